@@ -1,0 +1,1 @@
+"""A crewAI crew that tests a live AI product-search API."""

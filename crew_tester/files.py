@@ -1,0 +1,47 @@
+"""Reading the files that users save, and writing ours."""
+
+import io
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from crew_tester.errors import CrewTesterError
+
+MAX_FILE_BYTES = 20 * 2**20
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise CrewTesterError(f"{path}: larger than {MAX_FILE_BYTES // 2**20} MiB. Split it into smaller files.")
+        return path.read_bytes()
+    except OSError as error:
+        raise CrewTesterError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+
+
+def read_text(path: Path) -> str:
+    """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252, with Unix line ends."""
+    # Without the list, short GBK files are misread.
+    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    if match is None:
+        raise CrewTesterError(f"{path}: not readable as text. Save it as UTF-8.")
+    return io.StringIO(str(match), newline=None).read()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once it is whole, so a crash never leaves half a file."""
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,1 @@
+"""Answering open questions: labels, the local model and the LLM."""

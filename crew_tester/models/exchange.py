@@ -1,0 +1,98 @@
+"""What the HTTP client recorded, and the reply read from it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+FaultKind = Literal[
+    "refused",
+    "tls",
+    "proxy",
+    "bad_request",
+    "login",
+    "redirect",
+    "client_error",
+    "rate_limited",
+    "server_error",
+    "html",
+    "json_error",
+    "not_a_stream",
+    "empty",
+    "cut_socket",
+    "cut_event",
+    "no_end_marker",
+    "error_event",
+    "broken_json",
+    "wrong_shape",
+    "bad_encoding",
+    "nothing_mapped",
+    "no_conversation_id",
+    "silence",
+    "endless",
+    "too_large",
+    "too_deep",
+    "shopper_silent",
+    "internal",
+]
+
+
+class Fault(BaseModel):
+    """Why there is no trustworthy reply."""
+
+    kind: FaultKind
+    detail: str = ""
+    retry_after: float | None = None
+
+
+class Reply(BaseModel):
+    conversation_id: str | None
+    thinking: str
+    hint: str
+    params: dict[str, Any]
+    products: list[dict[str, Any]]
+
+
+class EventMark(BaseModel):
+    """Neighbouring events of one kind, on the reply's timeline."""
+
+    name: str
+    # The parts of the reply that they fed: "hint", "params", "end"; empty when they were ignored.
+    parts: str
+    seconds: float
+    count: int = 1
+
+
+class Timing(BaseModel):
+    """Seconds from sending the request."""
+
+    first_event: float | None = None
+    products: float | None = None
+    total: float | None = None
+
+
+class Exchange(BaseModel):
+    """One question and all that came back for it, with secrets masked."""
+
+    question: str
+    fetched_at: datetime
+    curl: str = ""
+    http_status: int | None = None
+    raw: str = ""
+    events: list[EventMark] = []
+    timing: Timing = Timing()
+    # With a fault, whatever was read before it.
+    reply: Reply | None = None
+    fault: Fault | None = None
+    # Whether some of the hint came as text that did not say what it was.
+    untyped_text: bool = False
+
+
+class Recording(BaseModel):
+    """All that the gatherer brings back for one attempt at a case."""
+
+    exchanges: list[Exchange]
+    # The faults of earlier tries.
+    retries: list[Fault] = []
+    # Why a simulated shopper stopped before it was done.
+    shopper_stop: Literal["no_llm", "limit", "llm_failed"] | None = None

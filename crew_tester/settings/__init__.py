@@ -1,0 +1,1 @@
+"""The settings: their shape, and how flags, the environment and `crew_tester.toml` combine."""

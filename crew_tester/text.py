@@ -1,0 +1,34 @@
+"""Small facts about text that every layer must agree on."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_CHINESE = re.compile(r"[\u3400-\u9fff]")
+_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+
+
+def fold(text: str) -> str:
+    """Text without its letter case, character width and spacing, for comparing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
+def has_chinese(text: str) -> bool:
+    return _CHINESE.search(text) is not None
+
+
+def name_parts(name: str) -> list[str]:
+    """`minProfitMargin` and `min_profit_margin` both give min, profit, margin."""
+    return [part.lower() for part in _WORD_PART.findall(name)]
+
+
+def shorten(text: str, limit: int = 120) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, or "" when nothing is close."""
+    by_folded = {fold(name): name for name in known}
+    close = difflib.get_close_matches(fold(word), by_folded, n=1)
+    return f' Did you mean "{by_folded[close[0]]}"?' if close else ""
