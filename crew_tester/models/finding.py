@@ -1,0 +1,61 @@
+"""What the checks found, what they leave to a judge, and the judge's answers. Reports put them into words."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from crew_tester.models.case import Rule, Stage
+
+Decider = Literal["rule", "label", "local", "llm"]
+# A warning is shown with its case and a note once for the run; neither changes a status.
+Outcome = Literal["held", "failed", "undecided", "warning", "note"]
+QuestionKind = Literal[
+    "product", "meaning", "message", "refusal", "criterion", "goal", "thinking_fits", "hint_fits", "score"
+]
+# The ways in which the LLM can leave a question unanswered.
+LLM_TROUBLES = frozenset({"unreadable", "llm_failed", "budget", "untrusted"})
+
+
+@dataclass(frozen=True, slots=True)
+class OpenQuestion:
+    """Something that code cannot decide: is `actual` what `expected` asks for?"""
+
+    kind: QuestionKind
+    turn: int
+    expected: str = ""
+    actual: str = ""
+    field: str | None = None
+    product: int | None = None
+
+
+class Answer(BaseModel):
+    """`holds` is None when the judge could not tell."""
+
+    holds: bool | None = None
+    by: Decider | None = None
+    # A code for why, such as "negated" or "budget".
+    why: str | None = None
+    # The evidence for that code, or the LLM's own reason.
+    words: str = ""
+    doc: str | None = None
+    # A product's relevance, from 0 (irrelevant) to 3 (exact).
+    grade: int | None = None
+    score: float | None = None
+
+
+class Finding(BaseModel):
+    stage: Stage
+    code: str
+    outcome: Outcome
+    field: str | None = None
+    expected: Rule | None = None
+    actual: Any = None
+    # The products at fault, by position from 0. `actual` then lists their values.
+    products: list[int] = []
+    # The search parameter that the products were held to.
+    param: str | None = None
+    doc: str | None = None
+    by: Decider | None = "rule"
+    # The judge's answers: one, or one for each of `products`.
+    answers: list[Answer] = []

@@ -1,0 +1,93 @@
+"""One attempt at a case: a line of `results.jsonl`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, computed_field
+
+from crew_tester.models.case import Expectation, Stage
+from crew_tester.models.exchange import Exchange, Fault, Reply
+from crew_tester.models.finding import Answer, Decider, Finding, QuestionKind
+
+Status = Literal["error", "fail", "review", "pass"]
+ProductVerdict = Literal["match", "mismatch", "undecided"]
+# The first that applies wins.
+STATUSES: tuple[Status, ...] = ("error", "fail", "review", "pass")
+
+
+class Usage(BaseModel):
+    """What the LLM was asked. `calls` counts requests, failed ones too."""
+
+    calls: int = 0
+    cached: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def add(self, other: "Usage") -> None:
+        for name, count in other:
+            setattr(self, name, getattr(self, name) + count)
+
+
+class JudgedProduct(BaseModel):
+    name: str
+    id: str | None = None
+    # Rules and meaning together.
+    verdict: ProductVerdict
+    by: Decider | None = None
+    grade: int = 0
+    meaning: Answer | None = None
+
+
+class UndecidedPair(BaseModel, frozen=True):
+    """A question that a person can settle with a label."""
+
+    kind: QuestionKind
+    query: str
+    title: str
+
+
+class TurnResult(BaseModel):
+    expected: Expectation
+    exchange: Exchange
+    status: Status
+    stage: Stage | None
+    findings: list[Finding] = []
+    products: list[JudgedProduct] = []
+    # None is a score that could not be read.
+    scores: dict[str, float | None] = {}
+    undecided: list[UndecidedPair] = []
+
+
+class Result(BaseModel):
+    """The verdict on one attempt, with its evidence."""
+
+    id: str
+    attempt: int
+    status: Status
+    stage: Stage | None
+    # "known": it failed as its `known_issue` says. "fixed": it has one, and passed.
+    known: Literal["known", "fixed"] | None = None
+    turns: list[TurnResult]
+    retries: list[Fault] = []
+    shopper_stop: str | None = None
+    # The text of the doc sections that findings cite, by title.
+    docs: dict[str, str] = {}
+    usage: Usage = Usage()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def question(self) -> str:
+        return self.turns[-1].exchange.question
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def reply(self) -> Reply | None:
+        return self.turns[-1].exchange.reply
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def product_verdicts(self) -> list[ProductVerdict]:
+        return [product.verdict for product in self.turns[-1].products]

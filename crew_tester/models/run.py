@@ -1,0 +1,52 @@
+"""What a run is, beside its results: `run.json`."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from crew_tester.models.case import Case, Language
+from crew_tester.models.result import Usage
+
+FORMAT_VERSION = 1
+
+
+class Note(BaseModel, frozen=True):
+    """Something said once for the whole run."""
+
+    code: str
+    detail: str = ""
+
+
+class TrendPoint(BaseModel):
+    run: str
+    started: datetime
+    pass_rate: float
+
+
+class RunInfo(BaseModel):
+    format_version: int = FORMAT_VERSION
+    # The URL with secrets masked, or "demo".
+    target: str
+    # "local", or "llm" with the model's name in `model`.
+    judge: Literal["local", "llm"]
+    model: str | None = None
+    lang: Language
+    started: datetime
+    finished: datetime | None = None
+    stopped: Literal["interrupted", "login", "disk"] | None = None
+    repeat: int = 1
+    shard: tuple[int, int] | None = None
+    notes: list[Note] = []
+    totals: dict[str, int] = {}
+    usage: Usage = Usage()
+    # The LLM's words on the run.
+    analysis: str | None = None
+    # Earlier runs of the same target, oldest first.
+    trend: list[TrendPoint] = []
+    # The flags that it was started with, which a resumed run takes again.
+    options: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    documented: list[str] = []
+    # Every case that was to run, so that the ones that did not are known.
+    cases: list[Case]

@@ -1,0 +1,39 @@
+"""The environment, with `.env` beneath it."""
+
+import io
+import os
+import re
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import read_text
+
+_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+
+
+def read_environment(path: Path = Path(".env")) -> dict[str, str]:
+    """Values by upper-case name. Nothing is exported, and `$` in a value stays as it is: cookies have it."""
+    values = _read_file(path) if path.is_file() else {}
+    return values | {name.upper(): value.strip() for name, value in os.environ.items()}
+
+
+def _read_file(path: Path) -> dict[str, str]:
+    values: dict[str, str] = {}
+    problems = []
+    for entry in parse_stream(io.StringIO(read_text(path))):
+        if entry.key is None and not entry.error:
+            continue
+        text = entry.original.string
+        # The line is never quoted: it may hold a secret.
+        place = f"{path}, line {entry.original.line + text[: len(text) - len(text.lstrip())].count(chr(10))}"
+        if entry.key is None or entry.value is None or not _NAME.fullmatch(entry.key):
+            problems.append(f"{place}: not NAME=value. Keep each on one line, with a plain = and matching quotes.")
+        elif entry.value.startswith(("“", "‘")):
+            problems.append(f"{place}: the value starts with a curly quote. Use straight quotes, or none.")
+        else:
+            values[entry.key.upper()] = entry.value.strip()
+    if problems:
+        raise CrewTesterError(*problems)
+    return values

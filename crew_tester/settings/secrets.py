@@ -1,0 +1,113 @@
+"""Knowing the secrets, and keeping them out of everything that is shown or stored."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from crew_tester.text import name_parts
+
+_SECRET_WORDS = frozenset(
+    {"cookie", "authorization", "auth", "token", "key", "apikey", "secret", "password", "passwd", "pwd"}
+    | {"signature", "sign", "sig", "csrf", "xsrf", "csrftoken", "accesstoken", "jwt", "ticket", "credential"}
+)
+# Masking anything shorter would garble ordinary text.
+_SHORTEST = 6
+_RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*\D).{6,}|.{10,}")
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a header, query key or body field is named like a credential."""
+    return not _SECRET_WORDS.isdisjoint(name_parts(name))
+
+
+def variable_name(name: str) -> str:
+    """The environment variable that stands for a header or field."""
+    return "_".join(["SEARCH_API", *(part.upper() for part in name_parts(name) if part.isascii())])
+
+
+def url_secrets(url: str) -> Iterator[tuple[str, str]]:
+    """The password and the credential-like query values of an address, each with a variable name."""
+    if login := re.match(r"\w+://([^/:@]*):([^/]*)@", url):
+        user, password = map(unquote, login.groups())
+        yield "SEARCH_API_PASSWORD", password
+        yield "SEARCH_API_BASIC_AUTH", base64.b64encode(f"{user}:{password}".encode()).decode()
+    try:
+        query = urlsplit(url).query
+    except ValueError:
+        return
+    yield from ((variable_name(key), value) for key, value in parse_qsl(query) if is_secret_name(key))
+
+
+def _pieces(secret: str) -> Iterator[str]:
+    """The parts that a server may echo alone: each cookie's value, and the token after "Bearer"."""
+    for pair in re.split(r"[;\s]+", secret):
+        name, _, value = pair.partition("=")
+        piece = value.strip('"') if value.strip("=") else pair
+        if _RANDOM_LOOKING.fullmatch(piece) or is_secret_name(name) or re.search("sess|sid", name, re.I):
+            yield from (piece, unquote(piece))
+
+
+def _in_any_escape(secret: str) -> str:
+    """A pattern for the secret as it is, or escaped for JSON, a URL or HTML."""
+
+    def spellings(char: str) -> str:
+        if char.isascii() and char.isalnum():
+            return char
+        in_url = "".join(f"%{byte:02x}" for byte in char.encode(errors="replace")) + (r"|\+" if char == " " else "")
+        return rf"(?:\\{{0,4}}{re.escape(char)}|(?i:{in_url}|\\{{1,4}}u{ord(char):04x}|&#?\w{{1,6}};))"
+
+    return "".join(map(spellings, secret))
+
+
+class Secrets:
+    """Secret values, each under the name of the variable that stands for it."""
+
+    def __init__(self, names_by_value: Mapping[str, str]) -> None:
+        self._whole = {value: name for value, name in names_by_value.items() if value}
+        pieces = {piece: name for value, name in self._whole.items() for piece in _pieces(value)}
+        known = {value: name for value, name in (pieces | self._whole).items() if len(value) >= _SHORTEST}
+        self._values = sorted(known, key=len, reverse=True)
+        self._patterns = [(re.compile(_in_any_escape(value)), known[value]) for value in self._values]
+
+    def name_of(self, value: str) -> str | None:
+        return self._whole.get(value)
+
+    def spans(self, text: str) -> list[tuple[int, int, str]]:
+        """Where the secrets are, in order and without overlap, each with its variable's name."""
+        found = [(*hit.span(), name) for pattern, name in self._patterns for hit in pattern.finditer(text)]
+        spans: list[tuple[int, int, str]] = []
+        for start, end, name in sorted(found, key=lambda span: (span[0], -span[1])):
+            if spans and start < spans[-1][1]:
+                spans[-1] = (spans[-1][0], max(end, spans[-1][1]), spans[-1][2])
+            else:
+                spans.append((start, end, name))
+        return spans
+
+    def mask(self, text: str) -> str:
+        kept, position = [], 0
+        for start, end, name in self.spans(text):
+            kept += [text[position:start], f"${{{name}}}"]
+            position = end
+        return "".join(kept) + text[position:]
+
+    def mask_cut(self, text: str) -> str:
+        """Also masks the start of a secret that the text breaks off in."""
+        text = self.mask(text)
+        for value in self._values:
+            start = text.rfind(value[:_SHORTEST], -len(value))
+            if start >= 0 and value.startswith(text[start:]):
+                return text[:start] + "***"
+        return text
+
+    def mask_data(self, value: Any) -> Any:
+        if not self._patterns:
+            return value
+        if isinstance(value, dict):
+            return {self.mask(key): self.mask_data(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.mask_data(item) for item in value]
+        if isinstance(value, int) and str(value) in self._values:
+            value = str(value)
+        return self.mask(value) if isinstance(value, str) else value

@@ -1,0 +1,192 @@
+"""Sending a question, and recording all that comes back."""
+
+import ssl
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Self
+
+import httpx
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.models.case import Case
+from crew_tester.models.exchange import Exchange, Fault
+from crew_tester.settings.connection import ReplySettings, RequestSettings
+from crew_tester.settings.secrets import Secrets
+from crew_tester.target.deadline import Deadline, Watchdog
+from crew_tester.target.events import parse_json, read_events, read_start
+from crew_tester.target.faults import BrokenReplyError, network_fault, server_message, status_error
+from crew_tester.target.mapping import with_preset
+from crew_tester.target.reading import ReplyReader, whole_characters
+from crew_tester.target.repeat import curl_command
+from crew_tester.target.request import Conversation, RequestTemplate
+from crew_tester.text import shorten
+
+_GB_CHARSETS = ("gbk", "gb2312", "gb18030")
+
+
+class StoppedError(Exception):
+    """The client was closed while a request waited for its turn."""
+
+
+def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
+    """A client that keeps no connection, follows no redirect and uses no proxy but the one named."""
+    try:
+        verify = ssl.create_default_context(cafile=settings.ca_bundle) if settings.ca_bundle else True
+    except OSError as error:
+        raise CrewTesterError(f"request.ca_bundle: {settings.ca_bundle} is not a readable PEM file.") from error
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+    try:
+        transport = httpx.HTTPTransport(verify=settings.verify_tls and verify, proxy=settings.proxy, limits=limits)
+    except (ValueError, ImportError, httpx.InvalidURL) as error:
+        raise CrewTesterError("The proxy is not usable. Write it as http://host:port.") from error
+    return httpx.Client(transport=transport, timeout=timeout, trust_env=False)
+
+
+class SearchClient:
+    """Thread-safe. A fault is part of the exchange, never an exception."""
+
+    def __init__(
+        self,
+        request: RequestSettings,
+        reply: ReplySettings,
+        secrets: Secrets,
+        timeout: float,
+        rate: float | None = None,
+    ) -> None:
+        self.template = RequestTemplate(request)
+        self.mapping = with_preset(reply)
+        self._request, self._reply, self._secrets, self._timeout = request, reply, secrets, timeout
+        self._http = open_http(request, timeout)
+        self._interval = 1 / rate if rate else 0.0
+        self._next_send = 0.0
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._watchdog = Watchdog()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed.set()
+        self._watchdog.close()
+        self._http.close()
+
+    def start(self, case: Case) -> Conversation:
+        return Conversation(None if self.mapping.conversation_id else str(uuid.uuid4()), case.agent_type, case.vars)
+
+    def pause(self, seconds: float) -> None:
+        if self._closed.wait(seconds):
+            raise StoppedError
+
+    def ask(self, question: str, conversation: Conversation) -> Exchange:
+        """Sends the next question of a conversation, and moves the conversation on."""
+        if conversation.history and not conversation.id and "conversation_id" in self.template.placeholders:
+            fault = Fault(kind="no_conversation_id")
+            return Exchange(question=question, fetched_at=datetime.now().astimezone(), fault=fault)
+        exchange, server_id = self._exchange(
+            question, lambda: self.template.build(question, conversation), conversation.id
+        )
+        conversation.id = server_id or conversation.id
+        conversation.history.append((question, exchange.reply.hint if exchange.reply else ""))
+        return exchange
+
+    def _wait_for_turn(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            turn = max(now, self._next_send)
+            self._next_send = turn + self._interval
+        self.pause(turn - now)
+
+    def _exchange(
+        self, question: str, build: Callable[[], httpx.Request], conversation_id: str | None
+    ) -> tuple[Exchange, str | None]:
+        self._wait_for_turn()
+        exchange = Exchange(question=question, fetched_at=datetime.now().astimezone())
+        deadline = Deadline(self._timeout)
+        reader = ReplyReader(self._reply, deadline.elapsed)
+        body = _Body(self.mapping.max_bytes, deadline)
+        self._watchdog.watched.add(deadline)
+        try:
+            request = build()
+            exchange.curl = curl_command(request, self._request, self._secrets)
+            request.extensions["trace"] = deadline.trace
+            response = self._http.send(request, stream=True)
+            exchange.http_status = response.status_code
+            try:
+                self._read(response, body, reader)
+            finally:
+                response.close()
+        except BrokenReplyError as broken:
+            exchange.fault = broken.fault
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            exchange.fault = network_fault(error)
+        finally:
+            self._watchdog.watched.discard(deadline)
+        if exchange.fault and exchange.fault.kind == "cut_socket" and deadline.passed:
+            exchange.fault = Fault(kind="endless" if body.is_live else "silence", detail=f"{self._timeout:g}")
+        reader.timing.total = deadline.elapsed()
+        self._record(exchange, body, reader, conversation_id)
+        return exchange, reader.conversation_id
+
+    def _read(self, response: httpx.Response, body: "_Body", reader: ReplyReader) -> None:
+        chunks = body.chunks(response)
+        if not response.is_success:
+            try:
+                text = read_start(chunks).decode(body.charset, "replace").strip()
+            except (httpx.HTTPError, BrokenReplyError):
+                text = ""
+            raise status_error(response, "" if text.startswith("<") else server_message(parse_json(text) or text))
+        reader.read(read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space))
+
+    def _record(self, exchange: Exchange, body: "_Body", reader: ReplyReader, conversation_id: str | None) -> None:
+        raw = body.received.decode(body.charset, "replace")
+        for data in reader.events_spelling_secrets(self._secrets):
+            raw = raw.replace(f"data:{data}", "data:***").replace(f"data: {data}", "data: ***")
+            raw = raw.replace(data, "***") if data.startswith("{") else raw
+        exchange.raw = self._secrets.mask_cut(raw)
+        exchange.reply = reader.reply(conversation_id, self._secrets)
+        exchange.timing, exchange.events, exchange.untyped_text = reader.timing, reader.marks, reader.untyped_text
+        for mark in exchange.events:
+            mark.name = self._readable(mark.name)
+        if fault := exchange.fault:
+            fault.detail = self._readable(exchange.raw if fault.kind == "not_a_stream" else fault.detail)
+
+    def _readable(self, text: str) -> str:
+        # Masked first: a secret that is cut short is no longer found.
+        return shorten(whole_characters(self._secrets.mask_cut(text)), 300)
+
+
+class _Body:
+    """The bytes of a response as they come, within the limits of size and time."""
+
+    def __init__(self, max_bytes: int, deadline: Deadline) -> None:
+        self._max_bytes, self._deadline = max_bytes, deadline
+        self._last_chunk = 0.0
+        self.received = bytearray()
+        self.charset = "utf-8"
+
+    @property
+    def is_live(self) -> bool:
+        """Whether bytes were still coming in the second half of the time."""
+        return self._last_chunk > self._deadline.elapsed() / 2
+
+    def chunks(self, response: httpx.Response) -> Iterator[bytes]:
+        # Event streams are UTF-8 by the standard, and servers that send it often declare Latin-1.
+        if response.charset_encoding in _GB_CHARSETS:
+            self.charset = "gb18030"
+        return self._within_limits(response)
+
+    def _within_limits(self, response: httpx.Response) -> Iterator[bytes]:
+        for chunk in response.iter_bytes():
+            self._last_chunk = self._deadline.elapsed()
+            room = self._max_bytes - len(self.received)
+            self.received += chunk[:room]
+            yield chunk[:room]
+            if len(chunk) > room:
+                raise BrokenReplyError("too_large", f"{self._max_bytes} bytes")
+        if self._deadline.passed:
+            # A socket that we shut looks like a clean end when the body has no length.
+            raise BrokenReplyError("cut_socket")

@@ -1,0 +1,55 @@
+"""One time limit for a whole reply. httpx only limits each read, so pings would keep a stream open for ever."""
+
+import socket
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+_TICK = 0.05
+
+
+class Deadline:
+    """Shuts a request's socket when its time is up, which ends a read that is waiting on it."""
+
+    def __init__(self, seconds: float) -> None:
+        self._start = time.monotonic()
+        self._seconds = seconds
+        self._socket: socket.socket | None = None
+
+    def elapsed(self) -> float:
+        return round(time.monotonic() - self._start, 4)
+
+    @property
+    def passed(self) -> bool:
+        return self.elapsed() >= self._seconds
+
+    def trace(self, step: str, info: dict[str, Any]) -> None:
+        """For httpx's `trace` extension, which is how we learn of the socket before the headers are in."""
+        if step.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = info["return_value"].get_extra_info("socket")
+
+    def cut(self) -> None:
+        if self._socket is not None:
+            with suppress(OSError):
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+
+class Watchdog:
+    """One thread that enforces the deadlines in `watched`."""
+
+    def __init__(self) -> None:
+        self.watched: set[Deadline] = set()
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, name="deadlines", daemon=True).start()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_TICK):
+            for deadline in self.watched.copy():
+                if deadline.passed:
+                    deadline.cut()
+
+    def close(self) -> None:
+        self._closed.set()
+        for deadline in self.watched.copy():
+            deadline.cut()

@@ -1,0 +1,97 @@
+"""Naming what went wrong with a reply."""
+
+import re
+import ssl
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from crew_tester.models.exchange import Fault, FaultKind
+
+# Faults that may be gone on a second try. One in the reply's content is the API's own, and is never retried.
+PASSING: frozenset[FaultKind] = frozenset({"refused", "rate_limited", "server_error", "cut_socket", "silence"})
+
+_LOGIN_PAGE = re.compile(r"log[ _-]?[io]n|sign[ _-]?in|\bsso\b|oauth|passport|password|/auth|/cas\b|登录|登陆", re.I)
+_LOGIN_MESSAGE = re.compile(
+    r"log(ged)?[ _-]?in|sign[ _-]?in|unauthori[sz]ed|unauthenticated|(token|session|cookie).{0,12}(expired|过期|失效)"
+    r"|登录|登陆|未授权|未认证",
+    re.I,
+)
+_MESSAGE_KEYS = ("message", "msg", "errorText", "errmsg", "errorMessage", "error", "detail", "content", "data")
+_SUCCESS_CODES = frozenset({"0", "200", "00000", "000000", "ok", "success", "none"})
+
+
+class BrokenReplyError(Exception):
+    def __init__(self, kind: FaultKind, detail: str = "", retry_after: float | None = None) -> None:
+        super().__init__(kind)
+        self.fault = Fault(kind=kind, detail=detail, retry_after=retry_after)
+
+
+def server_message(value: Any) -> str:
+    """The words in a server's error, wherever it put them."""
+    if isinstance(value, dict):
+        return next((server_message(value[key]) for key in _MESSAGE_KEYS if value.get(key)), str(value or ""))
+    return "" if value is None else str(value)
+
+
+def reported_error(kind: FaultKind, value: Any) -> BrokenReplyError:
+    message = server_message(value)
+    return BrokenReplyError("login" if _LOGIN_MESSAGE.search(message) else kind, message)
+
+
+def is_error_envelope(body: Any) -> bool:
+    """Whether a whole JSON body says in one of the usual ways that the request failed."""
+    if not isinstance(body, dict):
+        return False
+    return (
+        bool(body.get("error") or body.get("errors"))
+        or body.get("success") is False
+        or str(body.get("status")).lower().startswith(("error", "fail", "4", "5"))
+        or any(str(body.get(key)).lower() not in _SUCCESS_CODES for key in ("code", "errcode", "errno"))
+    )
+
+
+def html_error(page: str) -> BrokenReplyError:
+    title = re.search(r"<title[^<>]{0,100}>([^<]*)", page, re.I)
+    return BrokenReplyError("login" if _LOGIN_PAGE.search(page) else "html", title[1].strip() if title else "")
+
+
+def status_error(response: httpx.Response, message: str) -> BrokenReplyError:
+    status = response.status_code
+    if status < 400:
+        # The query of a login redirect often holds a ticket.
+        location = response.headers.get("location", "").partition("?")[0]
+        return BrokenReplyError("login" if _LOGIN_PAGE.search(location) else "redirect", f"HTTP {status} → {location}")
+    detail = f"HTTP {status} {message}".strip()
+    if status == 401 or (status == 403 and _LOGIN_MESSAGE.search(message)):
+        return BrokenReplyError("login", detail)
+    kind: FaultKind = "rate_limited" if status == 429 else "server_error" if status >= 500 else "client_error"
+    return BrokenReplyError(kind, detail, retry_after(response.headers.get("retry-after")))
+
+
+def retry_after(header: str | None) -> float | None:
+    """A `Retry-After` header in seconds, from either of its forms."""
+    if header is None:
+        return None
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", header):
+        return float(header)
+    try:
+        return max(0.0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
+    except (ValueError, TypeError):
+        return None
+
+
+def network_fault(error: Exception) -> Fault:
+    detail = str(error)
+    if isinstance(error, httpx.ProxyError):
+        return Fault(kind="proxy", detail=detail)
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+        cause: BaseException | None = error
+        while cause is not None and not isinstance(cause, ssl.SSLError):
+            cause = cause.__cause__ or cause.__context__
+        return Fault(kind="tls" if cause else "refused", detail=detail)
+    if isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError):
+        return Fault(kind="bad_request", detail=detail)
+    return Fault(kind="cut_socket", detail=detail)

@@ -1,0 +1,218 @@
+"""Applying a mapping to events, to get the reply."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import accumulate
+from typing import Any
+
+from crew_tester.models.exchange import EventMark, Reply, Timing
+from crew_tester.settings.connection import ReplySettings, Selector
+from crew_tester.settings.secrets import Secrets
+from crew_tester.target.events import UNNAMED, Event, parse_documents, parse_json
+from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
+from crew_tester.target.mapping import as_text, describe, evaluate, names, selects, with_preset
+
+MAX_PRODUCTS = 1000
+_MAX_MARKS = 60
+_PARTS = ("thinking", "hint", "params", "products")
+_MEANT_AS_JSON = re.compile(r"""\s*(\{\s*["']|\[\s*\{)""")
+
+
+class ReplyReader:
+    """Reads one reply. What came before a fault stays readable."""
+
+    def __init__(self, settings: ReplySettings, clock: Callable[[], float] = lambda: 0.0) -> None:
+        self._mapping = with_preset(settings)
+        self._knows_its_errors = bool(settings.error)
+        self._clock = clock
+        self._selectors = [(part, selector) for part in _PARTS for selector in getattr(self._mapping, part)]
+        # Each piece of text, with the data of the event that brought it.
+        self._texts: dict[str, list[tuple[str, str]]] = {"thinking": [], "hint": []}
+        self._params: dict[str, Any] = {}
+        self._products: list[dict[str, Any]] = []
+        self._fragments: dict[tuple[int, str], list[str]] = {}
+        self._found_any = False
+        self._seen: Counter[str] = Counter()
+        self.conversation_id: str | None = None
+        self.marks: list[EventMark] = []
+        self.timing = Timing()
+        self.untyped_text = False
+
+    def read(self, events: Iterable[Event]) -> None:
+        """Reads up to the end marker. Raises BrokenReplyError when the reply cannot be trusted."""
+        ended, last = False, None
+        for last in events:
+            if ended := self._take(last):
+                break
+        if last is None:
+            raise BrokenReplyError("empty")
+        if not ended and self._mapping.end and (self._found_any or self._fragments):
+            raise BrokenReplyError("no_end_marker")
+        self._join_fragments()
+        if not self._found_any:
+            if ended and self._seen.total() == 1 and not last.document:
+                raise BrokenReplyError("empty")
+            came = ", ".join(f"{name} ×{count}" for name, count in self._seen.most_common(12))
+            if last.document and isinstance(last.value, dict):
+                came = "JSON {" + ", ".join(last.value) + "}"
+            raise BrokenReplyError("nothing_mapped", came)
+
+    def _take(self, event: Event) -> bool:
+        """Takes one event in, and says whether it ends the reply."""
+        now = self._clock()
+        if self.timing.first_event is None and event.text:
+            self.timing.first_event = now
+        ends = any(selects(selector, event) for selector in (*self._mapping.end, *self._mapping.optional_end))
+        parts: list[str] = []
+        try:
+            self._refuse_error(event)
+            if not event.whole and not (ends and not self._is_broken(event)):
+                raise BrokenReplyError("cut_event")
+            if self._is_broken(event):
+                raise BrokenReplyError("broken_json", f"{event.name}: {event.text}")
+            for position, (part, selector) in enumerate(self._selectors):
+                if selects(selector, event) and self._add(position, event):
+                    parts.append(part)
+        finally:
+            self._mark(describe(event), ", ".join(dict.fromkeys(parts + ["end"] * ends)), now)
+        if "products" in parts and self.timing.products is None:
+            self.timing.products = now
+        for selector in self._mapping.conversation_id:
+            if selects(selector, event) and (found := evaluate(selector.path, event.value)):
+                self.conversation_id = as_text(found)
+        return ends
+
+    def _refuse_error(self, event: Event) -> None:
+        kind: Any = "json_error" if event.document else "error_event"
+        for selector in self._mapping.error:
+            if selects(selector, event):
+                raise reported_error(kind, evaluate(selector.path, event.value) or event.value)
+        fields = event.value if isinstance(event.value, dict) else {}
+        named_error = "error" in (event.name.lower(), fields.get("type"), fields.get("event"), fields.get("subType"))
+        if named_error or (event.document and not self._knows_its_errors and is_error_envelope(event.value)):
+            raise reported_error(kind, event.value)
+
+    def _is_broken(self, event: Event) -> bool:
+        """Whether an event that the mapping may want was meant as JSON and is not."""
+        if not isinstance(event.value, str) or not event.text.strip():
+            return False
+        wanted = [(part, selector) for part, selector in self._selectors if names(selector, event)]
+        if any(part in self._texts and _takes_plain_text(selector) for part, selector in wanted):
+            return False
+        if _MEANT_AS_JSON.match(event.text):
+            # An unnamed event may have its name inside the JSON.
+            return bool(wanted) or event.name == UNNAMED
+        wants_json = [selector for part, selector in wanted if part not in self._texts and selector.event]
+        return any(selector.mode != "fragments" for selector in wants_json) and event.name != UNNAMED
+
+    def _add(self, position: int, event: Event) -> bool:
+        part, selector = self._selectors[position]
+        as_sent = selector.path == "@" and (part in self._texts or selector.mode == "fragments")
+        value = event.text if as_sent else evaluate(selector.path, event.value)
+        if value is None or value == "":
+            return False
+        if selector.mode == "fragments":
+            group = as_text(evaluate(selector.group, event.value)) if selector.group else ""
+            self._fragments.setdefault((position, group), []).append(as_text(value))
+        else:
+            self._put(part, selector, value, event.text)
+        return True
+
+    def _put(self, part: str, selector: Selector, value: Any, source: str) -> None:
+        replace = selector.mode == "replace"
+        if part in self._texts:
+            if replace:
+                self._texts[part].clear()
+            self._texts[part].append((as_text(value), source))
+            self.untyped_text |= selector.untyped
+        elif part == "params":
+            self._params = ({} if replace else self._params) | _as_params(_opened(value))
+        else:
+            self._products = ([] if replace else self._products) + _as_products(_opened(value), self._mapping)
+            if len(self._products) > MAX_PRODUCTS:
+                del self._products[MAX_PRODUCTS:]
+                raise BrokenReplyError("too_large", f"{MAX_PRODUCTS} products")
+        self._found_any = True
+
+    def _join_fragments(self) -> None:
+        for (position, _), pieces in self._fragments.items():
+            part, selector = self._selectors[position]
+            if (documents := parse_documents("".join(pieces))) is None:
+                raise BrokenReplyError("broken_json", "".join(pieces))
+            for document in documents:
+                if (value := evaluate(selector.inner, document)) is not None:
+                    self._put(part, selector, value, "")
+
+    def _mark(self, name: str, parts: str, now: float) -> None:
+        self._seen[name] += 1
+        if self.marks and (self.marks[-1].name, self.marks[-1].parts) == (name, parts):
+            self.marks[-1].count += 1
+        elif len(self.marks) < _MAX_MARKS or "end" in parts:
+            self.marks.append(EventMark(name=name, parts=parts, seconds=now))
+
+    def reply(self, conversation_id: str | None, secrets: Secrets) -> Reply | None:
+        """The reply with secrets masked, or None when no part of one came."""
+        if not self._found_any:
+            return None
+        thinking, hint = ("".join(text for text, _ in self._texts[part]) for part in ("thinking", "hint"))
+        if (marker := self._mapping.thinking_until) and marker in hint:
+            before, _, hint = hint.partition(marker)
+            thinking += before.strip().removeprefix(marker.replace("</", "<", 1))
+            hint = hint.lstrip()
+        fields = {"conversation_id": self.conversation_id or conversation_id, "thinking": thinking, "hint": hint}
+        text = whole_characters(
+            json.dumps(fields | {"params": self._params, "products": self._products}, ensure_ascii=False)
+        )
+        read = json.loads(text, parse_constant=str)
+        return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
+
+    def events_spelling_secrets(self, secrets: Secrets) -> set[str]:
+        """The data of events that spell a secret between them, a few characters in each."""
+        guilty: set[str] = set()
+        for pieces in self._texts.values():
+            ends = list(accumulate(len(text) for text, _ in pieces))
+            for start, end, _ in secrets.spans("".join(text for text, _ in pieces)):
+                inside = [
+                    data for (text, data), last in zip(pieces, ends, strict=True) if start < last < end + len(text)
+                ]
+                guilty.update(inside if len(inside) > 1 else [])
+        return guilty - {""}
+
+
+def whole_characters(text: str) -> str:
+    """Joins the halves of an emoji that came in two deltas, and replaces a half that stayed alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _takes_plain_text(selector: Selector) -> bool:
+    return selector.path == "@" and selector.when is None
+
+
+def _opened(value: Any) -> Any:
+    """A payload, which may be JSON inside a string."""
+    if not isinstance(value, str):
+        return value
+    if (inner := parse_json(value)) is None and value.strip() != "null":
+        raise BrokenReplyError("broken_json", value)
+    return inner
+
+
+def _as_params(value: Any) -> dict[str, Any]:
+    if value and not isinstance(value, dict):
+        raise BrokenReplyError("wrong_shape", f"reply.params: {as_text(value)}")
+    return value or {}
+
+
+def _as_products(value: Any, mapping: ReplySettings) -> list[dict[str, Any]]:
+    if isinstance(value, dict) and value:
+        lists = [item for item in value.values() if isinstance(item, list)]
+        if any(path.partition(".")[0] in value for path in mapping.product_name):
+            return [value]
+        if len(lists) == 1:
+            # A page, such as {"items": [...], "total": 3}.
+            value = lists[0]
+    if value and not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
+        raise BrokenReplyError("wrong_shape", f"reply.products: {as_text(value)}")
+    return value or []
