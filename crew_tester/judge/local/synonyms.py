@@ -1,0 +1,57 @@
+"""Names that mean the same product, in any language."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import read_text
+from crew_tester.judge.local.words import PAUSE, Words, keys, split
+from crew_tester.text import shorten
+
+_MAX_WORDINGS = 48
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=[\u3400-\u9fff])#.*")
+_SEPARATOR = re.compile(r"<?=+>?|[;、|\t]|(?<!\d),|,(?!\d{3})")
+
+
+class Synonyms:
+    def __init__(self, groups: Iterable[Iterable[str]] = ()) -> None:
+        self._others: dict[tuple[str, ...], list[Words]] = {}
+        for group in groups:
+            names = [words for name in group if (words := _name(name))]
+            for name in names:
+                self._others.setdefault(keys(name), []).extend(other for other in names if other != name)
+        self._longest = max(map(len, self._others), default=0)
+
+    def reword(self, words: Words) -> list[Words]:
+        """The other ways to say these words."""
+        wordings: list[Words] = [()]
+        start = 0
+        while start < len(words):
+            spans = (words[start : start + length] for length in range(self._longest, 0, -1))
+            name = next((span for span in spans if keys(span) in self._others), words[start : start + 1])
+            choices = [name, *self._others.get(keys(name), [])]
+            wordings = [said + choice for said in wordings for choice in choices][:_MAX_WORDINGS]
+            start += len(name)
+        return wordings[1:]
+
+
+def read_synonyms(path: Path) -> Synonyms:
+    """Reads lines such as `thermos = 保温杯 = vacuum flask`."""
+    groups = []
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        names = [
+            name for name in _SEPARATOR.split(_COMMENT.sub("", unicodedata.normalize("NFKC", line))) if _name(name)
+        ]
+        if len(names) == 1:
+            raise CrewTesterError(
+                f'{path}, line {number}: "{shorten(line.strip())}" has only one name. '
+                'Put "=" between names that mean the same, as in "thermos = 保温杯", or start a comment with "#".'
+            )
+        groups.append(names)
+    return Synonyms(groups)
+
+
+def _name(text: str) -> Words:
+    return tuple(word for word in split(text) if word != PAUSE)

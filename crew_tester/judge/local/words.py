@@ -1,0 +1,160 @@
+"""Text as comparable words. A Chinese character is one word, and so is a number with its unit."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from crew_tester.text import fold, has_chinese
+
+MAX_CHARACTERS = 1000
+
+# For each dimension, the spellings of a unit and its size.
+_UNITS: dict[str, dict[str, float]] = {
+    "volume": {"ml 毫升": 1, "l liter litre 升": 1000, "gal gallon": 3785, "qt quart": 946, "floz": 29.57},
+    "weight": {"mg": 0.001, "g gram 克": 1, "斤": 500, "kg 公斤 千克": 1000, "lb pound": 453.6},
+    "ounces": {"oz ounce 盎司": 1},
+    "length": {
+        "mm 毫米": 1,
+        "cm 厘米": 10,
+        "m meter metre 米": 1000,
+        'inch inche in " ” 英寸 寸': 25.4,
+        "ft foot feet": 304.8,
+    },
+    "storage": {"mb": 0.001, "gb": 1, "tb": 1000},
+    "voltage": {"v volt 伏": 1},
+    "power": {"w watt 瓦": 1, "kw 千瓦": 1000},
+    "charge": {"mah 毫安": 1},
+    "count": {"pack pk pc piece count ct 件套 件装 个装 只装 支装": 1},
+}
+_UNIT = {
+    name: (dimension, size)
+    for dimension, units in _UNITS.items()
+    for names, size in units.items()
+    for name in names.split()
+}
+_UNIT_NAMES = "|".join(sorted(_UNIT.keys() - {"in"}, key=len, reverse=True))
+_TOKEN = re.compile(
+    rf"(?P<number>\d{{1,9}}/[1-9]\d?(?!\d)|\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,15}}(?:\.\d+)?|(?<!\w)\.\d+)"
+    rf"(?:(?:[ -]?(?P<unit>{_UNIT_NAMES})s?|(?P<inches>in))(?!(?<=[a-z])[a-z]|\d))?"
+    r"|(?P<word>[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+)"
+    r"|(?P<pause>[,;:|()\[\]【】。、!?–—]|\.(?= |$)| [-/] |(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff]))"
+)
+_REWRITES = (
+    (re.compile(r"'s\b|(?<=[a-z])'|[\u0300-\u036f]"), ""),
+    (re.compile(r"\bw/o\b"), "without"),
+    (re.compile(r"\bw/"), "with "),
+    (re.compile(r"\bfl\.? ?oz"), "floz"),
+    (re.compile(r"\b(?:set|pack|box) of (\d+)"), r"\1 pack"),
+    (re.compile(r"&| \+ "), " and "),
+)
+_IRREGULAR = {
+    "men": "man", "mens": "man", "women": "woman", "womens": "woman", "children": "child", "childrens": "child",
+    "mice": "mouse", "knives": "knife", "shelves": "shelf", "scarves": "scarf", "leaves": "leaf", "lenses": "lens",
+    "lens": "lens", "buses": "bus", "canvases": "canva", "glasses": "glasses", "shorts": "shorts", "gray": "grey",
+}  # fmt: skip
+_PLURAL = re.compile(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=\w{4}o))es$|(?<=\w{4}o)ses$|(?<=\w\w[^su])s$")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    key: str
+    """The singular, or a number's value."""
+    amount: float | None = None
+    dimension: str = ""
+
+    @property
+    def chinese(self) -> bool:
+        return has_chinese(self.key)
+
+    @property
+    def stem(self) -> str:
+        return _stem(self.key)
+
+    def same_amount(self, other: "Word") -> bool:
+        if self.amount is None or other.amount is None:
+            return False
+        if self.dimension == other.dimension:
+            converted = self.dimension not in ("", "count") and self.text[-2:] != other.text[-2:]
+            return math.isclose(self.amount, other.amount, rel_tol=0.025 if converted else 1e-9)
+        return not self.dimension and self.key == other.key
+
+
+PAUSE = Word(",", ",")
+Words = tuple[Word, ...]
+
+
+def split(text: str) -> Words:
+    text = unicodedata.normalize("NFKD", fold(text[:MAX_CHARACTERS]))
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return tuple(_word(match) for match in _TOKEN.finditer(text))
+
+
+def _word(match: re.Match[str]) -> Word:
+    if match["pause"]:
+        return PAUSE
+    if word := match["word"]:
+        return Word(word, _IRREGULAR.get(word) or re.sub(r"(?<=\w\w)ie$", "y", _PLURAL.sub("", word)))
+    above, _, below = match["number"].replace(",", "").partition("/")
+    value = float(above) / float(below or 1)
+    dimension, size = _UNIT.get(match["unit"] or match["inches"], ("", 1))
+    return Word(match[0], f"{value:.15g}", value * size, dimension)
+
+
+@lru_cache(8192)
+def _stem(word: str) -> str:
+    from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
+
+    return str(EnglishStemmer().stemWord(word))  # A stemmer keeps state, so threads cannot share one.
+
+
+def keys(words: Iterable[Word]) -> tuple[str, ...]:
+    return tuple(word.key for word in words)
+
+
+def spell(words: Iterable[Word]) -> str:
+    text = " ".join(word.text for word in words).replace(" ,", ",")
+    return re.sub(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", text).strip(", ")
+
+
+def places(phrase: Sequence[Word], words: Sequence[Word]) -> list[int]:
+    """Where the phrase starts among the words."""
+    wanted, all_keys = keys(phrase), keys(words)
+    return [start for start in range(len(words)) if all_keys[start : start + len(wanted)] == wanted]
+
+
+class Phrases:
+    """A list of words and phrases to look for, written with spaces between them and `_` inside them."""
+
+    def __init__(self, listing: str) -> None:
+        self._known = {keys(split(phrase)) for phrase in listing.split()}
+        self._longest = max(map(len, self._known))
+
+    def __contains__(self, word: Word) -> bool:
+        return (word.key,) in self._known
+
+    def at(self, words: Words, start: int) -> Words:
+        """The longest listed phrase that starts there, or nothing."""
+        ahead = keys(words[start : start + self._longest])
+        return next((words[start : start + n] for n in range(len(ahead), 0, -1) if ahead[:n] in self._known), ())
+
+    def before(self, words: Words, end: int) -> Words:
+        """The longest listed phrase that ends just before there, or nothing."""
+        starts = range(max(0, end - self._longest), end)
+        return next((words[start:end] for start in starts if keys(words[start:end]) in self._known), ())
+
+    def scan(self, words: Words) -> Iterator[tuple[int, Words]]:
+        """Each listed phrase with its place, from left to right and without overlap."""
+        start = 0
+        while start < len(words):
+            if phrase := self.at(words, start):
+                yield start, phrase
+            start += len(phrase) or 1
+
+    def remove(self, words: Words) -> Words:
+        listed = {start + offset for start, phrase in self.scan(words) for offset in range(len(phrase))}
+        return tuple(word for place, word in enumerate(words) if place not in listed)
