@@ -1,0 +1,90 @@
+"""Finding case files and reading them, with every mistake reported at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from crew_tester.cases.place import Place, shown
+from crew_tester.cases.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Record, read_records
+from crew_tester.cases.sheets import read_sheet_cases
+from crew_tester.cases.written import read_case
+from crew_tester.errors import CrewTesterError
+from crew_tester.models.case import Case
+from crew_tester.tables import TABLE_SUFFIXES
+
+_READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES)
+# Files of these kinds in a folder of cases are surely cases, so they are reported and not passed over.
+_UNREADABLE = (".xls", ".xlsb", ".et", ".ods", ".numbers", ".yaml", ".yml")
+_FORMATS = ".json, .jsonl, .csv or .xlsx"
+
+
+def load_cases(paths: Sequence[Path]) -> list[Case]:
+    """The cases in these files and folders, in order."""
+    problems: list[str] = []
+    seen: set[Path] = set()
+    files = [file for path in paths for file in _case_files(path, seen, problems)]
+    cases = unique_cases((found for file in files for found in _read_file(file, problems)), problems)
+    if problems:
+        raise CrewTesterError(*problems)
+    if not cases:
+        raise CrewTesterError(f"{', '.join(map(str, paths))}: no cases. Add some in a {_FORMATS} file.")
+    return cases
+
+
+def cases_of(records: Iterable[Record], problems: list[str]) -> Iterator[tuple[str, Case | None]]:
+    return ((place, read_case(written, Place(place, problems))) for place, written in records)
+
+
+def unique_cases(placed: Iterable[tuple[str, Case | None]], problems: list[str]) -> list[Case]:
+    places: dict[str, str] = {}
+    cases = []
+    for place, case in placed:
+        if case is None:
+            continue
+        if case.id in places:
+            problems.append(
+                f"{place}: {shown(case.question)} has the same id, {case.id}, as the case at {places[case.id]}. "
+                'Remove one, or give each its own "id".'
+            )
+        places.setdefault(case.id, place)
+        cases.append(case)
+    return cases
+
+
+def _case_files(path: Path, seen: set[Path], problems: list[str]) -> Iterator[Path]:
+    try:
+        real = path.resolve(strict=True)
+        is_folder = path.is_dir()
+        children = sorted(path.iterdir(), key=lambda child: child.name) if is_folder else []
+    except FileNotFoundError:
+        problems.append(f"{path}: no such file or folder. Check the path.")
+        return
+    except (OSError, RuntimeError) as error:
+        problems.append(f"{path}: cannot be read ({error}). Check the path.")
+        return
+    if real in seen:
+        return
+    seen.add(real)
+    if not is_folder:
+        yield path
+    for child in filter(_may_hold_cases, children):
+        yield from _case_files(child, seen, problems)
+
+
+def _may_hold_cases(path: Path) -> bool:
+    name = path.name.lower()
+    if name.startswith((".", "~$")) or name.endswith(".schema.json") or name == "__macosx":
+        return False
+    return name.endswith((*_READABLE, *_UNREADABLE)) or path.is_dir()
+
+
+def _read_file(path: Path, problems: list[str]) -> Iterator[tuple[str, Case | None]]:
+    suffix = path.suffix.lower()
+    try:
+        if suffix in (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES):
+            yield from cases_of(read_records(path, "cases", problems), problems)
+        elif suffix in (*TABLE_SUFFIXES, ".xls", ".txt"):
+            yield from read_sheet_cases(path, problems)
+        else:
+            problems.append(f"{path}: cases cannot be read from this kind of file. Save it as {_FORMATS}.")
+    except CrewTesterError as error:
+        problems += error.problems

@@ -1,0 +1,164 @@
+"""The one vocabulary for values, from its written form to a `Rule`."""
+
+import datetime
+import math
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from crew_tester.cases.place import Place, shown
+from crew_tester.models.case import Rule
+from crew_tester.tables import is_near_miss
+from crew_tester.text import fold
+
+VOCABULARY = tuple(Rule.model_fields)
+_RELATIVE_DATE = re.compile(r"[+-][0-9]{1,4}[dwm]")
+# Anchors and lookarounds let a pattern match empty text and still fail elsewhere.
+_ASSERTION = re.compile(r"(?<!\[)\^|\$|\\[AZbB]|\(\?<?[=!]")
+
+
+def read_rule(written: Any, place: Place, bare: str = "equals") -> Rule:
+    """`bare` is the word that a value with no word stands for."""
+    entries = written if isinstance(written, dict) else {bare: written}
+    known_problems = len(place.problems)
+    parts = {
+        word: _PART_READERS[word](place.at(word) if entries is written else place, value)
+        for word, value in place.fields(entries, VOCABULARY).items()
+    }
+    if "equals" in entries and entries["equals"] is None:
+        parts["absent"] = True
+    if len(place.problems) > known_problems:
+        return Rule()
+    rule = Rule(**parts)
+    if not parts:
+        place.report(f"the rule is empty, so it checks nothing. Give a value or use {', '.join(VOCABULARY)}.")
+    elif len(parts) > 1 and (clash := next(_contradictions(rule), None)):
+        place.report(f"{clash}, so the rule can never hold. Change one of them.")
+    return rule
+
+
+def read_rules(written: Any, place: Place) -> dict[str, Rule]:
+    """Rules by dotted path. An object that uses no word of the vocabulary is a nested value."""
+    rules: dict[str, Rule] = {}
+    for path, value in _flatten(place.mapping(written), "", place):
+        if path in rules:
+            place.at(path).report("has two rules. Put them into one.")
+        rules[path] = read_rule(value, place.at(path))
+    return rules
+
+
+def read_count(written: Any, place: Place) -> Rule:
+    rule = read_rule(written, place)
+    if words := [word for word in VOCABULARY if word in rule.model_fields_set - {"equals", "one_of", "min", "max"}]:
+        place.report(f"{words[0]} does not apply to a count. Use a number, min, max or one_of.")
+    for value in (rule.equals, rule.min, rule.max, *rule.one_of):
+        number = as_number(value)
+        if value is not None and (number is None or number < 0 or not number.is_integer()):
+            place.report(f'{shown(value)} is not a count. Write a whole number from 0, or {{"min": 3}}.')
+            return Rule()
+    if isinstance(rule.equals, str):
+        rule.equals = int(float(rule.equals))
+    return rule
+
+
+def as_number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) and not isinstance(value, bool) else None
+
+
+def _flatten(entries: dict[str, Any], prefix: str, place: Place) -> Iterator[tuple[str, Any]]:
+    for key, value in entries.items():
+        path = prefix + key.strip()
+        if not all(path.split(".")):
+            place.report(f"{shown(path)} lacks a name. Write one such as maxPrice or price.max.")
+        elif not isinstance(value, dict) or not value or any(word in VOCABULARY for word in value):
+            yield path, value
+        elif miss := next(filter(_word_meant, value), None):
+            fix = f"If it is a nested field, write {shown(f'{path}.{miss}')}."
+            place.at(path).report(f'unknown key {shown(miss)}. Did you mean "{_word_meant(miss)}"? {fix}')
+        else:
+            yield from _flatten(value, f"{path}.", place)
+
+
+@lru_cache(maxsize=1024)
+def _word_meant(key: str) -> str | None:
+    return next((word for word in VOCABULARY if is_near_miss(fold(key), word)), None)
+
+
+def _contradictions(rule: Rule) -> Iterator[str]:
+    low = -math.inf if rule.min is None else rule.min
+    high = math.inf if rule.max is None else rule.max
+    if low > high:
+        yield f"min {low:g} is above max {high:g}"
+    if rule.absent and rule.is_positive:
+        yield "it asks for a value and for its absence"
+    numbers = [as_number(value) for value in (rule.one_of if rule.equals is None else [rule.equals])]
+    if numbers and all(number is not None and not low <= number <= high for number in numbers):
+        yield "the value lies outside min and max"
+    wanted = fold(" \0 ".join([*rule.contains, rule.equals if isinstance(rule.equals, str) else ""]))
+    for unwanted in rule.not_contains:
+        if fold(unwanted) in wanted:
+            yield f"{shown(unwanted)} is both wanted and unwanted"
+
+
+def _choices(place: Place, value: Any) -> Any:
+    if not isinstance(value, list) or not value:
+        place.report(f'{shown(value)} is not a list of values. Write one such as ["广东", "浙江"].')
+    return value
+
+
+def _bound(place: Place, value: Any) -> float | None:
+    if (number := as_number(value)) is None:
+        place.report(f"{shown(value)} is not a number. Write one with no unit, such as 100.")
+    return number
+
+
+def _pieces(place: Place, value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    if all(item is None for item in items):
+        place.report("is empty, so it checks nothing. Fill it in or remove it.")
+    return place.texts(items)
+
+
+def _pattern(place: Place, value: Any) -> str | None:
+    if (pattern := place.text(value)) is None:
+        return None
+    try:
+        with warnings.catch_warnings(action="error"):
+            matches_nothing = re.search(pattern, "")
+    except (re.error, Warning, OverflowError, RecursionError) as error:
+        place.report(f"{shown(pattern)} is not a regular expression ({error}). Mend it, or use contains.")
+        return None
+    if matches_nothing and not _ASSERTION.search(pattern):
+        place.report(f"{shown(pattern)} matches any text, so it checks nothing. Make it ask for something.")
+    return pattern
+
+
+def _date(place: Place, value: Any) -> str:
+    text = fold(str(value))
+    if _RELATIVE_DATE.fullmatch(text):
+        return text
+    try:
+        return datetime.datetime.strptime(text, "%Y-%m-%d").date().isoformat()
+    except ValueError:
+        place.report(f'{shown(value)} is not a date. Write "+3d", "-1w", "+2m" or "2027-01-31".')
+        return text
+
+
+_PART_READERS: dict[str, Callable[[Place, Any], Any]] = {
+    "equals": lambda _, value: value,
+    "one_of": _choices,
+    "min": _bound,
+    "max": _bound,
+    "contains": _pieces,
+    "not_contains": _pieces,
+    "matches": _pattern,
+    "means": Place.text,
+    "absent": Place.flag,
+    "date": _date,
+}
