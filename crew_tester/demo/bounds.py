@@ -42,7 +42,7 @@ _AFTER = (
     "(?P<most_after>"
     + _any_of("[及或]?以[内下]|之[内下]|内|封顶", r"(?:or|and) (?:less|under|below|lower|fewer|cheaper)|tops")
     + r"|(?:at most|max(?:imum)?)\b(?=\s*(?:[,;.!?]|$)))|(?P<least_after>"
-    + _any_of(r"[及或]?以上|之上|起步?|\+", r"(?:or|and) (?:more|over|above|higher|up|better)|plus")
+    + _any_of(r"[及或]?以上|之上|起步?|\+(?!\d)", r"(?:or|and) (?:more|over|above|higher|up|better)|plus")
     + r"|(?:at least|min(?:imum)?)\b(?=\s*(?:[,;.!?]|$)))|(?P<about_after>左右|上下|or so\b)"
 )
 _GLUE = _any_of(
@@ -103,7 +103,7 @@ def _unnamed_field(found: dict[str, str], rest: str) -> str | None:
         return "price" if compared or (found["low"], found.get("money")) != ("一", "块") else None
     if fields == ("days",):
         return "days" if compared or re.match(r"[能可]?到|\s*(?:[,;.!?]|$)", rest) else None
-    is_range = "high" in found and not re.match(r"\s?[a-z]", rest, re.I)
+    is_range = "high" in found and not re.match(r"\s?[a-z/]", rest, re.I)
     return "price" if "price" in fields and (compared or is_range or "between" in found) else None
 
 

@@ -90,7 +90,8 @@ def parse(question: str) -> Sentence:
     # A full-width comma ends a clause, and must not become a thousands separator.
     whole = unicodedata.normalize("NFKC", question.replace("，", ";")).replace("’", "'")
     text = re.sub(r"[^\S\n]+", " ", _MARKUP.sub(",", whole[:MAX_QUESTION_CHARS]))
-    bounds, text = take_bounds(text)
+    # Digits and symbols alone are no request.
+    bounds, text = take_bounds(text) if any(map(str.isalpha, text)) else ({}, "")
     origin, text = _take_origin(text)
     text, cheaper = _CHEAPER.subn(",", text)
     text, buying = _BUYING.subn(",", text)

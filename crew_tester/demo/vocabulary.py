@@ -61,10 +61,10 @@ FILLER_ZH = (
     "|发货|到货?|送达|[的了吧吗呢啊呀哦哈]"
 )
 FILLER_EN = (
-    "please|kindly|(?:can|could|would) (?:you|i)|help me|i am|i'm|we are|i|we|me|us|you|my|to|an?|the|some|any|only|just"
+    "please|kindly|(?:can|could|would) (?:you|i)|help me|i am|i'm|we are|i|we|me|us|you|my|to|an?|the|some|any|only"
     "|ones?|those|them|it|something|anything|items?|products?|and|but|also|with|that|which|is|are|has|have|having|be"
     "|must|should|for|of|in|at|now|then|instead|actually|maybe|ideally|preferably|um+|well|so|if possible|each|make it"
-    "|(?:what|how) about|cheap|delivered|delivery|ships?|shipped|shipping(?! \\w)"
+    "|just|(?:what|how) about|cheap|delivered|delivery|ships?|shipped|shipping(?! \\w)"
 )
 
 CHEAPER_ZH = "[再更]?便宜[一]?[点些]儿?|更便宜|太贵了?|价格再?低一?[点些]"
