@@ -23,7 +23,7 @@ MAX_BYTES = 50 * 2**20
 
 _NUMERIC = ("price", "deliveryDays", "profitMargin", "fulfillmentRate")
 _FIELDS = {name.lower(): name for name in ("id", "sku", "name", "title", "shipFrom", *_NUMERIC)}
-_AMOUNT = re.compile(r"[¥$£€]?\s*((?:[1-9]\d{0,2}(?:,\d{3}){1,3}|\d{1,12})(?:\.\d+)?)\s*[%元天]?")
+_AMOUNT = re.compile(r"[¥$£€]?\s*((?:[1-9]\d{0,2}(?:,\d{3}){1,3}|\d{1,12})(?:\.\d+)?(?:[eE][+-]?\d\d?)?)\s*[%元天]?")
 
 
 def _field(key: str) -> str:
@@ -92,7 +92,7 @@ def _product(place: str, row: Any) -> Product:
         name = next((name for name in names if name in fields), None)
         if name is None:
             raise DemoError(f"{place}: no {' or '.join(names)}. Give every product one.")
-        product[names[0]] = str(fields.pop(name)).strip()
+        product[names[0]] = " ".join(str(fields.pop(name)).split())
     product |= fields
     return product | {field: _number(place, field, product[field]) for field in _NUMERIC if field in product}
 

@@ -11,7 +11,7 @@ from crew_tester.demo.catalogue import read_catalogue
         ('[{"id": "7", "name": "Mug", "price": "¥1,299.50", "ship_from": "广东省深圳市"}]', "utf-16"),
         ('{"products": [{"id": "7", "name": "Mug", "price": 1299.5, "shipFrom": "广东省深圳市"}]}', "utf-8-sig"),
         ("id,name,price,shipFrom\r\n7,Mug,1299.5,广东省深圳市\r\n,,,\r\n", "gbk"),
-        ("Stock list\n\nSKU;Title;Price;Ship From\n7;Mug;1299.5;广东省深圳市\n", "utf-8-sig"),
+        ("Stock list\n\nSKU;Title;Price;Ship From\n7;Mug;1.2995E+03;广东省深圳市\n", "utf-8-sig"),
     ],
 )
 def test_every_form_gives_the_same_product(tmp_path, text, encoding):
