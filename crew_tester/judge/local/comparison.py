@@ -7,9 +7,11 @@ from itertools import pairwise
 from crew_tester.judge.local.kinds import KINDS, families, families_in
 from crew_tester.judge.local.roles import Role, role_of
 from crew_tester.judge.local.verdict import LocalVerdict
-from crew_tester.judge.local.vocabulary import ATTRIBUTES, BRANDS, CONTRASTS, FILLER, NOT_AFTER, TITLE_NOT_BEFORE
+from crew_tester.judge.local.vocabulary import ATTRIBUTES, BRANDS, CONTRASTS, FILLER, FOREIGN, LOOKS, NOT_AFTER, TITLE_NOT_BEFORE
 from crew_tester.judge.local.wanted import Wanted
 from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split
+
+_SHORT_TITLE = 8
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Comparison:
         if self.role and self.role.name == "accessory":
             return LocalVerdict(False, "accessory", self.role.words)
         if self.role and self.role.name == "product" and not self.missing and self.exclusions_confirmed:
-            return LocalVerdict(True, "all_words", spell(word for term in self.wanted.terms for word in term))
+            return LocalVerdict(True, "all_words", self.found_words)
         if self._other_language():
             return LocalVerdict(None, "other_language", self.open_words)
         return None
@@ -41,7 +43,8 @@ class Comparison:
         if not head or not head[0].chinese:
             return head if places(head, self.title) else ()
         pieces = self._pieces(head)
-        return next((piece for piece in reversed(pieces) if ATTRIBUTES.remove(piece)), pieces[-1] if pieces else ())
+        endings = (head[cut:] for cut in range(len(head) - 1) if places(head[cut:], self.title))
+        return next((piece for piece in reversed(pieces) if ATTRIBUTES.remove(piece)), None) or next(endings, ())
 
     @cached_property
     def role(self) -> Role | None:
@@ -50,6 +53,14 @@ class Comparison:
     @cached_property
     def missing(self) -> list[Words]:
         return [term for term in self.wanted.terms if not self._holds(term)]
+
+    @property
+    def english(self) -> bool:
+        return all(word.key.isascii() for word in self.wanted.phrase + self.title)
+
+    @property
+    def found_words(self) -> str:
+        return " ".join(spell(term) for term in self.wanted.terms if term not in self.missing)
 
     @property
     def open_words(self) -> str:
@@ -78,6 +89,10 @@ class Comparison:
         asked, offered = families(KINDS.before(head, len(head))), families_in(self.title)
         if self.head or families_in(self.wanted.phrase) & offered:
             return False
+        if self.english and any(word.key.endswith(head[0].key) for word in self.title):  # An ashtray is a tray.
+            return False
+        if self.english and self.found_words and len(self.title) > _SHORT_TITLE:
+            return False
         if head[0].chinese and not set(keys(head)) & set(keys(self.title)):
             return bool(asked or offered)
         return bool(asked and offered)
@@ -85,7 +100,12 @@ class Comparison:
     def _holds(self, term: Words) -> bool:
         if term[0].chinese:
             return bool(self._pieces(term))
-        return bool(self.head) if term == self.wanted.head else bool(self._places(term[0]))
+        if term == self.wanted.head:
+            return bool(self.head)
+        found = self._places(term[0])
+        if found and term[0] in LOOKS and "with" not in keys(self.wanted.phrase):  # "Blue bag with red handle".
+            return "with" not in keys(self.title[: found[0]]) or not any(LOOKS.scan(self.title[: found[0]]))
+        return bool(found)
 
     def _places(self, word: Word) -> list[int]:
         if word.amount is not None:
@@ -109,7 +129,7 @@ class Comparison:
 
     def _closely_follows(self, first: Words, last: Word) -> bool:
         """保温水杯 is a 保温杯. 机 and 器 end too many names to count."""
-        if last not in KINDS or last.key in "机器":
+        if (last not in KINDS and last not in ACCESSORIES) or last.key in "机器":
             return False
         gaps = (self.title[start + 2 : start + 5] for start in places(first[-2:], self.title))
         return any(last in gap and PAUSE not in gap[: gap.index(last)] for gap in gaps)
@@ -134,7 +154,7 @@ class Comparison:
 
     def _other_number(self) -> LocalVerdict | None:
         for before, asked in pairwise((PAUSE, *self.wanted.phrase)):
-            if asked.amount is None or self._places(asked):
+            if asked.amount is None or self._places(asked) or Word(asked.key, asked.key, float(asked.key)) in self.title:
                 continue
             for previous, offered in pairwise((PAUSE, *self.title)):
                 same_slot = bool(asked.dimension) or (previous.key == before.key and before != PAUSE)
@@ -153,12 +173,10 @@ class Comparison:
 
     def _other_language(self) -> bool:
         scripts = {_script(word) for word in self.title if word.amount is None and word != PAUSE}
+        if scripts == {"latin"} and not self.head and any(FOREIGN.scan(self.title)):
+            return True
         lacking = {_script(term[0]) for term in self.missing if term[0].amount is None}
-        return (
-            "other" in lacking
-            or any(script not in scripts for script in lacking)
-            or ("latin" in lacking and scripts != {"latin"})
-        )
+        return "other" in lacking or not lacking <= scripts or ("latin" in lacking and len(scripts) > 1)
 
 
 def _script(word: Word) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from crew_tester.judge.local import likeness
+from crew_tester.judge.local.likeness import verdict_by_likeness
 from crew_tester.judge.local.comparison import Comparison
 from crew_tester.judge.local.kinds import USUAL_SYNONYMS
 from crew_tester.judge.local.messages import same_message
 from crew_tester.judge.local.sentence import product_part
-from crew_tester.judge.local.synonyms import Synonyms
+from crew_tester.judge.local.synonyms import MAX_WORDINGS, Synonyms
 from crew_tester.judge.local.verdict import LocalVerdict, Why
 from crew_tester.judge.local.vocabulary import ATTRIBUTES
 from crew_tester.judge.local.wanted import Wanted, read_wanted
@@ -15,7 +15,7 @@ from crew_tester.judge.local.words import Words, spell, split
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.text import fold
 
-_Wordings = list[tuple[Wanted, Why]]
+Wordings = list[tuple[Wanted, Why]]
 
 
 class LocalJudge:
@@ -27,14 +27,14 @@ class LocalJudge:
 
     def products(self, query: str, titles: Sequence[str]) -> list[LocalVerdict]:
         """Whether each title is the product that a name, or a shopper's whole sentence, asks for."""
-        wordings = self._wordings(split(product_part(query)))
+        wordings = wordings_of(product_part(query), self._synonyms)
         return [self._product(wordings, split(title)) for title in titles]
 
     def same_value(self, expected: str, actual: str) -> LocalVerdict:
         """Whether a parameter means what was expected. It may add a plain quality, such as a material."""
         if fold(expected) == fold(actual):
             return LocalVerdict(True, "all_words", actual)
-        wordings, offered = self._wordings(split(expected)), split(actual)
+        wordings, offered = wordings_of(expected, self._synonyms), split(actual)
         verdict = self._product(wordings, offered)
         if not verdict.holds:
             return verdict
@@ -52,33 +52,42 @@ class LocalJudge:
         """Whether two hints say the same in other words."""
         return same_message(a, b, self._embedder)
 
-    def _wordings(self, words: Words) -> _Wordings:
-        listed = self._synonyms.reword(words)
-        wordings: _Wordings = [(read_wanted(words), "all_words")]
-        wordings += [(read_wanted(other), "synonym") for other in listed]
-        wordings += [(read_wanted(usual), "similar") for usual in USUAL_SYNONYMS.reword(words)]
-        return wordings + [
-            (read_wanted(usual), "synonym") for other in listed for usual in USUAL_SYNONYMS.reword(other)
-        ]
-
-    def _product(self, wordings: _Wordings, title: Words) -> LocalVerdict:
-        comparisons = [Comparison(wanted, title) for wanted, _ in wordings]
-        verdicts = [comparison.verdict() for comparison in comparisons]
-        for verdict, (_, why) in zip(verdicts, wordings, strict=True):
-            if verdict and verdict.holds is not None:
-                return LocalVerdict(True, why, verdict.words) if verdict.holds else verdict
-        still_open = [comparison for comparison, verdict in zip(comparisons, verdicts, strict=True) if not verdict]
-        if not still_open:
-            return verdicts[0] or LocalVerdict(None, "unclear")
-        return self._by_meaning(min(still_open, key=lambda comparison: (not comparison.head, len(comparison.missing))))
-
-    def _by_meaning(self, comparison: Comparison) -> LocalVerdict:
-        english = spell(comparison.wanted.phrase + comparison.title).isascii()
-        if english and self._embedder and (verdict := likeness.verdict(comparison, self._embedder)):
+    def _product(self, wordings: Wordings, title: Words) -> LocalVerdict:
+        outcome = by_words(wordings, title)
+        if isinstance(outcome, LocalVerdict):
+            return outcome
+        if self._embedder and (verdict := verdict_by_likeness(outcome, self._embedder)):
             return verdict
-        if comparison.another_kind:
-            return LocalVerdict(False, "unrelated", comparison.open_words)
-        return LocalVerdict(None, "unclear", comparison.open_words)
+        if outcome.another_kind:
+            return LocalVerdict(False, "unrelated", outcome.open_words)
+        return LocalVerdict(None, "unclear", outcome.open_words)
+
+
+def wordings_of(text: str, synonyms: Synonyms) -> Wordings:
+    """The text and its other wordings, each with the reason that a match with it gives."""
+    words = split(text)
+    listed = synonyms.reword(words)
+    wordings: dict[Why, list[Words]] = {
+        "all_words": [words],
+        "synonym": listed + [usual for other in listed for usual in USUAL_SYNONYMS.reword(other)],
+        "similar": USUAL_SYNONYMS.reword(words),
+    }
+    return [(read_wanted(wording), why) for why, group in wordings.items() for wording in group[:MAX_WORDINGS]]
+
+
+def by_words(wordings: Wordings, title: Words) -> LocalVerdict | Comparison:
+    """The verdict, or the closest comparison when the words leave it open."""
+    still_open, undecided = [], []
+    for wanted, why in wordings:
+        comparison = Comparison(wanted, title)
+        verdict = comparison.verdict()
+        if verdict is None:
+            still_open.append(comparison)
+        elif verdict.holds is None:
+            undecided.append(verdict)
+        else:
+            return LocalVerdict(True, why, verdict.words) if verdict.holds else verdict
+    return min(still_open, key=lambda open_: (not open_.head, len(open_.missing))) if still_open else undecided[0]
 
 
 def _adds_to(term: Words, wanted: Wanted) -> bool:

@@ -1,4 +1,4 @@
-"""Common kinds of product, in families. Two names of one family may be the same thing; two of different ones are not."""
+"""Common kinds of product, in families. Names of one family may be the same thing; those of two are not."""
 
 from crew_tester.judge.local.synonyms import Synonyms
 from crew_tester.judge.local.words import Phrases, Words, keys, split
@@ -49,6 +49,8 @@ for _family, _names in _FAMILIES.items():
         _FAMILIES_OF.setdefault(keys(split(_name)), set()).add(_family)
 
 KINDS = Phrases(" ".join(_FAMILIES.values()))
+# Titles pile up names of these families for one thing, as in "thermos flask bottle".
+LOOSE_FAMILIES = {"drinkware", "shoes", "bags", "clothes", "computers", "phones", "audio", "machines", "screens"}
 
 # Never across languages: which Chinese name an English one stands for is the user's to say.
 USUAL_SYNONYMS = Synonyms(

@@ -1,13 +1,97 @@
 """Weighs what the words leave open, with the English embedding model."""
 
+import json
+import math
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+
 from crew_tester.judge.local.comparison import Comparison
+from crew_tester.judge.local.kinds import KINDS
 from crew_tester.judge.local.verdict import LocalVerdict
-from crew_tester.judge.local.words import spell
+from crew_tester.judge.local.vocabulary import BRANDS, FILLER, LOOKS
+from crew_tester.judge.local.words import Words, spell
 from crew_tester.knowledge.embeddings import Embedder
 
+_OPENING_WORDS = 8
+_NEAR_WORD = 0.65
+_MISSPELT = 0.82
 
-def verdict(comparison: Comparison, embedder: Embedder) -> LocalVerdict | None:
-    vectors = embedder.embed([spell(comparison.wanted.phrase), spell(comparison.title)])
-    if vectors is not None and vectors[0] @ vectors[1] < 0.2:
-        return LocalVerdict(False, "unrelated", comparison.open_words)
-    return None
+
+@dataclass(frozen=True)
+class Likeness:
+    signals: dict[str, float]
+    may_match: bool
+    """False when a word that matters is absent, which no score makes up for."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A logistic regression with two thresholds. benchmarks/fit_local_judge.py writes it to weights.json."""
+
+    bias: float
+    signals: dict[str, float]
+    mismatch_below: float
+    match_from: float
+
+    def holds(self, likeness: Likeness) -> bool | None:
+        score = self.bias + sum(weight * likeness.signals[name] for name, weight in self.signals.items())
+        chance = 1 / (1 + math.exp(-score))
+        if chance < self.mismatch_below:
+            return False
+        return True if chance >= self.match_from and likeness.may_match else None
+
+
+def verdict_by_likeness(comparison: Comparison, embedder: Embedder) -> LocalVerdict | None:
+    likeness = measure(comparison, embedder)
+    holds = _weights().holds(likeness) if likeness else None
+    if holds is None:
+        return None
+    if holds:
+        return LocalVerdict(True, "similar", comparison.found_words)
+    return LocalVerdict(False, "unrelated", comparison.open_words)
+
+
+def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
+    """None without the model, and for text that it cannot read."""
+    wanted, title = comparison.wanted, comparison.title
+    if not comparison.english:
+        return None
+    offered = list(dict.fromkeys(word.text for word in title if word.text.isalpha() and word not in FILLER))
+    lacking = [spell(term) for term in comparison.missing]
+    vectors = embedder.embed([spell(wanted.phrase), spell(title), spell(title[:_OPENING_WORDS]), *lacking, *offered])
+    if vectors is None:
+        return None
+    (query, whole, opening), words = vectors[:3], vectors[3:]
+    nearest = (words[: len(lacking)] @ words[len(lacking) :].T).max(axis=1, initial=0)
+    nearness = dict.fromkeys(wanted.terms, 1.0)
+    for term, text, near in zip(comparison.missing, lacking, nearest, strict=True):
+        misspelt = len(text) > 4 and get_close_matches(text, offered, n=1, cutoff=_MISSPELT)
+        nearness[term] = max(float(near), _MISSPELT if misspelt else 0)
+    signals = {
+        "title": float(query @ whole),
+        "opening": float(query @ opening),
+        "mean_word": sum(nearness.values()) / len(nearness),
+        "best_word": max(nearness.values()),
+        "worst_word": min(nearness.values()),
+        "contrast": float(comparison.contrasts),
+        "number_missing": float(any(term[0].amount is not None for term in comparison.missing)),
+        "exclusion_unconfirmed": float(not comparison.exclusions_confirmed),
+    }
+    return Likeness(signals, _may_match(comparison, nearness))
+
+
+def _may_match(comparison: Comparison, nearness: dict[Words, float]) -> bool:
+    if not comparison.role or comparison.role.name not in ("product", "likely") or comparison.contrasts:
+        return False
+    for (word,) in comparison.missing:
+        if word.amount is not None or word in BRANDS or word in LOOKS or word in KINDS:
+            return False
+    # The word before the name picks the kind: a lunch bag is not just any bag.
+    return nearness.get(comparison.wanted.qualifier, 1) >= _NEAR_WORD
+
+
+@cache
+def _weights() -> Weights:
+    return Weights(**json.loads(files(__package__).joinpath("weights.json").read_bytes()))

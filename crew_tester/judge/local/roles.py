@@ -1,20 +1,22 @@
 """The part that a name plays in a title: `thermos` is the product in "Steel thermos", and not in "Thermos lid"."""
 
 import re
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from crew_tester.judge.local.kinds import KINDS, families, families_in
+from crew_tester.judge.local.kinds import KINDS, LOOSE_FAMILIES, families, families_in
 from crew_tester.judge.local.vocabulary import (
     ACCESSORIES,
     ATTRIBUTES,
+    BRANDS,
     COMES_WITH,
     IMITATIONS,
     LINKS,
     MEANT_FOR,
+    MENTIONED,
     NOT_ACCESSORIES,
-    PICTURED,
 )
-from crew_tester.judge.local.words import PAUSE, Words, keys, places, spell
+from crew_tester.judge.local.words import PAUSE, Words, places, spell
 
 _NEAR = 3
 _NEAR_IN_CHINESE = 8
@@ -23,83 +25,101 @@ _HARMLESS_ENDINGS = "子儿男女款装版型夏冬春秋"
 
 
 class Role(NamedTuple):
-    name: Literal["product", "accessory", "doubtful"]
+    name: Literal["product", "likely", "doubtful", "accessory"]
+    """The model may confirm a likely product. A doubtful one is never a match."""
     words: str = ""
 
 
 def role_of(head: Words, asked: Words, title: Words) -> Role:
     """`head` occurs in the title; `asked` is the whole query, whose own words raise no doubt."""
-    roles = [
-        _by_what_precedes(start, asked, title) or _by_what_follows(start + len(head), asked, title) or Role("product")
-        for start in places(head, title)
-    ]
-    # A title says first what it sells. Later mentions are keywords, which can only confirm or cast doubt.
+    roles = [_role_at(start, start + len(head), asked, title) for start in places(head, title)]
+    # A title says first what it sells. Later mentions are keywords, which can only cast doubt.
     first, names = roles[0], {role.name for role in roles}
-    if first.name == "accessory":
-        return Role("doubtful", first.words) if "product" in names and not head[0].chinese else first
-    if head[0].chinese and "accessory" in names:
+    if head[0].chinese and first.name != "accessory" and "accessory" in names:
         return Role("doubtful", next(role.words for role in roles if role.name == "accessory"))
+    if not head[0].chinese and first.name == "accessory" and "product" in names:
+        return Role("doubtful", first.words)
     return first
 
 
-def _by_what_precedes(start: int, asked: Words, title: Words) -> Role | None:
+def _role_at(start: int, end: int, asked: Words, title: Words) -> Role:
+    roles = (_by_links(start, asked, title), _by_what_follows(end, asked, title), _by_what_precedes(start, end, asked, title))
+    gravest_first = ("accessory", "doubtful", "likely")
+    return next((role for name in gravest_first for role in roles if role and role.name == name), Role("product"))
+
+
+def _by_links(start: int, asked: Words, title: Words) -> Role | None:
+    """Reads "lid for thermos" and "lunch bag with thermos"."""
     clause = max((place + 1 for place in range(start) if title[place] == PAUSE), default=0)
     before = title[clause:start]
-    for place, link in MEANT_FOR.scan(before):
+    for place, _ in MEANT_FOR.scan(before):
         sold = title[: clause + place]
-        if accessory := _unasked([name for _, name in ACCESSORIES.scan(sold)], asked):
-            return Role("accessory", accessory)
-        if not families_in(sold) & families_in(asked):
-            return Role("doubtful", spell(title[clause + place : start + 1]) if link else "")
+        if families_in(sold) & families_in(asked) or any(places(name, asked) for _, name in ACCESSORIES.scan(sold)):
+            return Role("likely", spell(sold[-1:])) if not ACCESSORIES.before(sold, len(sold)) else _accessory(sold, asked)
+        return _accessory(sold, asked) or Role("doubtful", spell(before[place:]))
     for place, _ in COMES_WITH.scan(before):
         if place and not (title[start].chinese and len(before) - place > 1):
-            return Role("doubtful", spell(title[clause + place : start + 1]))
-    if imitation := _unasked([IMITATIONS.before(title, start)], asked):
-        return Role("doubtful", imitation)
+            return Role("doubtful", spell(before[place:]))
     return None
 
 
+def _accessory(sold: Words, asked: Words) -> Role | None:
+    accessory = _unasked([name for _, name in ACCESSORIES.scan(sold)][::-1], asked)
+    return Role("accessory", accessory) if accessory else None
+
+
+def _by_what_precedes(start: int, end: int, asked: Words, title: Words) -> Role | None:
+    """Reads "toy car", "hot water bottle", "spare lid thermos" and "backpack, laptop compartment"."""
+    kind = KINDS.before(title, end)
+    signs = [IMITATIONS.before(title, start)]
+    if len(kind) > end - start and not kind[0].chinese:
+        signs.append(kind)
+    if start and all(word in ACCESSORIES for word in title[:start]):
+        signs.append(title[:start])
+    if PAUSE in title[:start]:
+        first_sold = KINDS.before(title, title.index(PAUSE)) or ACCESSORIES.before(title, title.index(PAUSE))
+        if not families(first_sold) & families_in(asked):
+            signs.append(first_sold)
+    sign = _unasked(signs, asked)
+    return Role("doubtful", sign) if sign else None
+
+
 def _by_what_follows(end: int, asked: Words, title: Words) -> Role | None:
-    own = families(KINDS.before(asked, len(asked))) | families(KINDS.before(title, end))
-    longer = KINDS.before(title, end)
-    if len(longer) > 1 and not longer[0].chinese and not places(longer, asked):
-        return Role("doubtful", spell(longer))
+    """Reads "thermos lid", "coffee mug" and "cat design"."""
     after = _rest_of_phrase(end, title)
-    if pictured := _unasked([PICTURED.at(after, 0)], asked):
-        return Role("doubtful", pictured)
-    for place in range(len(after)):
-        if NOT_ACCESSORIES.at(after, place) or (place and NOT_ACCESSORIES.at(after, place - 1)):
+    if mention := _unasked([MENTIONED.at(after, 0)], asked):
+        return Role("doubtful", mention)
+    own = families(KINDS.before(title, end)) & LOOSE_FAMILIES
+    names_a_brand = bool(BRANDS.before(title, end))
+    for place in range(min(len(after), _NEAR_IN_CHINESE if any(word.chinese for word in after) else _NEAR)):
+        kind, accessory = KINDS.at(after, place), ACCESSORIES.at(after, place)
+        if NOT_ACCESSORIES.at(after, place) or NOT_ACCESSORIES.before(after, place + 1) or families(kind) & own:
             continue
-        kind = KINDS.at(after, place) or KINDS.before(after, place + 1)
-        if families(kind) & own:
-            continue
-        if accessory := _unasked([ACCESSORIES.at(after, place)], asked):
-            closes = place + len(ACCESSORIES.at(after, place)) == len(after)
-            return Role("accessory" if place == 0 or closes else "doubtful", accessory)
-        if kind and (place == 0 or not places(kind, asked)):
+        closes = place + len(accessory or kind) == len(after)
+        if _unasked([accessory], asked):
+            certain = (place == 0 or closes) and not ACCESSORIES.before(title, end)
+            return Role("accessory" if certain else "doubtful", spell(accessory))
+        if _unasked([kind], asked) and not names_a_brand:
+            return Role("doubtful" if place == 0 or closes else "likely", spell(kind))
+        if kind and place == 0 and KINDS.before(title, end):  # "Milk chocolate" for "chocolate milk".
             return Role("doubtful", spell(kind))
-    return _by_the_next_word(after, asked)
+    return None if names_a_brand else _by_the_next_word(after, asked)
 
 
 def _by_the_next_word(after: Words, asked: Words) -> Role | None:
     """Catches compounds that no list holds, such as "bottle opener" and 茶叶蛋."""
-    if not after or after[0] in ATTRIBUTES or after[0] in KINDS or after[0].key in keys(asked):
+    if not after or after[0] in ATTRIBUTES or after[0] in KINDS or places(after[:1], asked):
         return None
     lone_character = len(after) == 1 and after[0].chinese and after[0].key not in _HARMLESS_ENDINGS
     return Role("doubtful", after[0].text) if lone_character or _DOER.fullmatch(after[0].key) else None
 
 
 def _rest_of_phrase(end: int, title: Words) -> Words:
-    rest: list[int] = []
-    for place in range(end, len(title)):
-        word = title[place]
-        linked = word in LINKS and not ACCESSORIES.at(title, place) and not ACCESSORIES.before(title, place + 1)
-        if word == PAUSE or linked or word.key in ("and", "no", "不", "无"):
-            break
-        if word.amount is None:
-            rest.append(place)
-    after = tuple(title[place] for place in rest)
-    return after[: _NEAR_IN_CHINESE if any(word.chinese for word in after) else _NEAR]
+    def goes_on(place: int) -> bool:
+        linked = title[place] in LINKS and not (ACCESSORIES.at(title, place) or ACCESSORIES.before(title, place + 1))
+        return not linked and title[place].key not in (PAUSE.key, "and", "no", "不", "无")
+
+    return tuple(title[place] for place in takewhile(goes_on, range(end, len(title))) if title[place].amount is None)
 
 
 def _unasked(names: list[Words], asked: Words) -> str:

@@ -10,7 +10,7 @@ from crew_tester.files import read_text
 from crew_tester.judge.local.words import PAUSE, Words, keys, split
 from crew_tester.text import shorten
 
-_MAX_WORDINGS = 48
+MAX_WORDINGS = 48
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=[\u3400-\u9fff])#.*")
 _SEPARATOR = re.compile(r"<?=+>?|[;、|\t]|(?<!\d),|,(?!\d{3})")
 
@@ -32,7 +32,7 @@ class Synonyms:
             spans = (words[start : start + length] for length in range(self._longest, 0, -1))
             name = next((span for span in spans if keys(span) in self._others), words[start : start + 1])
             choices = [name, *self._others.get(keys(name), [])]
-            wordings = [said + choice for said in wordings for choice in choices][:_MAX_WORDINGS]
+            wordings = [said + choice for said in wordings for choice in choices][:MAX_WORDINGS]
             start += len(name)
         return wordings[1:]
 

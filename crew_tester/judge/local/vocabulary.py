@@ -17,8 +17,14 @@ NOT_BEFORE = Phrases("""
 """)
 TITLE_NOT_BEFORE = Phrases("without no not non zero anti free_of 不带 不含 不是 没有 不送 无 非 免")
 NOT_AFTER = Phrases("free not_included sold_separately")
-PICTURED = Phrases("design print pattern shape shaped motif themed scented flavored flavoured 图案 造型 形状 印花 味")
+# After one of these, a name describes the product and is not the product.
+MENTIONED = Phrases("""
+    design print pattern shape shaped motif themed scented flavored flavoured safe friendly compatible compartment
+    图案 造型 形状 印花 味 通用 专用 适用 可用
+""")
 IMITATIONS = Phrases("toy miniature dollhouse fake dummy 玩具 模型 仿真")
+# Small words of other languages that use the Latin alphabet.
+FOREIGN = Phrases("de del para con una las los pour avec et les und fur mit der della")
 
 ACCESSORIES = Phrases("""
     accessory adapter attachment battery blade bracket brush bulb cable cap cartridge case charger charm cleaner clip
@@ -30,7 +36,7 @@ ACCESSORIES = Phrases("""
 """)
 NOT_ACCESSORIES = Phrases("""
     battery_powered battery_operated stand_up clip_on wall_mount ceiling_mount flush_mount long_sleeve short_sleeve
-    lace_up 套装 套餐 套头 套件 包邮 包装 贴身 盖子可拆 机械 机洗
+    lace_up 套装 套餐 套头 套件 包邮 包装 贴身 机械 机洗
 """)
 
 _COLOURS = """
@@ -41,10 +47,10 @@ _MATERIALS = """
     steel plastic glass wood wooden ceramic metal cotton leather silk wool paper bamboo silicone rubber copper canvas
     不锈钢 塑料 玻璃 实木 木质 陶瓷 金属 纯棉 真皮 真丝 羊毛 硅胶
 """
-COLOURS = Phrases(_COLOURS)
+LOOKS = Phrases(_COLOURS + _MATERIALS)
 ATTRIBUTES = Phrases(f"""
     {_COLOURS} {_MATERIALS} stainless small medium large big mini xl tall portable insulated waterproof vintage set pair
-    bulk man woman kid child boy girl adult baby lady unisex indoor outdoor summer winter flower super premium
+    bulk multipack man woman kid child boy girl adult baby lady unisex indoor outdoor summer winter super premium
     男 女 男士 女士 男款 女款 儿童 大号 小号 大容量 便携 家用 户外 新款
 """)
 # A title that has another member of a group in place of the one asked for is never a match.
@@ -73,7 +79,8 @@ BRANDS = Phrases("""
     acer adidas anker apple asics asus bosch bose canon casio converse crocs dell dewalt dyson epson fitbit garmin
     gillette gucci haier hp huawei ikea jbl kitchenaid lego lenovo levi lg logitech makita microsoft midea motorola
     new_balance nike nikon nintendo nokia oneplus oppo oral_b panasonic philips puma razer reebok rolex samsonite
-    samsung sandisk seiko sennheiser siemens skechers sony timex toshiba under_armour vivo whirlpool xiaomi yeti zojirushi
-    华为 小米 苹果 三星 荣耀 联想 戴尔 惠普 华硕 索尼 松下 飞利浦 美的 格力 海尔 九阳 苏泊尔 耐克 阿迪达斯 李宁 安踏 特步
-    膳魔师 象印 虎牌 戴森 罗技 佳能 尼康 乐高
+    samsung sandisk seiko sennheiser siemens skechers sony timex toshiba under_armour ugg vivo
+    whirlpool xiaomi yeti zojirushi
+    华为 小米 苹果 三星 荣耀 联想 戴尔 惠普 华硕 索尼 松下 飞利浦 美的 格力 海尔 九阳 苏泊尔 耐克 阿迪达斯 李宁 安踏
+    特步 膳魔师 象印 虎牌 戴森 罗技 佳能 尼康 乐高
 """)

@@ -22,6 +22,12 @@ class Wanted:
     """The term that names the thing: `bag` in `red lunch bag for kids`."""
     excluded: tuple[Words, ...]
 
+    @property
+    def qualifier(self) -> Words:
+        """The term before the head: `lunch` in `red lunch bag`."""
+        place = self.terms.index(self.head)
+        return self.terms[place - 1] if place else ()
+
 
 def read_wanted(words: Words) -> Wanted:
     phrase, excluded = _split_exclusions(words)
