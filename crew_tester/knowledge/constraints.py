@@ -26,9 +26,9 @@ _U = r" ?(?:%|[a-z]{2,8}\b|(?![万千百亿到至])[\u3400-\u9fff]{1,2})??"
 _BETWEEN = re.compile(
     rf"(?:from |between |在|介于)? ?{_N}{_U} ?(?:-|–|—|~|\.\.+|到|至|to|and) ?{_N}{_U}(?:之间)?(?:的.*)?"
 )
-_INTERVAL = re.compile(r"[\[(] ?(-?\d+(?:\.\d+)?) ?, ?(-?\d+(?:\.\d+)?) ?[\])]")
-_LOW = re.compile(rf"(?:>=?|≥|大于(?:或?等于)?|不小于|最小值?为?|min(?:imum)?|greater than):? ?{_N}{_U}|{_N} or more")
-_HIGH = re.compile(rf"(?:<=?|≤|小于(?:或?等于)?|不大于|最大值?为?|max(?:imum)?|less than):? ?{_N}{_U}")
+_INTERVAL = re.compile(r"(?:\[|\((?=0 ?,)) ?(-?\d+(?:\.\d+)?) ?, ?(-?\d+(?:\.\d+)?) ?\]")
+_LOW = re.compile(rf"(?:>=|≥|大于或?等于|不小于|最小值?为?|min(?:imum)?):? ?{_N}{_U}|{_N} or more")
+_HIGH = re.compile(rf"(?:<=|≤|小于或?等于|不大于|最大值?为?|max(?:imum)?):? ?{_N}{_U}")
 _RANGE_LEAD = re.compile(r"^(?:取值范围|有效范围|范围|取值|(?:valid )?range|must be|必须|须)[:为是 ]*")
 
 _OPEN = re.compile(
@@ -77,13 +77,13 @@ def read_unit(description: str) -> str | None:
 
 
 def read_range(cell: str) -> Range:
-    """The range stated by whole clauses, such as "0-100" or "取值范围：≥ 1". An open end counts as closed."""
+    """The range stated by whole clauses, such as "0-100" or "取值范围：≥ 1". Of open ends, only "> 0" is kept."""
     text = _EXAMPLE_LEAD.split(_narrow(plain(cell)).lower())[0]
     text = _INTERVAL.sub(r" \1 to \2;", text)
     lows: list[str] = []
     highs: list[str] = []
     for clause in re.split(r"[;。()且]|,(?!\d{3})|\.(?: |$)", text):
-        clause = _RANGE_LEAD.sub("", clause.strip())
+        clause = re.sub(r"^(?:>|大于|greater than) ?0$", ">= 0", _RANGE_LEAD.sub("", clause.strip()))
         if found := _BETWEEN.fullmatch(clause):
             lows.append(found[1])
             highs.append(found[2])

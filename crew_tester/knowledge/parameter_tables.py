@@ -12,7 +12,8 @@ from crew_tester.text import fold, has_chinese
 
 # The first pattern that a header cell holds names its column.
 _COLUMNS = {
-    "ignored": r"必|required|optional|默认|default|序号|位置|^in$|^#$|版本|since|说法|问法|话术"
+    "default": r"默认|缺省|default",
+    "ignored": r"必|required|optional|序号|位置|^in$|^#$|版本|since|说法|问法|话术"
     r"|对应|作用于|applies|maps|says",
     "example": r"示例|例子|举例|样例|例如|example|sample|e\.g",
     "type": r"类型|\btype\b",
@@ -107,6 +108,7 @@ def _parameter(name: str, cells: Cells, value_tables: list[Table]) -> Parameter:
         allowed = []
     low, high = _range(cells) if kind in ("number", "integer") and not allowed else (None, None)
     unit = plain(cells.get("unit", "")) or constraints.read_unit(f"{cells['label']}; {prose}; {values}; {type_cell}")
+    default = f"default: {plain(cells['default'])}" if "default" in cells else ""
     examples = _examples(cells, kind)
     labels = constraints.read_glosses(f"{cells.get('example', '')}; {values}; {prose}", examples)
     labels |= {value: label for value, label in choices.items() if label and (allowed or kind == "boolean")}
@@ -119,7 +121,7 @@ def _parameter(name: str, cells: Cells, value_tables: list[Table]) -> Parameter:
         allowed=allowed,
         value_labels=labels,
         examples=examples,
-        description="; ".join(filter(None, (plain(cells["label"]), plain(prose)))),
+        description="; ".join(filter(None, (plain(cells["label"]), plain(prose), default))),
         section="",
     )
 

@@ -99,18 +99,19 @@ def parameter_of(field: Field) -> Parameter:
     title = str(schema.get("title") or "")
     # Frameworks make a title from the name, which adds nothing.
     title = "" if title.replace(" ", "").lower() == field.name.rpartition(".")[2].replace("_", "").lower() else title
+    default = "" if schema.get("default") in (None, "", []) else f"default: {schema['default']}"
     allowed = _scalars(values.get("enum"))
     examples = [*_scalars([schema.get("example"), values.get("example")]), *_scalars(schema.get("examples"))]
     return Parameter(
         name=field.name,
         type=kind,
         unit=str(schema.get("x-unit") or "") or constraints.read_unit(f"{title}; {prose}"),
-        minimum=_number(schema, "minimum", "exclusiveMinimum"),
-        maximum=_number(schema, "maximum", "exclusiveMaximum"),
+        minimum=_end(schema, "minimum", +1),
+        maximum=_end(schema, "maximum", -1),
         allowed=allowed,
         value_labels=_labels(values, allowed, prose),
         examples=list(dict.fromkeys(examples + constraints.examples_in(prose, kind))),
-        description="; ".join(filter(None, ("" if prose and title.isascii() else title, prose))),
+        description="; ".join(filter(None, ("" if prose and title.isascii() else title, prose, default))),
         section="",
     )
 
@@ -124,8 +125,15 @@ def _type(schema: Schema) -> ParameterType | None:
     return next((kind for kind in get_args(ParameterType) if stated == [kind]), None)
 
 
-def _number(schema: Schema, *keys: str) -> float | None:
-    return next((schema[key] for key in keys if type(schema.get(key)) in (int, float)), None)
+def _end(schema: Schema, key: str, inward: int) -> float | None:
+    """A Parameter's range holds its ends, so an open end is kept only when it is zero or the numbers are whole."""
+    exclusive = schema.get(f"exclusive{key.title()}", False)
+    end = schema.get(key) if isinstance(exclusive, bool) else exclusive
+    if not isinstance(end, int | float) or not abs(end) < 1e300:
+        return None
+    if exclusive is False:
+        return end
+    return end + inward if _type(schema) == "integer" else 0 if end == 0 else None
 
 
 def _scalars(values: Any) -> list[Any]:

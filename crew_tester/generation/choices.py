@@ -1,0 +1,177 @@
+"""Wishes that pick from values: a colour, a place, a switch, a day, a sort order."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+from random import Random
+from typing import Any
+
+from crew_tester.generation.facets import Clause, Unphrasable
+from crew_tester.generation.labels import direction_of, is_sorting, label_of, stem_of, words_of
+from crew_tester.generation.quantities import with_article
+from crew_tester.generation.vocabulary import in_language, language_of
+from crew_tester.models.case import Language, Rule
+from crew_tester.models.docs import Parameter
+from crew_tester.text import name_parts
+
+# By the words of the parameter's name and label; the first that fits counts.
+_IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
+    (r"\b(?:exclude|excluded|without|not)\b|排除|不要", {"zh": ["不是{word}"], "en": ["but not {word}"]}),
+    (
+        r"ships? from|发货地",
+        {"zh": ["{word}发货", "从{word}发货"], "en": ["shipped from {word}", "shipping from {word}"]},
+    ),
+    (r"ships? to|deliver to|destination|收货地", {"zh": ["能发到{word}"], "en": ["shipped to {word}"]}),
+    (r"^产地$|made in|country of origin", {"zh": ["{word}产", "产地是{word}"], "en": ["made in {word}"]}),
+    (r"^(?:colou?rs?|颜色)$", {"zh": ["{word}"], "en": ["in {word}"]}),
+    (r"^(?:materials?|材质)$", {"zh": ["{word}材质"], "en": ["made of {word}"]}),
+    (r"^(?:brands?|品牌)$", {"zh": ["{word}品牌", "品牌是{word}"], "en": ["by {word}", "from the brand {word}"]}),
+    (r"^authors?$", {"zh": ["作者是{word}"], "en": ["by {word}"]}),
+    (r"^size$", {"zh": ["尺码是{word}"], "en": ["in size {word}"]}),
+    (r"^condition$", {"zh": ["{word}"], "en": ["in {word} condition"]}),
+]
+_GENERAL: dict[Language, list[str]] = {"zh": ["{label}是{word}"], "en": ["where the {label} is {word}"]}
+_CATEGORY = re.compile(r"\b(?:category|categories|department)\b|类目|品类|分类")
+_NO_FILTER = re.compile(
+    r"all|any|none|default|relevance|best match|other|unknown|不限.*|全部|所有|默认.*|综合.*|相关.*|其他|无", re.I
+)
+_YES = re.compile(r"是|yes|true", re.I)
+_ORDER_WORDS = {"asc": "low to high", "desc": "high to low"}
+_AHEAD = re.compile(r"deliver|arriv|ship|pick|check|need|due|到货|送达|发货|入住|交货|配送|取货")
+_NEAR_DAYS: dict[Language, dict[str, str]] = {
+    "zh": {"后天": "+2d", "明天": "+1d"},
+    "en": {"the day after tomorrow": "+2d", "tomorrow": "+1d"},
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    # What the shopper must say for it.
+    word: str
+    clauses: list[Clause]
+
+
+@dataclass(frozen=True)
+class Choice:
+    parameter: Parameter
+    options: list[Option]
+
+    def clause(self, random: Random) -> Clause:
+        return random.choice(random.choice(self.options).clauses)
+
+    def edges(self, random: Random) -> list[Clause]:
+        return [random.choice(option.clauses) for option in self.options] if self.parameter.allowed else []
+
+
+def choice(parameter: Parameter, lang: Language, seen: list[Any]) -> Choice:
+    """`seen` are the values that existing cases expect."""
+    yes = [value for value in parameter.allowed if _YES.fullmatch(parameter.value_labels.get(str(value), str(value)))]
+    if parameter.type == "boolean" or yes:
+        return Choice(parameter, [_switch(parameter, lang, yes[0] if yes else True)])
+    if parameter.type == "date":
+        return Choice(parameter, _days(parameter, lang))
+    values = parameter.allowed or [value for value in [*parameter.examples, *seen] if isinstance(value, str)]
+    if not values:
+        raise Unphrasable("the docs list no values for it; add an example")
+    words = {value: word for value in values if (word := _word_for(parameter, value, lang))}
+    if not words:
+        raise Unphrasable("the docs have no words for its values in this language")
+    return Choice(parameter, [_option(parameter, lang, value, word) for value, word in words.items()])
+
+
+def with_sort_field(order: Choice, field: Choice, lang: Language) -> Choice:
+    """A direction means something only beside the field that it sorts."""
+    options = []
+    for direction in order.options:
+        clauses = [
+            Clause(
+                f"按{key.word}{direction.word}排" if lang == "zh" else f"sorted by {key.word}, {direction.word}",
+                key.clauses[0].params | direction.clauses[0].params,
+                closes=True,
+            )
+            for key in field.options
+        ]
+        options.append(replace(direction, clauses=clauses))
+    return replace(order, options=options)
+
+
+def is_sort_direction(parameter: Parameter) -> bool:
+    return bool(parameter.allowed) and all(re.fullmatch("(?i)(?:a|de)sc(?:ending)?", str(v)) for v in parameter.allowed)
+
+
+def _word_for(parameter: Parameter, value: Any, lang: Language) -> str | None:
+    label = re.split(r"[，,;；(（。]|\.$", parameter.value_labels.get(str(value), ""))[0].strip()
+    spoken = str(value)
+    if is_sorting(parameter):
+        parts = name_parts(spoken) + (["desc"] if spoken.startswith("-") else [])
+        spoken = " ".join(
+            _ORDER_WORDS.get(part, part) if len(parts) > 1 else f"{part}ending" if part in _ORDER_WORDS else part
+            for part in parts
+        )
+    elif parameter.allowed and re.search(r"_|[a-z][A-Z]|^[A-Z]{5,}$", spoken):
+        spoken = " ".join(name_parts(spoken))
+    if _NO_FILTER.fullmatch(label) or _NO_FILTER.fullmatch(spoken):
+        return None
+    if label and language_of(label) == lang and len(label) <= (10 if lang == "zh" else 24):
+        return label if lang == "zh" or not spoken.islower() else label[0].lower() + label[1:]
+    if not isinstance(value, str) or (label and (value.isdigit() or len(value) < 3)):
+        return in_language(label, lang) if label else None
+    # Names and codes, such as Nike or XL, are typed as they are in Chinese too.
+    is_name = lang == "zh" and not spoken.islower()
+    return in_language(spoken, lang) or (spoken if is_name else None)
+
+
+def _option(parameter: Parameter, lang: Language, value: Any, word: str) -> Option:
+    expected = [value] if parameter.type == "array" else value
+    rule = Rule(equals=expected)
+    if not parameter.allowed and word != value:
+        # Only a closed set tells in which language the API answers.
+        rule = Rule(one_of=[expected, [word] if parameter.type == "array" else word])
+    params = {parameter.name: rule}
+    if is_sorting(parameter):
+        word = re.sub(r"^(?:按照?|sort(?:ed)? by |by )|排序$", "", word)
+        return Option(word, [Clause(f"按{word}排序" if lang == "zh" else f"sorted by {word}", params, closes=True)])
+    label = label_of(parameter, lang)
+    if _CATEGORY.search(f"{words_of(parameter)} {label}"):
+        text = f"{word}类的商品" if lang == "zh" else f"something in the {word} category"
+        return Option(word, [Clause(text, params, replaces_product=True)])
+    names = [label or "", stem_of(parameter)]
+    idioms = (wordings for pattern, wordings in _IDIOMS if any(re.search(pattern, name) for name in names))
+    wordings = next(idioms, _GENERAL)
+    if wordings is _GENERAL and label is None:
+        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+    return Option(word, [Clause(wording.format(label=label, word=word), params) for wording in wordings[lang]])
+
+
+def _switch(parameter: Parameter, lang: Language, value: Any) -> Option:
+    """Only "on" is asked for: a right reply may leave out a switch that is off."""
+    label = label_of(parameter, lang) if lang == "zh" else stem_of(parameter)
+    if not label:
+        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+    word = text = re.sub(r"^(?:为|是|has |with |include[sd]? |requires? )", "", label)
+    if lang == "en" and not re.match(r"(?:in|on|for|no|exclude|without) ", word):
+        adjective = name_parts(parameter.name)[0] == "is" or re.search(
+            r"(?:ed|ble|ic|proof|less|free|ly|an|ant)$", word
+        )
+        text = f"{word} only" if adjective else f"with {word}"
+    return Option(word, [Clause(text, {parameter.name: Rule(equals=value)}, closes=text.endswith(" only"))])
+
+
+def _days(parameter: Parameter, lang: Language) -> list[Option]:
+    label = label_of(parameter, lang)
+    if label is None:
+        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+    days = _NEAR_DAYS[lang]
+    if not _AHEAD.search(f"{words_of(parameter)} {label}"):
+        days = {_written_day(day, lang): day.isoformat() for day in (date(2024, 3, 15), date(2025, 6, 20))}
+    direction = direction_of(parameter)
+    if lang == "zh":
+        lead = label + {"min": "不早于", "max": "不晚于", None: "是"}[direction]
+    else:
+        noun = label if label.endswith(("ed", "ing")) else f"with {with_article(label.removesuffix(' date'))} date"
+        lead = noun + {"min": " no earlier than ", "max": " no later than ", None: " of "}[direction]
+    return [Option(word, [Clause(lead + word, {parameter.name: Rule(date=day)})]) for word, day in days.items()]
+
+
+def _written_day(day: date, lang: Language) -> str:
+    return f"{day.year}年{day.month}月{day.day}日" if lang == "zh" else day.isoformat()

@@ -1,0 +1,148 @@
+"""A model rewrites drafts as shoppers talk; code checks that each still asks for the same."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from crew_tester.generation.meaning import says_the_same
+from crew_tester.generation.numerals import numbers_in
+from crew_tester.generation.quantities import Quantity
+from crew_tester.generation.sentences import case_of, holds_word
+from crew_tester.generation.vocabulary import language_of
+from crew_tester.generation.wishes import filters_of, read_wishes
+from crew_tester.generation.word_lists import forbidden_words
+from crew_tester.knowledge import ApiDocs
+from crew_tester.model_text import json_answer
+from crew_tester.models.case import Case, Language, Rule
+from crew_tester.models.docs import Parameter, Section
+
+BATCH_SIZE = 10
+# After so many unusable answers in a row, the model is not asked again.
+_MAX_FAILURES = 3
+_MAX_QUESTION_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    cases: list[Case]
+    # How many of them are still the draft.
+    kept: int
+
+
+@dataclass(frozen=True)
+class _Lexicon:
+    """The words by which a question in one language states each parameter."""
+
+    words: dict[str, list[str]]
+    quantities: list[Quantity]
+    forbidden: list[str]
+
+
+def rewrite_cases(
+    cases: Sequence[Case],
+    docs: ApiDocs,
+    ask: Callable[[str], str | None],
+    search: Callable[[str], list[Section]],
+) -> Rewritten:
+    """The cases in order. A draft stays when its rewrite cannot be checked, fails the check or repeats another."""
+    lexicon = cache(lambda lang: _lexicon(docs, lang))
+    result = list(cases)
+    taken = {case.question for case in cases}
+    keep = {
+        at: words
+        for at, case in enumerate(cases)
+        if (words := _words_to_keep(case, docs, lexicon(language_of(case.question))))
+    }
+    positions = list(keep)
+    failures = 0
+    for start in range(0, len(positions), BATCH_SIZE):
+        batch = {str(number): at for number, at in enumerate(positions[start : start + BATCH_SIZE], start + 1)}
+        answers = _answers(ask(_request({key: (cases[at], keep[at]) for key, at in batch.items()}, search)))
+        for key, at in batch.items():
+            draft, question = cases[at], answers.get(key, "")
+            if question not in taken and _is_faithful(draft, question, keep[at], lexicon(language_of(draft.question))):
+                taken.add(question)
+                written = case_of(question, draft.turns[0].expected, [*draft.tags, "model-written"])
+                result[at] = draft.model_copy(update={"id": written.id, "turns": written.turns, "tags": written.tags})
+        failures = 0 if answers else failures + 1
+        if failures == _MAX_FAILURES:
+            break
+    return Rewritten(result, kept=sum(new is old for new, old in zip(result, cases, strict=True)))
+
+
+def _lexicon(docs: ApiDocs, lang: Language) -> _Lexicon:
+    wishes = read_wishes(filters_of(docs.parameters, None), lang)
+    words = {found.parameter.name: [option.word for option in found.options] for found in wishes.choices}
+    return _Lexicon(words, wishes.quantities, forbidden_words(docs))
+
+
+def _asked(case: Case) -> dict[str, Rule]:
+    return {name: rule for name, rule in case.turns[0].expected.params.items() if not rule.absent}
+
+
+def _values(rule: Rule) -> list[Any]:
+    stated = [value for value in (rule.equals, rule.means, *rule.one_of) if value is not None]
+    return [item for value in stated for item in (value if isinstance(value, list) else [value])]
+
+
+def _words_to_keep(case: Case, docs: ApiDocs, lexicon: _Lexicon) -> list[str]:
+    """The draft's words for its values. Empty when one is not found, or a value breaks the contract."""
+    if len(case.turns) != 1:
+        return []
+    counted = {found.parameter.name for found in lexicon.quantities}
+    words: list[str] = []
+    for name, rule in _asked(case).items():
+        if name not in docs.parameters or not _obeys(rule, docs.parameters[name]):
+            return []
+        if name not in counted:
+            candidates = [*lexicon.words.get(name, []), *map(str, _values(rule))]
+            found = [word for word in candidates if holds_word(case.question, word)]
+            if not found:
+                return []
+            words += found
+    return list(dict.fromkeys(words))
+
+
+def _obeys(rule: Rule, parameter: Parameter) -> bool:
+    numbers = [value for value in _values(rule) if type(value) in (int, float)]
+    too_low = parameter.minimum is not None and any(number < parameter.minimum for number in numbers)
+    too_high = parameter.maximum is not None and any(number > parameter.maximum for number in numbers)
+    unknown = parameter.allowed and not rule.means and any(value not in parameter.allowed for value in _values(rule))
+    return not (too_low or too_high or unknown)
+
+
+def _request(batch: dict[str, tuple[Case, list[str]]], search: Callable[[str], list[Section]]) -> str:
+    names = dict.fromkeys(name for case, _ in batch.values() for name in _asked(case))
+    sections = {section.title: section.text for name in names for section in search(name)[:1]}
+    drafts = [
+        {
+            "id": key,
+            "question": case.question,
+            "values": {name: rule.date or next(iter(_values(rule)), None) for name, rule in _asked(case).items()},
+            "keep": words + (_numerals(case.question) if "spelling" in case.tags else []),
+        }
+        for key, (case, words) in batch.items()
+    ]
+    return json.dumps({"drafts": drafts, "api_docs": sections}, ensure_ascii=False)
+
+
+def _answers(text: str | None) -> dict[str, str]:
+    rewrites = (json_answer(text or "") or {}).get("rewrites")
+    entries = [entry for entry in rewrites if isinstance(entry, dict)] if isinstance(rewrites, list) else []
+    return {str(e.get("id")): " ".join(e["question"].split()) for e in entries if isinstance(e.get("question"), str)}
+
+
+def _numerals(question: str) -> list[str]:
+    return [text for number in numbers_in(question) if (text := question[number.start : number.end]) != "一"]
+
+
+def _is_faithful(draft: Case, question: str, keep: list[str], lexicon: _Lexicon) -> bool:
+    if len(question) > _MAX_QUESTION_CHARS or not question.isprintable():
+        return False
+    # The spelling of the number is what such a case tests.
+    if "spelling" in draft.tags and not all(numeral in question for numeral in _numerals(draft.question)):
+        return False
+    watched = [*keep, *lexicon.forbidden, *(word for words in lexicon.words.values() for word in words)]
+    return says_the_same(draft.question, question, watched, lexicon.quantities)

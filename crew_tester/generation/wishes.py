@@ -1,0 +1,72 @@
+"""Everything that a shopper can ask for, by the docs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from crew_tester.generation.choices import Choice, choice, is_sort_direction, with_sort_field
+from crew_tester.generation.facets import Facet, Unphrasable
+from crew_tester.generation.labels import is_paging, is_sorting
+from crew_tester.generation.quantities import Quantity, quantity
+from crew_tester.models.case import Case, Expectation, Language
+from crew_tester.models.docs import Parameter
+
+
+@dataclass
+class Wishes:
+    quantities: list[Quantity] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
+    unphrased: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def facets(self) -> list[Facet]:
+        return [*self.quantities, *self.choices]
+
+
+def filters_of(parameters: dict[str, Parameter], product_param: str | None) -> list[Parameter]:
+    """The parameters other than the product, and than objects that only hold others."""
+    parents = {name.rpartition(".")[0] for name in parameters}
+    return [parameter for name, parameter in parameters.items() if name != product_param and name not in parents]
+
+
+def read_wishes(filters: list[Parameter], lang: Language, existing: Sequence[Case] = ()) -> Wishes:
+    wishes = Wishes()
+    for parameter in filters:
+        seen = [value for _, expected in fruitful(existing) for value in _values(expected, parameter.name)]
+        try:
+            if is_paging(parameter):
+                raise Unphrasable("it is for paging, which shoppers do not ask for in words")
+            if _is_quantity(parameter):
+                wishes.quantities.append(quantity(parameter, lang, seen))
+            else:
+                wishes.choices.append(choice(parameter, lang, seen))
+        except Unphrasable as reason:
+            wishes.unphrased[parameter.name] = str(reason)
+    sorts = [found for found in wishes.choices if is_sorting(found.parameter)]
+    for order in sorts:
+        key = next((found for found in sorts if not is_sort_direction(found.parameter)), None)
+        if key and is_sort_direction(order.parameter):
+            wishes.choices[wishes.choices.index(order)] = with_sort_field(order, key, lang)
+    return wishes
+
+
+def fruitful(cases: Sequence[Case]) -> list[tuple[str, Expectation]]:
+    """The first turns that are expected to find products: their values suit this shop."""
+    turns = [case.turns[0] for case in cases if case.turns and case.known_issue is None]
+    return [(turn.question, turn.expected) for turn in turns if turn.expected.params and _finds_some(turn.expected)]
+
+
+def _finds_some(expected: Expectation) -> bool:
+    count = expected.products.count if expected.products else None
+    return count is None or bool(count.min or count.equals)
+
+
+def _values(expected: Expectation, name: str) -> list[Any]:
+    value = expected.params[name].equals if name in expected.params else None
+    return value if isinstance(value, list) else [value]
+
+
+def _is_quantity(parameter: Parameter) -> bool:
+    """Numbers in a closed set are codes, unless they have a unit."""
+    is_number = parameter.type in ("number", "integer")
+    return is_number and not (parameter.allowed and (parameter.value_labels or not parameter.unit))
