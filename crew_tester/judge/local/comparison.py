@@ -7,7 +7,17 @@ from itertools import pairwise
 from crew_tester.judge.local.kinds import KINDS, families, families_in
 from crew_tester.judge.local.roles import Role, role_of
 from crew_tester.judge.local.verdict import LocalVerdict
-from crew_tester.judge.local.vocabulary import ATTRIBUTES, BRANDS, CONTRASTS, FILLER, FOREIGN, LOOKS, NOT_AFTER, TITLE_NOT_BEFORE
+from crew_tester.judge.local.vocabulary import (
+    ACCESSORIES,
+    ATTRIBUTES,
+    BRANDS,
+    CONTRASTS,
+    FILLER,
+    FOREIGN,
+    LOOKS,
+    NOT_AFTER,
+    TITLE_NOT_BEFORE,
+)
 from crew_tester.judge.local.wanted import Wanted
 from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split
 
@@ -154,7 +164,11 @@ class Comparison:
 
     def _other_number(self) -> LocalVerdict | None:
         for before, asked in pairwise((PAUSE, *self.wanted.phrase)):
-            if asked.amount is None or self._places(asked) or Word(asked.key, asked.key, float(asked.key)) in self.title:
+            if (
+                asked.amount is None
+                or self._places(asked)
+                or Word(asked.key, asked.key, float(asked.key)) in self.title
+            ):
                 continue
             for previous, offered in pairwise((PAUSE, *self.title)):
                 same_slot = bool(asked.dimension) or (previous.key == before.key and before != PAUSE)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from crew_tester.judge.local.likeness import verdict_by_likeness
 from crew_tester.judge.local.comparison import Comparison
 from crew_tester.judge.local.kinds import USUAL_SYNONYMS
+from crew_tester.judge.local.likeness import verdict_by_likeness
 from crew_tester.judge.local.messages import same_message
 from crew_tester.judge.local.sentence import product_part
 from crew_tester.judge.local.synonyms import MAX_WORDINGS, Synonyms

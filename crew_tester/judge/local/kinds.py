@@ -61,6 +61,7 @@ USUAL_SYNONYMS = Synonyms(
         cell_phone=mobile_phone=smartphone laptop=notebook_computer earbud=earphone jewelry=jewellery kid=child
         organizer=organiser mold=mould duffel=duffle suitcase=luggage machine=machinery keychain=keyring wood=wooden
         power_bank=portable_charger trash_can=garbage_can=rubbish_bin nightstand=bedside_table diaper=nappy
+        microphone=mic
         充电宝=移动电源 自行车=单车 行李箱=拉杆箱=旅行箱 音箱=音响 墨镜=太阳镜 双肩包=双肩背包 吹风机=电吹风
         电饭煲=电饭锅 男士=男款=男式 女士=女款=女式 土豆=马铃薯 番茄=西红柿
     """.split()  # noqa: SIM905

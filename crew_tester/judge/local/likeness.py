@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 
 from crew_tester.judge.local.comparison import Comparison
-from crew_tester.judge.local.kinds import KINDS
 from crew_tester.judge.local.verdict import LocalVerdict
 from crew_tester.judge.local.vocabulary import BRANDS, FILLER, LOOKS
 from crew_tester.judge.local.words import Words, spell
@@ -27,20 +26,27 @@ class Likeness:
 
 
 @dataclass(frozen=True)
-class Weights:
-    """A logistic regression with two thresholds. benchmarks/fit_local_judge.py writes it to weights.json."""
-
+class Regression:
     bias: float
-    signals: dict[str, float]
-    mismatch_below: float
-    match_from: float
+    weights: dict[str, float]
+    threshold: float
+
+    def passes(self, likeness: Likeness) -> bool:
+        score = self.bias + sum(weight * likeness.signals[name] for name, weight in self.weights.items())
+        return 1 / (1 + math.exp(-score)) >= self.threshold
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Two logistic regressions, which benchmarks/fit_local_judge.py writes to weights.json."""
+
+    related: Regression
+    exact: Regression
 
     def holds(self, likeness: Likeness) -> bool | None:
-        score = self.bias + sum(weight * likeness.signals[name] for name, weight in self.signals.items())
-        chance = 1 / (1 + math.exp(-score))
-        if chance < self.mismatch_below:
+        if not self.related.passes(likeness):
             return False
-        return True if chance >= self.match_from and likeness.may_match else None
+        return True if likeness.may_match and self.exact.passes(likeness) else None
 
 
 def verdict_by_likeness(comparison: Comparison, embedder: Embedder) -> LocalVerdict | None:
@@ -60,13 +66,16 @@ def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
         return None
     offered = list(dict.fromkeys(word.text for word in title if word.text.isalpha() and word not in FILLER))
     lacking = [spell(term) for term in comparison.missing]
-    vectors = embedder.embed([spell(wanted.phrase), spell(title), spell(title[:_OPENING_WORDS]), *lacking, *offered])
+    sought = lacking + [spell(thing) for thing in wanted.excluded]
+    vectors = embedder.embed([spell(wanted.phrase), spell(title), spell(title[:_OPENING_WORDS]), *sought, *offered])
     if vectors is None:
         return None
     (query, whole, opening), words = vectors[:3], vectors[3:]
-    nearest = (words[: len(lacking)] @ words[len(lacking) :].T).max(axis=1, initial=0)
+    nearest = (words[: len(sought)] @ words[len(sought) :].T).max(axis=1, initial=0)
+    # "Bluetooth" in the title, when the shopper said "not wireless".
+    hints_at_excluded = not comparison.exclusions_confirmed and any(nearest[len(lacking) :] >= _NEAR_WORD)
     nearness = dict.fromkeys(wanted.terms, 1.0)
-    for term, text, near in zip(comparison.missing, lacking, nearest, strict=True):
+    for term, text, near in zip(comparison.missing, lacking, nearest, strict=False):
         misspelt = len(text) > 4 and get_close_matches(text, offered, n=1, cutoff=_MISSPELT)
         nearness[term] = max(float(near), _MISSPELT if misspelt else 0)
     signals = {
@@ -79,14 +88,14 @@ def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
         "number_missing": float(any(term[0].amount is not None for term in comparison.missing)),
         "exclusion_unconfirmed": float(not comparison.exclusions_confirmed),
     }
-    return Likeness(signals, _may_match(comparison, nearness))
+    return Likeness(signals, not hints_at_excluded and _may_match(comparison, nearness))
 
 
 def _may_match(comparison: Comparison, nearness: dict[Words, float]) -> bool:
     if not comparison.role or comparison.role.name not in ("product", "likely") or comparison.contrasts:
         return False
     for (word,) in comparison.missing:
-        if word.amount is not None or word in BRANDS or word in LOOKS or word in KINDS:
+        if word.amount is not None or word in BRANDS or word in LOOKS:
             return False
     # The word before the name picks the kind: a lunch bag is not just any bag.
     return nearness.get(comparison.wanted.qualifier, 1) >= _NEAR_WORD
@@ -94,4 +103,5 @@ def _may_match(comparison: Comparison, nearness: dict[Words, float]) -> bool:
 
 @cache
 def _weights() -> Weights:
-    return Weights(**json.loads(files(__package__).joinpath("weights.json").read_bytes()))
+    saved = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return Weights(**{name: Regression(**fields) for name, fields in saved.items()})

@@ -43,7 +43,11 @@ def role_of(head: Words, asked: Words, title: Words) -> Role:
 
 
 def _role_at(start: int, end: int, asked: Words, title: Words) -> Role:
-    roles = (_by_links(start, asked, title), _by_what_follows(end, asked, title), _by_what_precedes(start, end, asked, title))
+    roles = (
+        _by_links(start, asked, title),
+        _by_what_follows(end, asked, title),
+        _by_what_precedes(start, end, asked, title),
+    )
     gravest_first = ("accessory", "doubtful", "likely")
     return next((role for name in gravest_first for role in roles if role and role.name == name), Role("product"))
 
@@ -52,20 +56,25 @@ def _by_links(start: int, asked: Words, title: Words) -> Role | None:
     """Reads "lid for thermos" and "lunch bag with thermos"."""
     clause = max((place + 1 for place in range(start) if title[place] == PAUSE), default=0)
     before = title[clause:start]
-    for place, _ in MEANT_FOR.scan(before):
-        sold = title[: clause + place]
-        if families_in(sold) & families_in(asked) or any(places(name, asked) for _, name in ACCESSORIES.scan(sold)):
-            return Role("likely", spell(sold[-1:])) if not ACCESSORIES.before(sold, len(sold)) else _accessory(sold, asked)
-        return _accessory(sold, asked) or Role("doubtful", spell(before[place:]))
+    for place, link in MEANT_FOR.scan(before):
+        if link[0].text != "fit" and (role := _by_what_is_sold(title[: clause + place], before[place:], asked)):
+            return role
     for place, _ in COMES_WITH.scan(before):
         if place and not (title[start].chinese and len(before) - place > 1):
             return Role("doubtful", spell(before[place:]))
     return None
 
 
-def _accessory(sold: Words, asked: Words) -> Role | None:
-    accessory = _unasked([name for _, name in ACCESSORIES.scan(sold)][::-1], asked)
-    return Role("accessory", accessory) if accessory else None
+def _by_what_is_sold(sold: Words, purpose: Words, asked: Words) -> Role | None:
+    """`sold` is what stands before a word such as "for"."""
+    accessories = [name for _, name in ACCESSORIES.scan(sold)]
+    if not accessories and not families_in(sold) and ACCESSORIES.before(asked, len(asked)):
+        return None  # "Compatible with iPhone 15 case".
+    same_family = families_in(sold) & families_in(asked)
+    accessory = _unasked([ACCESSORIES.before(sold, len(sold))] if same_family else accessories[::-1], asked)
+    if accessory:
+        return Role("accessory", accessory)
+    return Role("likely" if same_family else "doubtful", spell(purpose))
 
 
 def _by_what_precedes(start: int, end: int, asked: Words, title: Words) -> Role | None:
@@ -89,7 +98,7 @@ def _by_what_follows(end: int, asked: Words, title: Words) -> Role | None:
     after = _rest_of_phrase(end, title)
     if mention := _unasked([MENTIONED.at(after, 0)], asked):
         return Role("doubtful", mention)
-    own = families(KINDS.before(title, end)) & LOOSE_FAMILIES
+    own = families_in(asked) & LOOSE_FAMILIES
     names_a_brand = bool(BRANDS.before(title, end))
     for place in range(min(len(after), _NEAR_IN_CHINESE if any(word.chinese for word in after) else _NEAR)):
         kind, accessory = KINDS.at(after, place), ACCESSORIES.at(after, place)
@@ -97,7 +106,9 @@ def _by_what_follows(end: int, asked: Words, title: Words) -> Role | None:
             continue
         closes = place + len(accessory or kind) == len(after)
         if _unasked([accessory], asked):
-            certain = (place == 0 or closes) and not ACCESSORIES.before(title, end)
+            plain_between = closes and (accessory[0].chinese or not ATTRIBUTES.remove(after[:place]))
+            # After another accessory, as in "mount stand", it may be a second word for the same thing.
+            certain = (place == 0 or plain_between) and not ACCESSORIES.before(title, end)
             return Role("accessory" if certain else "doubtful", spell(accessory))
         if _unasked([kind], asked) and not names_a_brand:
             return Role("doubtful" if place == 0 or closes else "likely", spell(kind))
@@ -117,6 +128,9 @@ def _by_the_next_word(after: Words, asked: Words) -> Role | None:
 def _rest_of_phrase(end: int, title: Words) -> Words:
     def goes_on(place: int) -> bool:
         linked = title[place] in LINKS and not (ACCESSORIES.at(title, place) or ACCESSORIES.before(title, place + 1))
+        purpose = MEANT_FOR.at(title, place)
+        if purpose and title[place + len(purpose) :][:1] not in ((), (PAUSE,)):
+            return False
         return not linked and title[place].key not in (PAUSE.key, "and", "no", "不", "无")
 
     return tuple(title[place] for place in takewhile(goes_on, range(end, len(title))) if title[place].amount is None)

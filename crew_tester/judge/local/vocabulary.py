@@ -10,7 +10,7 @@ FILLER = Phrases("""
 """)
 LINKS = Phrases("for with without that which who to in on from by including include plus featuring 带 含 配 送 赠 附")
 MEANT_FOR = Phrases("for fit compatible_with compatible work_with replace 适用于 适用 适配 用于 兼容")
-COMES_WITH = Phrases("with including include plus bonus 带 含 配 送 赠 附")
+COMES_WITH = Phrases("with including include bonus 带 含 配 送 赠 附")
 NOT_BEFORE = Phrases("""
     without no not non except excluding never dont doesnt isnt hasnt free_of
     不要 不带 不含 不是 不需要 不想要 没有 除了 不包括

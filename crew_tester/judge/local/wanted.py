@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from crew_tester.judge.local.vocabulary import ATTRIBUTES, BRANDS, FILLER, LINKS, NOT_BEFORE
+from crew_tester.judge.local.kinds import KINDS
+from crew_tester.judge.local.vocabulary import ACCESSORIES, ATTRIBUTES, BRANDS, FILLER, LINKS, NOT_BEFORE
 from crew_tester.judge.local.words import PAUSE, Phrases, Word, Words
 
 _ENDS_NEGATION = Phrases("for with that which but in on to from")
@@ -84,5 +85,9 @@ def _head(phrase: Words) -> Words:
     for ends, stretch in groupby(phrase, lambda word: word == PAUSE or (word in LINKS and not word.chinese)):
         names = [term for term in _terms(tuple(stretch)) if term[0].amount is None and ATTRIBUTES.remove(term)]
         if names and not ends:
-            return names[-1]
+            # A plural does not qualify another name, so "shoes nike soccer" asks for shoes; "shoes rack" does not.
+            plurals = [term for term in names if term[0] in KINDS and term[0].text == term[0].key + "s"]
+            last = names[-1][0]
+            names_another = last in KINDS or last in ACCESSORIES or last.key.endswith(("er", "or"))
+            return plurals[0] if plurals and not names_another else names[-1]
     return next(reversed(_terms(phrase)), ())

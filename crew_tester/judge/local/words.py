@@ -88,7 +88,7 @@ Words = tuple[Word, ...]
 
 
 def split(text: str) -> Words:
-    text = unicodedata.normalize("NFKD", fold(text[:MAX_CHARACTERS]))
+    text = unicodedata.normalize("NFKD", fold(text[:MAX_CHARACTERS].replace("™", " ")))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return tuple(_word(match) for match in _TOKEN.finditer(text))
