@@ -118,6 +118,8 @@ def _parse_json5(text: str, error: json.JSONDecodeError, hooks: dict[str, Any]) 
     if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated string"):
         cut = "the JSON is cut short. Restore the rest, or close the open quotes and brackets."
         raise JsonError(f"at column {error.colno}, {cut}", error.lineno)
+    if error.msg == "Extra data" and error.doc[error.pos] == "{":
+        raise JsonError("more JSON follows the end. Put it all in one [...], or end the name in .jsonl.", error.lineno)
     line, column = error.lineno, error.colno
     if len(text) <= MAX_JSON5_CHARS:
         import json5

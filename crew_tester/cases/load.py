@@ -1,6 +1,8 @@
 """Finding case files and reading them, with every mistake reported at once."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from crew_tester.cases.place import Place, shown
@@ -22,7 +24,8 @@ def load_cases(paths: Sequence[Path]) -> list[Case]:
     problems: list[str] = []
     seen: set[Path] = set()
     files = [file for path in paths for file in _case_files(path, seen, problems)]
-    cases = unique_cases((found for file in files for found in _read_file(file, problems)), problems)
+    with _collector_paused():
+        cases = unique_cases((found for file in files for found in _read_file(file, problems)), problems)
     if problems:
         raise CrewTesterError(*problems)
     if not cases:
@@ -48,6 +51,18 @@ def unique_cases(placed: Iterable[tuple[str, Case | None]], problems: list[str])
         places.setdefault(case.id, place)
         cases.append(case)
     return cases
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes many objects that all stay, and the cycle collector would walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _case_files(path: Path, seen: set[Path], problems: list[str]) -> Iterator[Path]:

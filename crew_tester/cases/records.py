@@ -29,6 +29,9 @@ def parse_records(path: Path, text: str, list_key: str, problems: list[str]) -> 
 
 
 def _from_lines(path: Path, text: str, problems: list[str]) -> Iterator[Record]:
+    if text.lstrip().startswith("["):
+        problems.append(f"{path}: holds a list, not one object to a line. End its name in .json.")
+        return
     # Not splitlines, which also splits at characters that a JSON string may hold.
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() and not line.lstrip().startswith("//"):

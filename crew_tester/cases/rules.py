@@ -14,6 +14,7 @@ from crew_tester.tables import is_near_miss
 from crew_tester.text import fold
 
 VOCABULARY = tuple(Rule.model_fields)
+_NOT_FOR_COUNTS = ("contains", "not_contains", "matches", "means", "absent", "date")
 _RELATIVE_DATE = re.compile(r"[+-][0-9]{1,4}[dwm]")
 # Anchors and lookarounds let a pattern match empty text and still fail elsewhere.
 _ASSERTION = re.compile(r"(?<!\[)\^|\$|\\[AZbB]|\(\?<?[=!]")
@@ -31,7 +32,8 @@ def read_rule(written: Any, place: Place, bare: str = "equals") -> Rule:
         parts["absent"] = True
     if len(place.problems) > known_problems:
         return Rule()
-    rule = Rule(**parts)
+    # Lists that are passed in spare pydantic a deep copy of its defaults.
+    rule = Rule.model_validate({"one_of": [], "contains": [], "not_contains": [], **parts})
     if not parts:
         place.report(f"the rule is empty, so it checks nothing. Give a value or use {', '.join(VOCABULARY)}.")
     elif len(parts) > 1 and (clash := next(_contradictions(rule), None)):
@@ -51,7 +53,7 @@ def read_rules(written: Any, place: Place) -> dict[str, Rule]:
 
 def read_count(written: Any, place: Place) -> Rule:
     rule = read_rule(written, place)
-    if words := [word for word in VOCABULARY if word in rule.model_fields_set - {"equals", "one_of", "min", "max"}]:
+    if words := [word for word in _NOT_FOR_COUNTS if getattr(rule, word) not in (None, [])]:
         place.report(f"{words[0]} does not apply to a count. Use a number, min, max or one_of.")
     for value in (rule.equals, rule.min, rule.max, *rule.one_of):
         number = as_number(value)

@@ -34,7 +34,7 @@ def read_case(written: Any, place: Place) -> Case | None:
         turns=turns,
         goal=place.at("goal").text(fields.get("goal")),
         goal_expected=(
-            Expectation()
+            Expectation(params={}, criteria=[])
             if "question" in forms or "turns" in forms
             else read_expectation(fields.get("expect_result"), place.at("expect_result"))
         ),
