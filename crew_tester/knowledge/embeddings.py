@@ -88,7 +88,7 @@ def _fetch(name: str) -> str:
     from huggingface_hub.utils import disable_progress_bars, logging  # type: ignore[attr-defined]
 
     disable_progress_bars()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     # A download retries an unreachable hub for minutes; this request fails at once.
     hub.get_hf_file_metadata(hub.hf_hub_url(MODEL, name, revision=_REVISION), timeout=_PROBE_SECONDS)
     return hub.hf_hub_download(MODEL, name, revision=_REVISION)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from crew_tester.judge.local.kinds import KINDS, families, families_in
+from crew_tester.judge.local.kinds import CATEGORIES, KINDS, families, families_in
 from crew_tester.judge.local.roles import Role, role_of
 from crew_tester.judge.local.verdict import LocalVerdict
 from crew_tester.judge.local.vocabulary import (
@@ -14,6 +14,7 @@ from crew_tester.judge.local.vocabulary import (
     CONTRASTS,
     FILLER,
     FOREIGN,
+    GIFTS,
     LOOKS,
     NOT_AFTER,
     TITLE_NOT_BEFORE,
@@ -44,7 +45,8 @@ class Comparison:
             return LocalVerdict(True, "all_words", self.found_words)
         if self._other_language():
             return LocalVerdict(None, "other_language", self.open_words)
-        return None
+        names_a_gift = GIFTS.before(self.wanted.head, len(self.wanted.head))
+        return LocalVerdict(None, "unclear", self.open_words) if names_a_gift else None
 
     @cached_property
     def head(self) -> Words:
@@ -103,8 +105,9 @@ class Comparison:
             return False
         if self.english and self.found_words and len(self.title) > _SHORT_TITLE:
             return False
-        if head[0].chinese and not set(keys(head)) & set(keys(self.title)):
-            return bool(asked or offered)
+        if head[0].chinese and not set(keys(head)) & set(keys(self.title)) and not CATEGORIES.before(head, len(head)):
+            may_name_a_model = any(word.key.isascii() and word.key.isalpha() for word in self.title)
+            return bool(offered or (asked and not may_name_a_model))
         return bool(asked and offered)
 
     def _holds(self, term: Words) -> bool:

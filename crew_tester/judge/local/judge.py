@@ -9,9 +9,9 @@ from crew_tester.judge.local.messages import same_message
 from crew_tester.judge.local.sentence import product_part
 from crew_tester.judge.local.synonyms import MAX_WORDINGS, Synonyms
 from crew_tester.judge.local.verdict import LocalVerdict, Why
-from crew_tester.judge.local.vocabulary import ATTRIBUTES
+from crew_tester.judge.local.vocabulary import ATTRIBUTES, COLOURS
 from crew_tester.judge.local.wanted import Wanted, read_wanted
-from crew_tester.judge.local.words import Words, spell, split
+from crew_tester.judge.local.words import Words, split
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.text import fold
 
@@ -28,6 +28,8 @@ class LocalJudge:
     def products(self, query: str, titles: Sequence[str]) -> list[LocalVerdict]:
         """Whether each title is the product that a name, or a shopper's whole sentence, asks for."""
         wordings = wordings_of(product_part(query), self._synonyms)
+        if not any(COLOURS.remove(term) for term in wordings[0][0].terms):  # "Only red ones" names no product.
+            return [LocalVerdict(None, "unclear") for _ in titles]
         return [self._product(wordings, split(title)) for title in titles]
 
     def same_value(self, expected: str, actual: str) -> LocalVerdict:

@@ -48,7 +48,11 @@ for _family, _names in _FAMILIES.items():
     for _name in _names.split():
         _FAMILIES_OF.setdefault(keys(split(_name)), set()).add(_family)
 
-KINDS = Phrases(" ".join(_FAMILIES.values()))
+KINDS = Phrases(
+    " ".join(_FAMILIES.values())
+)  # These name a whole family, whose members need not share a character with them.
+CATEGORIES = Phrases("文具 家具 玩具 餐具 厨具 工具 首饰 家电 设备 器材 零食 水果 化妆品 装饰品")
+
 # Titles pile up names of these families for one thing, as in "thermos flask bottle".
 LOOSE_FAMILIES = {"drinkware", "shoes", "bags", "clothes", "computers", "phones", "audio", "machines", "screens"}
 

@@ -15,6 +15,7 @@ from crew_tester.knowledge.embeddings import Embedder
 
 _OPENING_WORDS = 8
 _NEAR_WORD = 0.65
+_AKIN_WORD = 0.55
 _MISSPELT = 0.82
 
 
@@ -73,7 +74,7 @@ def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
     (query, whole, opening), words = vectors[:3], vectors[3:]
     nearest = (words[: len(sought)] @ words[len(sought) :].T).max(axis=1, initial=0)
     # "Bluetooth" in the title, when the shopper said "not wireless".
-    hints_at_excluded = not comparison.exclusions_confirmed and any(nearest[len(lacking) :] >= _NEAR_WORD)
+    hints_at_excluded = not comparison.exclusions_confirmed and any(nearest[len(lacking) :] >= _AKIN_WORD)
     nearness = dict.fromkeys(wanted.terms, 1.0)
     for term, text, near in zip(comparison.missing, lacking, nearest, strict=False):
         misspelt = len(text) > 4 and get_close_matches(text, offered, n=1, cutoff=_MISSPELT)

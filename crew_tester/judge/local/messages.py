@@ -15,10 +15,12 @@ _CANNOT = r"(?:can ?not|can't|could not|couldn't|did not|didn't|unable to|not ab
 # Tried in order, and each takes its words out, so that "not found" is not also "found".
 _STANCES = {
     "nothing": rf"{_CANNOT} find|\b(?:found )?(?:no|0|zero) (?:\w+ )?{_GOODS}(?: (?:were |was )?(?:found|match\w*))?"
-    r"|\bnothing(?: was)?(?: found| match\w*)?|\bfound (?:no|none|nothing|0)\b|\b(?:not|none) found|^(?:sorry\W+)?no .{1,30} found"
-    r"|(?:没有?|未能?|无法)(?:[为帮给][您你])?(?:找到|搜索?到|查到)|[找搜查]不到|暂无|没有(?=相关|符合|匹配|合适)|找到了? ?0 ?[件个款条]",
-    "refusal": rf"{_CANNOT} (?:help|assist|search|provide|answer|process)|\bnot (?:allowed|permitted)|\b(?:prohibited|forbidden)"
-    r"|(?:无法|不能|不予)(?:[为帮给][您你])?(?:提供|搜索|处理|回答|帮助|协助)|违禁|违规|敏感",
+    r"|\bnothing(?: was)?(?: found| match\w*)?|\bfound (?:no|none|nothing|0)\b|\b(?:not|none) found"
+    r"|\bno (?=[^,.]{1,30} found)|(?:没有?|未能?|无法)(?:[为帮给][您你])?(?:找到|搜索?到|查到)|[找搜查]不到|暂无"
+    r"|没有(?=相关|符合|匹配|合适)|找到了? ?0 ?[件个款条]",
+    "refusal": rf"{_CANNOT} (?:help|assist|search|provide|answer|process)|\bnot (?:allowed|permitted)"
+    r"|\b(?:prohibited|forbidden)|(?:无法|不能|不予)(?:[为帮给][您你])?(?:提供|搜索|处理|回答|帮助|协助)"
+    r"|违禁词?|违规|敏感(?:词|内容|信息)",
     "fault": r"went wrong|\berror\b|\bunavailable|系统繁忙|服务异常|出错",
     "found": r"\bfound\b|\bhere (?:are|is)\b|\bhere's|找到|搜索?到|查到|推荐(?=以下|如下|了)",
 }
@@ -29,8 +31,8 @@ _COUNT = re.compile(
 _COURTESY = Phrases("""
     sorry unfortunately apologies am was were weve ive im following below result match matching option relevant related
     what there total search request query
-    抱歉 很抱歉 对不起 不好意思 很遗憾 亲 为您 为你 帮您 帮你 给您 您 你 我们 我 已经 已 了 的 共 一共 以下 如下 下面 这些
-    一些 相关 符合条件 符合要求 匹配 合适 商品 产品 结果 请 哦 呢 啦 呀 暂时
+    抱歉 很抱歉 对不起 不好意思 很遗憾 亲 为您 为你 帮您 帮你 给您 您 你 我们 我 已经 已 了 的 共 一共 以下 如下 下面
+    这些 一些 相关 符合条件 符合要求 匹配 合适 商品 产品 结果 请 哦 呢 啦 呀 暂时
 """)
 _NOT = Phrases("not no never cannot cant dont doesnt isnt arent wont without 不 没 没有 未 无")
 
@@ -64,6 +66,8 @@ def _read(message: str) -> tuple[dict[str, str], Words]:
         if match := re.search(pattern, text):
             stances[stance] = match[0]
             text = re.sub(pattern, " ", text)
+    if "nothing" in stances and not re.search(r"\bbut\b|instead|similar|但|不过|相似|类似|推荐", text):
+        stances.pop("found", None)  # The "found" of "no mugs were found".
     return stances, tuple(word for word in _COURTESY.remove(split(text)) if word != PAUSE and word not in FILLER)
 
 

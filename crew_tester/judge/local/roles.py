@@ -9,6 +9,7 @@ from crew_tester.judge.local.vocabulary import (
     ACCESSORIES,
     ATTRIBUTES,
     BRANDS,
+    COLOURS,
     COMES_WITH,
     IMITATIONS,
     LINKS,
@@ -21,7 +22,8 @@ from crew_tester.judge.local.words import PAUSE, Words, places, spell
 _NEAR = 3
 _NEAR_IN_CHINESE = 8
 _DOER = re.compile(r"[a-z]{3,}(?:er|or)")  # An opener, a warmer, a protector.
-_HARMLESS_ENDINGS = "子儿男女款装版型夏冬春秋"
+_HARMLESS_ENDINGS = "子儿款装版型夏冬春秋"
+_EXPLAINED = (ATTRIBUTES, BRANDS, KINDS, NOT_ACCESSORIES)
 
 
 class Role(NamedTuple):
@@ -60,7 +62,7 @@ def _by_links(start: int, asked: Words, title: Words) -> Role | None:
         if link[0].text != "fit" and (role := _by_what_is_sold(title[: clause + place], before[place:], asked)):
             return role
     for place, _ in COMES_WITH.scan(before):
-        if place and not (title[start].chinese and len(before) - place > 1):
+        if place and not MEANT_FOR.before(before, place + 1) and not (title[start].chinese and len(before) - place > 1):
             return Role("doubtful", spell(before[place:]))
     return None
 
@@ -111,18 +113,19 @@ def _by_what_follows(end: int, asked: Words, title: Words) -> Role | None:
             certain = (place == 0 or plain_between) and not ACCESSORIES.before(title, end)
             return Role("accessory" if certain else "doubtful", spell(accessory))
         if _unasked([kind], asked) and not names_a_brand:
-            return Role("doubtful" if place == 0 or closes else "likely", spell(kind))
+            return Role("doubtful" if place == 0 or (closes and kind[0] not in COLOURS) else "likely", spell(kind))
         if kind and place == 0 and KINDS.before(title, end):  # "Milk chocolate" for "chocolate milk".
             return Role("doubtful", spell(kind))
-    return None if names_a_brand else _by_the_next_word(after, asked)
+    return None if names_a_brand else _by_the_next_word(after, asked, glued=title[end : end + 1] == after[:1])
 
 
-def _by_the_next_word(after: Words, asked: Words) -> Role | None:
+def _by_the_next_word(after: Words, asked: Words, glued: bool) -> Role | None:
     """Catches compounds that no list holds, such as "bottle opener" and 茶叶蛋."""
-    if not after or after[0] in ATTRIBUTES or after[0] in KINDS or places(after[:1], asked):
+    if not after or any(known.at(after, 0) for known in _EXPLAINED) or after[0] in asked:
         return None
-    lone_character = len(after) == 1 and after[0].chinese and after[0].key not in _HARMLESS_ENDINGS
-    return Role("doubtful", after[0].text) if lone_character or _DOER.fullmatch(after[0].key) else None
+    if after[0].chinese and glued:
+        return None if after[0].key in _HARMLESS_ENDINGS else Role("doubtful", spell(after[:2]))
+    return Role("doubtful", after[0].text) if _DOER.fullmatch(after[0].key) else None
 
 
 def _rest_of_phrase(end: int, title: Words) -> Words:

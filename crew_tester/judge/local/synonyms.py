@@ -12,7 +12,7 @@ from crew_tester.text import shorten
 
 MAX_WORDINGS = 48
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=[\u3400-\u9fff])#.*")
-_SEPARATOR = re.compile(r"<?=+>?|[;、|\t]|(?<!\d),|,(?!\d{3})")
+_SEPARATOR = re.compile(r"<?=+>?|[;、|\t]|(?<!\d):|(?<!\d),|,(?!\d{3})")
 
 
 class Synonyms:

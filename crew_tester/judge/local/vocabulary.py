@@ -25,14 +25,16 @@ MENTIONED = Phrases("""
 IMITATIONS = Phrases("toy miniature dollhouse fake dummy 玩具 模型 仿真")
 # Small words of other languages that use the Latin alphabet.
 FOREIGN = Phrases("de del para con una las los pour avec et les und fur mit der della")
+# Anything can be one of these.
+GIFTS = Phrases("gift present souvenir 礼物 礼品")
 
 ACCESSORIES = Phrases("""
     accessory adapter attachment battery blade bracket brush bulb cable cap cartridge case charger charm cleaner clip
     cord cosy cover cozy decal dock filter gasket handle hanger holder hook insert key_chain keychain keyring key_ring
     lace lid liner magnet mount part pouch protector rack refill replacement skin sleeve spare stand sticker stopper
     strap straw topper
-    套 壳 盖 膜 架 刷 垫 绳 罩 芯 塞 贴 扣 配件 零件 支架 底座 贴纸 挂件 吸管 密封圈 充电器 数据线 充电线 电源线 电池
-    遥控器 收纳袋 收纳包 收纳盒 清洁剂 清洗剂 背带 表带 鞋带 肩带 替换装 替换头 刷头 模型
+    套 壳 盖 膜 架 刷 垫 绳 罩 芯 塞 贴 扣 配件 零件 支架 底座 贴纸 挂件 吸管 密封圈 充电器 数据线 充电线 电源线
+    电池 遥控器 收纳袋 收纳包 收纳盒 清洁剂 清洗剂 背带 表带 鞋带 肩带 替换装 替换头 内胆 刷头 模型
 """)
 NOT_ACCESSORIES = Phrases("""
     battery_powered battery_operated stand_up clip_on wall_mount ceiling_mount flush_mount long_sleeve short_sleeve
@@ -41,17 +43,20 @@ NOT_ACCESSORIES = Phrases("""
 
 _COLOURS = """
     red blue green yellow black white pink purple orange brown grey silver gold beige navy ivory teal turquoise maroon
-    tan 红色 蓝色 绿色 黄色 黑色 白色 粉色 粉红色 紫色 橙色 棕色 灰色 银色 金色
+    tan cream chocolate 红色 蓝色 绿色 黄色 黑色 白色 粉色 粉红色 紫色 橙色 棕色 灰色 银色 金色
 """
 _MATERIALS = """
     steel plastic glass wood wooden ceramic metal cotton leather silk wool paper bamboo silicone rubber copper canvas
     不锈钢 塑料 玻璃 实木 木质 陶瓷 金属 纯棉 真皮 真丝 羊毛 硅胶
 """
+COLOURS = Phrases(_COLOURS)
 LOOKS = Phrases(_COLOURS + _MATERIALS)
 ATTRIBUTES = Phrases(f"""
     {_COLOURS} {_MATERIALS} stainless small medium large big mini xl tall portable insulated waterproof vintage set pair
     bulk multipack man woman kid child boy girl adult baby lady unisex indoor outdoor summer winter super premium
-    男 女 男士 女士 男款 女款 儿童 大号 小号 大容量 便携 家用 户外 新款
+    男 女 男士 女士 男款 女款 儿童 大号 小号 大容量 便携 家用 户外 新款 商用 学生 宝宝 成人 情侣 办公 车载 旅行 运动 商务
+    加厚 折叠 迷你 智能 自动 全自动 电动 无线 充电 静音 防水 防滑 防摔 透气 轻便 真空 双层 多功能 简约 创意 可爱 高颜值
+    休闲 宽松 正品 批发 定制
 """)
 # A title that has another member of a group in place of the one asked for is never a match.
 CONTRASTS = tuple(

@@ -1,0 +1,94 @@
+"""Refits the local judge's weights and thresholds on the development half of ESCI.
+
+python -m benchmarks.fit_local_judge PATH/TO/esci/pairs.jsonl
+"""
+
+import argparse
+import json
+import math
+from dataclasses import asdict, replace
+from itertools import product
+from pathlib import Path
+
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+
+from benchmarks.local_judge import RANDOM, Figure, Pair, figures, loaded_embedder, read_esci, show
+from crew_tester.files import write_text
+from crew_tester.judge import local
+from crew_tester.judge.local.comparison import Comparison
+from crew_tester.judge.local.judge import by_words, wordings_of
+from crew_tester.judge.local.likeness import Likeness, Regression, Weights, measure
+from crew_tester.judge.local.sentence import product_part
+from crew_tester.judge.local.words import split
+
+# How much each label weighs. Random pairs are easy, and as many as the real ones.
+RELATED_LABELS = {"Exact": 1, "Irrelevant": 1, RANDOM: 0.5}
+EXACT_LABELS = {"Exact": 1, "Substitute": 1, "Complement": 1, "Irrelevant": 1, RANDOM: 0.1}
+RELATED_SIGNALS = ["title", "opening", "mean_word", "best_word", "worst_word"]
+RELATED_THRESHOLDS = [step / 100 for step in range(4, 25)]
+EXACT_THRESHOLDS = [step / 100 for step in range(50, 82, 2)]
+
+
+def open_pairs(pairs: list[Pair]) -> dict[int, Likeness]:
+    """What the model sees in each pair that words leave open, by the pair's place."""
+    embedder, seen = loaded_embedder(), {}
+    for place, pair in enumerate(pairs):
+        outcome = by_words(wordings_of(product_part(pair.query), local.Synonyms()), split(pair.title))
+        if isinstance(outcome, Comparison) and (likeness := measure(outcome, embedder)):
+            seen[place] = likeness
+    return seen
+
+
+def fit(examples: list[tuple[Pair, Likeness]]) -> Weights:
+    def regression(signals: list[str], labels: dict[str, float]) -> Regression:
+        model = LogisticRegression(C=10, max_iter=1000).fit(
+            [[likeness.signals[name] for name in signals] for _, likeness in examples],
+            [pair.label == "Exact" for pair, _ in examples],
+            sample_weight=[labels.get(pair.label, 0) for pair, _ in examples],
+        )
+        weights = {name: round(float(weight), 4) for name, weight in zip(signals, model.coef_[0], strict=True)}
+        return Regression(round(float(model.intercept_[0]), 4), weights, threshold=0.5)
+
+    return Weights(regression(RELATED_SIGNALS, RELATED_LABELS), regression(list(examples[0][1].signals), EXACT_LABELS))
+
+
+def with_thresholds(weights: Weights, related: float, exact: float) -> Weights:
+    return Weights(replace(weights.related, threshold=related), replace(weights.exact, threshold=exact))
+
+
+def safety(measured: list[Figure]) -> list[float]:
+    """The margins in standard errors, the smallest first."""
+    return sorted(f.margin / math.sqrt(f.target * (1 - f.target) / f.total) for f in measured)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("esci", type=Path, help="JSON Lines with query, title and label")
+    pairs = read_esci(parser.parse_args().esci, held_out=False)
+    words_alone = local.LocalJudge(None, local.Synonyms())
+    fallback = [words_alone.products(pair.query, [pair.title])[0].holds for pair in pairs]
+    seen = open_pairs(pairs)
+    places, examples = list(seen), [(pairs[place], likeness) for place, likeness in seen.items()]
+    folds = [
+        (fit([examples[row] for row in train]), [places[row] for row in test])
+        for train, test in GroupKFold(5).split(places, groups=[pair.query for pair, _ in examples])
+    ]
+
+    def cross_validated(low: float, high: float) -> list[Figure]:
+        verdicts = list(fallback)
+        for weights, unseen in folds:
+            candidate = with_thresholds(weights, low, high)
+            for place in unseen:
+                if (holds := candidate.holds(seen[place])) is not None:
+                    verdicts[place] = holds
+        return figures(pairs, verdicts)
+
+    low, high = max(product(RELATED_THRESHOLDS, EXACT_THRESHOLDS), key=lambda both: safety(cross_validated(*both)))
+    show(f"Development half, cross-validated by query, thresholds {low} and {high}", cross_validated(low, high))
+    weights = with_thresholds(fit(examples), low, high)
+    write_text(Path(local.__file__).with_name("weights.json"), json.dumps(asdict(weights), indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

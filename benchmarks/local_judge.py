@@ -1,0 +1,107 @@
+"""Measures the local judge on ESCI queries that nothing is fitted on, and on a small Chinese set.
+
+python -m benchmarks.local_judge PATH/TO/esci/pairs.jsonl
+"""
+
+import argparse
+import csv
+import hashlib
+import json
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from crew_tester.judge.local import LocalJudge, Synonyms
+from crew_tester.knowledge.embeddings import Embedder
+
+CHINESE_PAIRS = Path(__file__).with_name("local_judge_zh.tsv")
+RANDOM = "Random"
+
+
+class Pair(NamedTuple):
+    query: str
+    title: str
+    label: str
+
+
+class Figure(NamedTuple):
+    name: str
+    count: int
+    total: int
+    target: float
+    at_most: bool = False
+
+    @property
+    def margin(self) -> float:
+        """How far the share is on the right side of its target."""
+        return (self.count / max(self.total, 1) - self.target) * (-1 if self.at_most else 1)
+
+
+def read_esci(path: Path, held_out: bool) -> list[Pair]:
+    """One half of the queries, and each of its products again under a random other query."""
+    rows = map(json.loads, path.read_bytes().splitlines())
+    pairs = [Pair(row["query"], row["title"], row["label"]) for row in rows]
+    pairs = [pair for pair in pairs if hashlib.sha256(pair.query.encode()).digest()[0] % 2 == held_out]
+    queries, chance = sorted({pair.query for pair in pairs}), random.Random(0)
+    return pairs + [Pair(chance.choice([q for q in queries if q != pair.query]), pair.title, RANDOM) for pair in pairs]
+
+
+def read_chinese() -> list[Pair]:
+    with CHINESE_PAIRS.open(encoding="utf-8", newline="") as file:
+        return [Pair(**row) for row in csv.DictReader(file, delimiter="\t")]
+
+
+def figures(pairs: Sequence[Pair], verdicts: Sequence[bool | None]) -> list[Figure]:
+    judged = [(pair.label, holds) for pair, holds in zip(pairs, verdicts, strict=True)]
+    labelled = [(label, holds) for label, holds in judged if label != RANDOM]
+    right = [holds == (label == "Exact") for label, holds in labelled if holds is not None]
+
+    def share(label: str, holds: bool) -> tuple[int, int]:
+        return judged.count((label, holds)), sum(pair.label == label for pair in pairs)
+
+    return [
+        Figure("Pairs decided", len(right), len(labelled), 0.45),
+        Figure("Accuracy of those", sum(right), len(right), 0.85),
+        Figure("Irrelevant passed", *share("Irrelevant", True), 0.05, at_most=True),
+        Figure("Exact failed", *share("Exact", False), 0.06, at_most=True),
+        Figure("Random query rejected", *share(RANDOM, False), 0.85),
+    ]
+
+
+def show(heading: str, measured: list[Figure], with_targets: bool = True) -> None:
+    print(f"\n{heading}")
+    for figure in (figure for figure in measured if figure.total):
+        line = f"  {figure.name:<22}{figure.count / figure.total:7.1%} {f'({figure.count}/{figure.total})':<12}"
+        target = f" target {'<=' if figure.at_most else '>='} {figure.target:.0%}"
+        print(line + target + (", met" if figure.margin >= 0 else ", MISSED") if with_targets else line)
+
+
+def loaded_embedder() -> Embedder:
+    embedder = Embedder()
+    if embedder.embed([]) is None:
+        raise SystemExit(f"The model is needed here. {embedder.failure}")
+    return embedder
+
+
+def measure(judge: LocalJudge, pairs: list[Pair]) -> list[Figure]:
+    return figures(pairs, [judge.products(pair.query, [pair.title])[0].holds for pair in pairs])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("esci", type=Path, help="JSON Lines with query, title and label")
+    parser.add_argument("--development", action="store_true", help="measure the half that the weights are fitted on")
+    arguments = parser.parse_args()
+    pairs = read_esci(arguments.esci, held_out=not arguments.development)
+    half = "ESCI, development half" if arguments.development else "ESCI, held-out half"
+    judge = LocalJudge(loaded_embedder(), Synonyms())
+    with_model = measure(judge, pairs)
+    show(f"{half}, with the model", with_model)
+    show(f"{half}, without the model", measure(LocalJudge(None, Synonyms()), pairs))
+    show("Chinese, model-labelled", measure(judge, read_chinese()), with_targets=False)
+    return int(any(figure.margin < 0 for figure in with_model))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
