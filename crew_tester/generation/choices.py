@@ -25,15 +25,20 @@ _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
     (r"^产地$|made in|country of origin", {"zh": ["{word}产", "产地是{word}"], "en": ["made in {word}"]}),
     (r"^(?:colou?rs?|颜色)$", {"zh": ["{word}"], "en": ["in {word}"]}),
     (r"^(?:materials?|材质)$", {"zh": ["{word}材质"], "en": ["made of {word}"]}),
-    (r"^(?:brands?|品牌)$", {"zh": ["{word}品牌", "品牌是{word}"], "en": ["by {word}", "from the brand {word}"]}),
+    (r" (?:material|type|style|colou?r)$", {"zh": ["{label}是{word}"], "en": ["with {word} {part}"]}),
+    (
+        r"^(?:brands?|makes?|manufacturers?|品牌)$",
+        {"zh": ["{word}品牌", "品牌是{word}"], "en": ["by {word}", "from the brand {word}"]},
+    ),
     (r"^authors?$", {"zh": ["作者是{word}"], "en": ["by {word}"]}),
     (r"^size$", {"zh": ["尺码是{word}"], "en": ["in size {word}"]}),
-    (r"^condition$", {"zh": ["{word}"], "en": ["in {word} condition"]}),
+    (r"^condition$", {"zh": ["{word}"], "en": ["listed as {word}"]}),
 ]
-_GENERAL: dict[Language, list[str]] = {"zh": ["{label}是{word}"], "en": ["where the {label} is {word}"]}
+_GENERAL: dict[Language, list[str]] = {"zh": ["{label}是{word}"], "en": ["with {word} as the {label}"]}
 _CATEGORY = re.compile(r"\b(?:category|categories|department)\b|类目|品类|分类")
 _NO_FILTER = re.compile(
-    r"all|any|none|default|relevance|best match|other|unknown|不限.*|全部|所有|默认.*|综合.*|相关.*|其他|无", re.I
+    r"all|any|none|default|relevance|best match|other|unknown|不限.*|全部|所有|默认.*|综合.*|智能.*|相关.*|其他|无",
+    re.I,
 )
 _YES = re.compile(r"是|yes|true", re.I)
 _ORDER_WORDS = {"asc": "low to high", "desc": "high to low"}
@@ -108,7 +113,7 @@ def _word_for(parameter: Parameter, value: Any, lang: Language) -> str | None:
             _ORDER_WORDS.get(part, part) if len(parts) > 1 else f"{part}ending" if part in _ORDER_WORDS else part
             for part in parts
         )
-    elif parameter.allowed and re.search(r"_|[a-z][A-Z]|^[A-Z]{5,}$", spoken):
+    elif any(re.search(r"_|^[a-z]+[A-Z][a-z]{2}|^[A-Z]{5,}$", str(other)) for other in parameter.allowed):
         spoken = " ".join(name_parts(spoken))
     if _NO_FILTER.fullmatch(label) or _NO_FILTER.fullmatch(spoken):
         return None
@@ -136,11 +141,15 @@ def _option(parameter: Parameter, lang: Language, value: Any, word: str) -> Opti
         text = f"{word}类的商品" if lang == "zh" else f"something in the {word} category"
         return Option(word, [Clause(text, params, replaces_product=True)])
     names = [label or "", stem_of(parameter)]
+    # The frame, of "frame material".
+    part = names[1].rpartition(" ")[0]
     idioms = (wordings for pattern, wordings in _IDIOMS if any(re.search(pattern, name) for name in names))
     wordings = next(idioms, _GENERAL)
-    if wordings is _GENERAL and label is None:
+    if label is None and any("{label}" in wording for wording in wordings[lang]):
         raise Unphrasable("the docs have no short name for it in this language; start its description with one")
-    return Option(word, [Clause(wording.format(label=label, word=word), params) for wording in wordings[lang]])
+    return Option(
+        word, [Clause(wording.format(label=label, word=word, part=part), params) for wording in wordings[lang]]
+    )
 
 
 def _switch(parameter: Parameter, lang: Language, value: Any) -> Option:

@@ -29,10 +29,11 @@ _NAME_BOUNDS: dict[str, Direction] = {
     **dict.fromkeys(("within", "limit", "by"), "max"),
 }
 _LOWER = (
-    r"下限|最[低少小短早]|至少|不[低少小早]于|以上|\b(?:min(?:imum)?|lowest|smallest|earliest|at least|lower bound)\b"
+    r"下限|最[低少小短早]|至少|(?<!不)大于或?等于|≥|不[低少小早]于|以上"
+    r"|\b(?:min(?:imum)?|lowest|smallest|earliest|at least|lower bound)\b"
 )
 _UPPER = (
-    r"上限|最[高多大长晚迟]|不超过|不[高多大晚]于|以[内下]"
+    r"上限|最[高多大长晚迟]|不超过|小于或?等于|≤|不[高多大晚]于|以[内下]"
     r"|\b(?:max(?:imum)?|highest|largest|longest|latest|at most|upper bound|up to|no more than)\b"
 )
 _PADDING = re.compile(
@@ -76,7 +77,9 @@ def direction_of(parameter: Parameter) -> Direction | None:
         return "max" if "上限" in clause else "min"
     named = next((_NAME_BOUNDS[part] for part in name_parts(parameter.name) if part in _NAME_BOUNDS), None)
     lower, upper = (re.search(pattern, parameter.description, re.I) for pattern in (_LOWER, _UPPER))
-    return named or ("min" if lower and not upper else "max" if upper and not lower else None)
+    if named or bool(lower) != bool(upper):
+        return named or ("min" if lower else "max")
+    return "max" if re.search(r"budget|radius|预算|半径", f"{words_of(parameter)} {clause}") else None
 
 
 def stem_of(parameter: Parameter) -> str:
@@ -84,7 +87,7 @@ def stem_of(parameter: Parameter) -> str:
     parts = [part for part in name_parts(parameter.name) if part not in _NAME_PADDING]
     if parameter.type in ("number", "integer", "date"):
         parts = [part for part in parts if part not in _NAME_BOUNDS and part != "cents"]
-        parts = [part for part in parts if not unit_named(part)] or parts
+        parts = [part for part in parts if part == "year" or not unit_named(part)] or parts
     return " ".join(parts)
 
 
@@ -104,7 +107,7 @@ def label_of(parameter: Parameter, lang: Language) -> str | None:
 
 
 def _first_clause(parameter: Parameter) -> str:
-    return re.split(r"[。;；,，:：(（\n]|\.(?: |$)", parameter.description)[0]
+    return re.split(r"[。;；,，:：(（\n]|\.(?: |$)", parameter.description)[0][:200]
 
 
 def _is_gloss(bracketed: str, sentence: str) -> bool:

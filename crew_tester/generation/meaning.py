@@ -32,8 +32,10 @@ _AFTER = [
     ),
 ]
 _BOUND_WORD = re.compile("|".join(pattern for _, pattern in _BEFORE + _AFTER))
+# Words that negate or blur a wish, or add a common one.
 _DOUBT = re.compile(
-    r"(?<!有)没|[不别非无]|除了|左右|上下|大概|大约|或|n't\b"
+    r"运费|邮费|包邮|[红蓝绿黑白灰黄粉]色|\b(?:postage|fees?|free|red|blue|green|black|white|grey|gray|pink)\b"
+    r"|(?<!有)没|[不别非无]|除了|左右|上下|大概|大约|或|n't\b"
     r"|\b(?:no|not|non|never|without|except|avoid|unless|around|about|roughly|approximately|or|anything but)\b"
 )
 

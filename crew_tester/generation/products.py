@@ -14,9 +14,9 @@ from crew_tester.text import fold
 # The surest sign first.
 _SIGNS = [
     r"^(?:product|item|goods|commodity|spu)(?: (?:entity|name|word|keyword|query|term))?\n",
-    r"^(?:search )?(?:keywords?|key words?|kw|query|q|terms?|text|search|entity)\n",
+    r"^(?:search )?(?:keywords?|key words?|kw|query|q|terms?|text|search|entity|what)\n",
     r"(?:商品|产品|货品)(?:名|词|主体|实体)|品名|关键[词字]|搜索词"
-    r"|product name|search (?:term|text)|free.text|looking for",
+    r"|product name|search (?:term|text)|free.text|looking for|wants? to buy|[要想](?:买|找|采购)的",
     r"^(?:title|name|(?:product|item) type)\n",
 ]
 

@@ -29,11 +29,13 @@ _WORDINGS: dict[tuple[Language, str], dict[Direction | None, list[str]]] = {
     },
     ("en", "price"): {"max": ["under {n}", "for up to {n}", "for {n} or less"], "min": ["over {n}", "for {n} or more"]},
     ("en", "arrival"): {"max": ["delivered within {n}", "arriving within {n}"]},
+    ("en", "distance"): {"max": ["within {n} of me"]},
     ("en", "dispatch"): {"max": ["dispatched within {n}"]},
 }
 _IDIOMS = {
     "price": r"(?:单|售|价)[价格]|预算|(?:unit )?price|budget",
     "arrival": r"(?:到货|送达|配送|收货)(?:时间|时效|天数|时长)?|delivery(?: time)?",
+    "distance": r"(?:search )?radius|distance",
     "dispatch": r"发货(?:时间|时效|天数|时长)|dispatch(?: time)?",
 }
 _MONEY = re.compile(r"price|budget|cost|\bfee\b|价|金额|预算|运费", re.I)
@@ -86,8 +88,10 @@ class Quantity:
         return self.saying(random.choice(self.amounts), random)
 
     def edges(self, random: Random) -> list[Clause]:
-        # A bound of zero asks for nothing, so a right reply may leave it out.
+        # A bound of zero, or "at most 100%", asks for nothing, so a right reply may leave it out.
         ends = [(end / self.scale or 1) for end in (self.parameter.minimum, self.parameter.maximum) if end is not None]
+        if self.unit is PERCENT and self.direction == "max":
+            ends = [end for end in ends if end != 100]
         return [self.saying(end, random) for end in ends if 0 < end <= 10**6 and self._fits(end)]
 
     def spelled(self, random: Random) -> list[Clause]:
@@ -103,7 +107,7 @@ class Quantity:
         if self._is_year and self.direction:
             wordings = [_year_wording(self.lang, self.direction)]
         elif self._idiom:
-            wordings = wordings[:1] + _WORDINGS[self.lang, self._idiom].get(self.direction, [])
+            wordings = wordings[:1] + _WORDINGS.get((self.lang, self._idiom), {}).get(self.direction, [])
         if self.direction == "min" and amount * self.scale == self.parameter.maximum:
             wordings = wordings[:1]
         text = random.choice(wordings).format(label=self._noun, n=self._written(amount, style, random))
@@ -127,7 +131,8 @@ class Quantity:
     @property
     def _idiom(self) -> str | None:
         idiom = next((name for name, pattern in _IDIOMS.items() if re.fullmatch(pattern, self.label)), None)
-        return idiom if self.unit and self.unit.kind == ("money" if idiom == "price" else "time") else None
+        kind = {"price": "money", "distance": "other"}.get(idiom or "", "time")
+        return idiom if self.unit and self.unit.kind == kind else None
 
     @property
     def _is_year(self) -> bool:
@@ -165,7 +170,7 @@ def quantity(parameter: Parameter, lang: Language, seen: list[Any]) -> Quantity:
     if label is None:
         raise Unphrasable("the docs have no short name for it in this language; start its description with one")
     unit, scale = _unit(parameter, lang)
-    known = [value for value in [*parameter.examples, *seen] if type(value) in (int, float) and value > 0]
+    known = [value for value in [*parameter.examples, *seen] if type(value) in (int, float) and 0 < value < 10**12]
     stated = [round(value / scale, 6) for value in parameter.allowed or known if _is_valid(parameter, value)]
     nearby = [] if parameter.allowed else _round_amounts(parameter, unit, scale, stated)
     amounts = sorted({*stated, *(n for n in nearby if _is_valid(parameter, round(n * scale, 6)))} - {0})
@@ -181,9 +186,9 @@ def ranges(quantities: list[Quantity]) -> list[tuple[Quantity, Quantity]]:
 
 
 def with_article(noun: str) -> str:
-    """ "a rating", but "headphones" and "furniture"."""
+    """With its article: "a rating", but "headphones" and "furniture"."""
     uncounted = re.search(r"(?<![osu])s$|(?:ery|ware|wear|iture|ipment|food|ology|clothing|paper|luggage)$", noun, re.I)
-    return noun if uncounted else f"{'an' if re.match('[aeio]|u[mnp]', noun, re.I) else 'a'} {noun}"
+    return noun if uncounted else f"{'an' if re.match('[aeio]|u[mp]|un[^i]', noun, re.I) else 'a'} {noun}"
 
 
 def _is_year(parameter: Parameter) -> bool:

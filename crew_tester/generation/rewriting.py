@@ -74,7 +74,13 @@ def rewrite_cases(
 
 def _lexicon(docs: ApiDocs, lang: Language) -> _Lexicon:
     wishes = read_wishes(filters_of(docs.parameters, None), lang)
-    words = {found.parameter.name: [option.word for option in found.options] for found in wishes.choices}
+    words = {
+        name: [word for value in map(str, p.examples) for word in (value, p.value_labels.get(value, value))]
+        for name, p in docs.parameters.items()
+        if p.type in ("string", "array", None)
+    }
+    for found in wishes.choices:
+        words.setdefault(found.parameter.name, []).extend(option.word for option in found.options)
     return _Lexicon(words, wishes.quantities, forbidden_words(docs))
 
 

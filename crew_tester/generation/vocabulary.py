@@ -58,7 +58,8 @@ def _pairs(text: str) -> dict[str, str]:
 _CHINESE_FOR = _pairs("""
     price=价格, budget=预算, brand=品牌, color=颜色, colour=颜色, size=尺码, material=材质, weight=重量, category=类目,
     rating=评分, discount=折扣, stock=库存, sales=销量, origin=产地, ship from=发货地, condition=成色, capacity=容量,
-    delivery=到货时间, delivery time=到货时间, delivery date=到货日期, warranty=保修期, profit margin=利润率, style=风格,
+    delivery=到货时间, delivery time=到货时间, delivery date=到货日期, warranty=保修期, profit margin=利润率,
+    style=风格,
     width=宽度, height=高度, length=长度, quantity=数量, reviews=评价数, review count=评价数, seller=卖家, author=作者,
     free shipping=包邮, in stock=有现货, on sale=在促销, ascending=从低到高, descending=从高到低, newest=最新上架,
     popularity=人气, price low to high=价格从低到高, price high to low=价格从高到低, new=全新, used=二手,

@@ -24,7 +24,7 @@ _DAY_FORMAT = re.compile(r"yyyy-mm-dd(?![ t]?hh)", re.I)
 _N = r"(-?\d+(?:,\d{3})*(?:\.\d+)?)"
 _U = r" ?(?:%|[a-z]{2,8}\b|(?![万千百亿到至])[\u3400-\u9fff]{1,2})??"
 _BETWEEN = re.compile(
-    rf"(?:from |between |在|介于)? ?{_N}{_U} ?(?:-|–|—|~|\.\.+|到|至|to|and) ?{_N}{_U}(?:之间)?(?:的.*)?"
+    rf"(?:from |between |在|介于)? ?{_N}{_U} ?(?:-|–|—|~|〜|\.\.+|到|至|to|and) ?{_N}{_U}(?:之间)?(?:的.*)?"
 )
 _INTERVAL = re.compile(r"(?:\[|\((?=0 ?,)) ?(-?\d+(?:\.\d+)?) ?, ?(-?\d+(?:\.\d+)?) ?\]")
 _LOW = re.compile(rf"(?:>=|≥|大于或?等于|不小于|最小值?为?|min(?:imum)?):? ?{_N}{_U}|{_N} or more")
@@ -32,7 +32,7 @@ _HIGH = re.compile(rf"(?:<=|≤|小于或?等于|不大于|最大值?为?|max(?:
 _RANGE_LEAD = re.compile(r"^(?:取值范围|有效范围|范围|取值|(?:valid )?range|must be|必须|须)[:为是 ]*")
 
 _OPEN = re.compile(
-    r"如(?!下|果)|等(?![于级待品舱座])|…|\.\.\.|任意|自由|常见|常用|包括|不限于|自定义"
+    r"例:|如(?!下|果)|等(?![于级待品舱座])|…|\.\.\.|任意|自由|常见|常用|包括|不限于|自定义"
     r"|\b(?:e\.?g\b|etc\b|such as|for example|like|including|typically|usually|any (?:other|text|string)|free text)",
     re.I,
 )
@@ -41,7 +41,9 @@ _SET_LEAD = re.compile(
     r"(?:如下|有|为|是| are)?[: ]*",
     re.I,
 )
-_EXAMPLE_LEAD = re.compile(r"(?:例如|比如|示例|(?<![假比例])如(?!下|果)|\be\.?g\b\.?|such as|for example)[:, ]*", re.I)
+_EXAMPLE_LEAD = re.compile(
+    r"(?:例如|比如|示例|例(?=:)|(?<![假比例])如(?!下|果)|\be\.?g\b\.?|such as|for example|examples?:)[:, ]*", re.I
+)
 _DEFAULT = re.compile(r"[,;(] ?(?:默认|缺省|不传|defaults?\b|the default)[^,;)]*\)?|\.? Defaults?\b.*")
 _SEPARATOR = re.compile(r"(?:,(?: or | and )?|[、;/|]| or |或者?)(?![^()]*\))")
 _VALUE = r"""(?:`"?([^`"]+)"?`|"([^"]+)"|'([^']+)'|“([^”]+)”|([A-Za-z0-9][\w+.-]*?))"""

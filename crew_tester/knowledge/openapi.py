@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,17 @@ class _Group:
     fields: list[Field]
     reference: str = ""
 
-    def search_names(self) -> set[str]:
-        return set(search_fields(self.contexts, [field.name for field in self.fields]))
+    @cached_property
+    def search_fields(self) -> list[Field]:
+        names = search_fields(self.contexts, {f.name: str(f.schema.get("description") or "") for f in self.fields})
+        return [replace(field, name=names[field.name]) for field in self.fields if field.name in names]
+
+    @property
+    def parts(self) -> set[str]:
+        """The schemas whose fields it defines under dotted names."""
+        own = {ref for f in self.search_fields if "." not in f.name and not f.schema["properties"] for ref in f.via}
+        nested = {reference for field in self.search_fields if "." in field.name for reference in field.via}
+        return nested - own - {self.reference}
 
 
 def read_openapi(path: Path, text: str) -> list[Passage]:
@@ -113,27 +123,20 @@ def _inner_groups(group: _Group) -> Iterator[_Group]:
 
 
 def _field_passages(groups: list[_Group]) -> Iterator[Passage]:
-    groups += [inner for group in groups if not group.search_names() for inner in _inner_groups(group)]
-    # A schema that is a part of the search parameters is defined there, under its dotted names.
-    parts = {
-        reference
-        for group in groups
-        if group.search_names()
-        for field in group.fields
-        if "." in field.name
-        for reference in field.via
-        if not any(reference in top.via for top in group.fields if not top.schema["properties"] and "." not in top.name)
-        and reference != group.reference
-    }
-    for group in groups:
-        wanted = set() if group.reference in parts else group.search_names()
-        others = []
-        for parameter in map(parameter_of, group.fields):
-            if parameter.name in wanted:
+    groups += [inner for group in groups if not group.search_fields for inner in _inner_groups(group)]
+    parts = {reference for group in groups for reference in group.parts}
+    defined: set[str] = set()
+    # Of the groups that share a parameter, the one that does not merely carry it gives the section.
+    for group in sorted(groups, key=lambda group: len(group.fields) - len(group.search_fields)):
+        if group.reference in parts or not group.search_fields:
+            yield Passage(group.headings, "\n".join(_written(parameter_of(field)) for field in group.fields))
+            continue
+        for parameter in map(parameter_of, group.search_fields):
+            if parameter.name not in defined:
+                defined.add(parameter.name)
                 yield Passage((*group.headings, parameter.name), _written(parameter), (parameter,))
-            else:
-                others.append(_written(parameter))
-        yield Passage(group.headings, "\n".join(others))
+        rest = [field for field in group.fields if defined.isdisjoint({field.name, field.name.partition(".")[2]})]
+        yield Passage(group.headings, "\n".join(_written(parameter_of(field)) for field in rest))
 
 
 def _written(parameter: Parameter) -> str:

@@ -28,6 +28,7 @@ _COLUMNS = {
     "name": r"参数|字段|名称|属性|变量|键|英文|槽位|条件|筛选项"
     r"|param|field|name|key|property|attribute|argument|filter|slot",
 }
+_MAX_CELL_CHARS = 2000
 _NAME = re.compile(r"[A-Za-z_][\w-]*(?:\.[A-Za-z_]\w*)*", re.A)
 _CHILD_MARK = re.compile(r"^(?:[└├│─↳»>+|·-]|&[en][mnb]sp;|\s)+")
 
@@ -48,12 +49,12 @@ def read_tables(blocks: Iterable[Passage | Table]) -> Iterator[Passage]:
             continue
         rows = [] if _lists_values(block) else _named_rows(block)
         contexts = [block.header[0], re.split(r"[。.]\s*(?=\S)", block.caption)[-1], *reversed(block.headings)]
-        wanted = set(search_fields(contexts, [name for names, _ in rows for name in names]))
+        wanted = search_fields(contexts, {name: " ".join(cells.values()) for names, cells in rows for name in names})
         if not wanted:
             yield from block.passages()
             continue
         for row, (names, cells) in zip(block.rows, rows, strict=True):
-            parameters = tuple(_parameter(name, cells, value_tables) for name in names if name in wanted)
+            parameters = tuple(_parameter(wanted[name], cells, value_tables) for name in names if name in wanted)
             yield Passage((*block.headings, ", ".join(names) or plain(row[0])[:40]), block.written([row]), parameters)
 
 
@@ -64,7 +65,7 @@ def _column(header: str) -> str | None:
 
 def _names(cell: str) -> list[str]:
     """The names in a cell such as "minPrice / maxPrice" or "maxPrice（最高价）"."""
-    text = re.sub(r"[(（].*|\[\]|[*?]", "", plain(_CHILD_MARK.sub("", cell)))
+    text = re.sub(r"[(（].*|\[\]|[*?]", "", plain(_CHILD_MARK.sub("", cell[:200])))
     names = [name.strip() for name in re.split(r"[/,，、;]", text)]
     return names if all(map(_NAME.fullmatch, names)) else []
 
@@ -79,7 +80,7 @@ def _named_rows(table: Table) -> list[tuple[list[str], Cells]]:
     at = max(candidates, key=lambda index: sum(bool(_names(row[index])) for row in table.rows))
     rows: list[tuple[list[str], Cells]] = []
     parent = ""
-    for row in table.rows:
+    for row in ([cell[:_MAX_CELL_CHARS] for cell in row] for row in table.rows):
         cells: Cells = {"label": "".join(filter(has_chinese, re.findall(r"[(（](?!必|可选)(.+)[)）]", row[at])))}
         for index, (column, cell) in enumerate(zip(columns, row, strict=True)):
             if column and index != at and plain(cell).strip("-—–/无"):

@@ -24,6 +24,10 @@ _WRAPPED_NAME = re.compile(r"[A-Za-z_][\w.]*(?:\n[\w.]+)+", re.A)
 _WRAPPED_CHINESE = re.compile(r"(?<=[^\x00-\x7f])\n|\n(?=[^\x00-\x7f])")
 # Some PDF writers map common characters to look-alike radicals.
 _RADICALS = re.compile("[\u2f00-\u2fdf\ufb00-\ufb06]")
+_SIMPLIFIED_RADICALS = str.maketrans(
+    "⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻨⻩⻬⻮⻰⻳", "民西见角贝车长门青韦页风飞食马骨鬼鱼鸟麦黄齐齿龙龟"
+)
+_NEXT_CODE = re.compile(r"\n(?=\w+ ?[:：=])", re.A)
 
 Rows = list[list[str]]
 
@@ -110,6 +114,7 @@ def _page_items(page: Any) -> list[_Line | Rows]:
 def _cell(text: str) -> str:
     """The text as it was before a narrow column wrapped it."""
     text = _RADICALS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = _NEXT_CODE.sub("; ", text.translate(_SIMPLIFIED_RADICALS))
     if _WRAPPED_NAME.fullmatch(text) and (text[0].islower() or "_" in text):
         return text.replace("\n", "")
     return _WRAPPED_CHINESE.sub("", text).replace("\n", " ").strip()

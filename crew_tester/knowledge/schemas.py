@@ -129,6 +129,7 @@ def _end(schema: Schema, key: str, inward: int) -> float | None:
     """A Parameter's range holds its ends, so an open end is kept only when it is zero or the numbers are whole."""
     exclusive = schema.get(f"exclusive{key.title()}", False)
     end = schema.get(key) if isinstance(exclusive, bool) else exclusive
+    end = constraints.typed(end, "number") if isinstance(end, str) else end
     if not isinstance(end, int | float) or not abs(end) < 1e300:
         return None
     if exclusive is False:
