@@ -22,7 +22,7 @@ _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
         {"zh": ["{word}发货", "从{word}发货"], "en": ["shipped from {word}", "shipping from {word}"]},
     ),
     (r"ships? to|deliver to|destination|收货地", {"zh": ["能发到{word}"], "en": ["shipped to {word}"]}),
-    (r"^产地$|made in|country of origin", {"zh": ["{word}产", "产地是{word}"], "en": ["made in {word}"]}),
+    (r"^产地$|made in|country of origin|^country$", {"zh": ["{word}产", "产地是{word}"], "en": ["made in {word}"]}),
     (r"^(?:colou?rs?|颜色)$", {"zh": ["{word}"], "en": ["in {word}"]}),
     (r"^(?:materials?|材质)$", {"zh": ["{word}材质"], "en": ["made of {word}"]}),
     (r" (?:material|type|style|colou?r)$", {"zh": ["{label}是{word}"], "en": ["with {word} {part}"]}),

@@ -48,8 +48,9 @@ def generate_cases(
         raise CrewTesterError(f"Cannot write {count} cases. Give a --count from 1 to {MAX_COUNT}.")
     if not docs.parameters:
         raise CrewTesterError(
-            "The API docs define no search parameters. Add an OpenAPI file, or a table of their names, types and "
-            'descriptions under a heading such as "Search parameters" or "搜索参数".'
+            "The API docs define no search parameters. Add a table of their names, types and "
+            'descriptions under a heading such as "Search parameters" or "搜索参数". In OpenAPI, name their schema '
+            '"SearchParams".'
         )
     name = find_product_param(docs.parameters, product_param)
     forbidden = list(blocked_words) or forbidden_words(docs)

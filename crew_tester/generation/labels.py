@@ -26,7 +26,8 @@ _DEFAULT = re.compile(
 _NAME_BOUNDS: dict[str, Direction] = {
     **dict.fromkeys(("min", "minimum", "gte", "from", "start", "after", "since", "lower", "low", "earliest"), "min"),
     **dict.fromkeys(("max", "maximum", "lte", "to", "end", "before", "until", "upper", "high", "latest"), "max"),
-    **dict.fromkeys(("within", "limit", "by"), "max"),
+    **dict.fromkeys(("within", "limit", "by", "ceiling", "cap"), "max"),
+    "floor": "min",
 }
 _LOWER = (
     r"下限|最[低少小短早]|至少|(?<!不)大于或?等于|≥|不[低少小早]于|以上"
@@ -38,7 +39,7 @@ _UPPER = (
 )
 _PADDING = re.compile(
     r"^(?:是否|[按根]据?|仅|只(?:看|要|显示|返回)?|用户|期望|希望|要求|指定|可接受|限定|商品|产品|的|需要|筛选)+"
-    r"|(?:的?商品|筛选|过滤|名称|列表|范围|区间|要求|标识|标记|编码|枚举|的)+$"
+    r"|(?:的?商品|筛选|过滤|名称|列表|范围|区间|要求|该值|标识|标记|编码|枚举|的)+$"
     r"|^(?:(?:the|an?|filter by|product|item|desired|preferred|required)\s+)+|\s(?:in \w+|names?|filter|of the \w+)$",
     re.I,
 )
@@ -75,7 +76,9 @@ def direction_of(parameter: Parameter) -> Direction | None:
     # The description can overrule the name: minOrderQty may be "起订量上限".
     if "上限" in clause or "下限" in clause:
         return "max" if "上限" in clause else "min"
-    named = next((_NAME_BOUNDS[part] for part in name_parts(parameter.name) if part in _NAME_BOUNDS), None)
+    # "floor" alone is a storey; "priceFloor" is a bound.
+    parts = name_parts(parameter.name)
+    named = next((_NAME_BOUNDS[part] for part in parts if part in _NAME_BOUNDS and len(parts) > 1), None)
     lower, upper = (re.search(pattern, parameter.description, re.I) for pattern in (_LOWER, _UPPER))
     if named or bool(lower) != bool(upper):
         return named or ("min" if lower else "max")
@@ -93,6 +96,8 @@ def stem_of(parameter: Parameter) -> str:
 
 def label_of(parameter: Parameter, lang: Language) -> str | None:
     """A noun for it in the docs' own words, else from its name."""
+    if stem_of(parameter) == "price":
+        return in_language("price", lang)
     first_sentence = re.split(r"。|\. |[;；]", parameter.description)[0]
     glosses = [
         gloss for gloss in re.findall(r"[(（]([^()（）]+)[)）]", first_sentence) if _is_gloss(gloss, first_sentence)
@@ -107,7 +112,7 @@ def label_of(parameter: Parameter, lang: Language) -> str | None:
 
 
 def _first_clause(parameter: Parameter) -> str:
-    return re.split(r"[。;；,，:：(（\n]|\.(?: |$)", parameter.description)[0][:200]
+    return re.split(r"[。;；,，:：(（\n]|(?<=[\u3400-\u9fff]) \d|\.(?: |$)", parameter.description)[0][:200]
 
 
 def _is_gloss(bracketed: str, sentence: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from crew_tester.generation.labels import words_of
 from crew_tester.generation.vocabulary import language_of
@@ -19,6 +20,10 @@ _SIGNS = [
     r"|product name|search (?:term|text)|free.text|looking for|wants? to buy|[要想](?:买|找|采购)的",
     r"^(?:title|name|(?:product|item) type)\n",
 ]
+_OTHER_TEXT = re.compile(
+    r"brand|colou?r|ship|origin|country|city|material|size|seller|sort|categor|\bid\b|品牌|颜色|[产货]地|材质|尺|店|排序|类目",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,9 @@ def find_product_param(parameters: dict[str, Parameter], configured: str) -> str
         return configured
     texts = [parameter for parameter in parameters.values() if parameter.type in ("string", "array", None)]
     found = (p.name for sign in _SIGNS for p in texts if re.search(sign, f"{words_of(p)}\n{p.description}", re.I))
-    return next(found, None)
+    # Docs list the product first, whatever they call it.
+    first = [p.name for p in texts[:1] if not p.allowed and not _OTHER_TEXT.search(f"{words_of(p)} {p.description}")]
+    return next(chain(found, first), None)
 
 
 def products_for(

@@ -164,7 +164,7 @@ class Quantity:
 
 def quantity(parameter: Parameter, lang: Language, seen: list[Any]) -> Quantity:
     """`seen` are the values that existing cases expect."""
-    if re.search(r"\bids?$|\bcode$", words_of(parameter)):
+    if re.search(r"\b(?:ids?|code|type|status|mode|kind|flag)$", words_of(parameter)):
         raise Unphrasable("it is an internal number, and the docs give no words for its values")
     label = label_of(parameter, lang)
     if label is None:
@@ -194,7 +194,8 @@ def with_article(noun: str) -> str:
 def _is_year(parameter: Parameter) -> bool:
     values = [value for value in (parameter.minimum, *parameter.examples) if isinstance(value, int | float)]
     named = re.search(r"\byear\b|年份", f"{words_of(parameter)} {parameter.description.lower()}")
-    return bool(named) and all(value > 1000 for value in values)
+    spans_years = 1800 <= (parameter.minimum or 0) < (parameter.maximum or 0) <= 2100
+    return spans_years or (bool(named) and all(value > 1000 for value in values))
 
 
 def _year_wording(lang: Language, direction: Direction) -> str:

@@ -8,8 +8,10 @@ from crew_tester.generation.choices import Choice, choice, is_sort_direction, wi
 from crew_tester.generation.facets import Facet, Unphrasable
 from crew_tester.generation.labels import is_paging, is_sorting
 from crew_tester.generation.quantities import Quantity, quantity
+from crew_tester.generation.vocabulary import unit_named
 from crew_tester.models.case import Case, Expectation, Language
 from crew_tester.models.docs import Parameter
+from crew_tester.text import name_parts
 
 
 @dataclass
@@ -69,4 +71,5 @@ def _values(expected: Expectation, name: str) -> list[Any]:
 def _is_quantity(parameter: Parameter) -> bool:
     """Numbers in a closed set are codes, unless they have a unit."""
     is_number = parameter.type in ("number", "integer")
-    return is_number and not (parameter.allowed and (parameter.value_labels or not parameter.unit))
+    has_unit = parameter.unit or any(map(unit_named, name_parts(parameter.name)))
+    return is_number and not (parameter.allowed and (parameter.value_labels or not has_unit))

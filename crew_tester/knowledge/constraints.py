@@ -55,7 +55,7 @@ _UNIT = re.compile(
     r"|(?:\(|\bin |以)(元|分|天|日|小时|分钟|件|个|克|千克|公斤|毫升|升|厘米|毫米|米|公里|英寸|个月|年"
     r"|%|percent|yuan|cny|rmb|usd"
     r"|eur|gbp|dollars|euros|cents|days|hours|minutes|months|years|grams|kilograms|kg|g|ml|cm|mm|km|inches|litres|liters)"
-    r"(?=[),;]|\.|$|为单位|计)|(百分比|百分数|percentage)",
+    r"(?=[),;]|\.|$|为单位|计)|(百分比|百分数|percentage)|\b(cny|rmb|usd|eur|gbp)\b",
     re.I,
 )
 
@@ -75,7 +75,7 @@ def read_type(cell: str, words: str) -> ParameterType | None:
 
 def read_unit(description: str) -> str | None:
     found = _UNIT.search(_narrow(plain(description)))
-    return None if found is None else "%" if found[3] else found[1] or found[2]
+    return None if found is None else "%" if found[3] else found[1] or found[2] or found[4]
 
 
 def read_range(cell: str) -> Range:
@@ -108,6 +108,8 @@ def has_special_value(text: str) -> bool:
 def read_choices(cell: str, *, lists_values: bool) -> dict[str, str]:
     """The closed set, as each value's label (or ""). `lists_values` says that the column is meant for such a set."""
     text = _DEFAULT.sub("", _narrow(re.sub(r"<br\s*/?>", ";", cell)).replace("**", "").replace("\\_", "_"))
+    # Codes with only spaces between them: "类型 1猫 2狗".
+    text = re.sub(r"(?<=[\u3400-\u9fff]) (?=\d{1,2}[-:=]?[\u3400-\u9fff]+(?: \d|$))", ",", text)
     if is_open(text):
         return {}
     if lead := _SET_LEAD.search(text):

@@ -9,10 +9,10 @@ from crew_tester.text import name_parts
 _Role = Literal["search", "response", "other"]
 
 _SEARCH = re.compile(
-    r"(?:搜索|检索|查询|解析|提取|抽取|搜品|选品|识别|理解)(?:后|出|到|得到)?的?(?:参数|条件)|筛选|过滤|解析结果"
+    r"(?:搜索|检索|查询|解析|提取|抽取|搜品|选品|识别|理解)(?:后|出|到|得到)?的?(?:参数|条件)|筛选|过滤|(?:解析|抽取|提取|识别)结果"
     r"|槽位|参数映射|(?:采购|购物|购买|选购|找货)(?:条件|需求|意图)"
     r"|\b(?:search|query|parsed|extracted) ?(?:param|criteria|condition|option|argument)|\bfilter|\bslots?\b"
-    r"|\bfacets\b|\bcriteria\b|\w query$"
+    r"|\bfacets\b|\bcriteria\b|\w query(?: dto| vo| bo| req)?$"
 )
 _OTHER = re.compile(
     r"(?:商品|产品|货品)的?(?:字段|信息|列表|结构|对象|数据|详情|卡片)|每[个件]商品|错误|状态码|返回码|请求头|响应头"
@@ -30,7 +30,7 @@ _PLUMBING = re.compile(
     r"agenttype|stream(?:ing)?|responsemode|(?:user|request|trace|app|bot|agent|tenant)id|user|sign(?:ature)?|nonce"
     r"|timestamp|(?:access)?token|apikey|appkey|cookie|authorization|contenttype|accept|subtype"
 )
-_BOUND_WORDS = {"min", "max", "minimum", "maximum", "gte", "lte"}
+_BOUND_WORDS = {"min", "max", "minimum", "maximum", "gte", "lte", "low", "high", "lower", "upper", "floor", "ceiling"}
 _BOUND_LABEL = re.compile(r"[上下]限|(?:lower|upper) bound", re.I)
 _WRAPPER = re.compile(r"data|content|payload|result|(?:debug)?(?:search)?params?")
 _RECORD_FIELDS = {"id", "productid", "itemid", "goodsid", "skuid", "sku"}

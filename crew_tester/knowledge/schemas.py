@@ -1,5 +1,6 @@
 """The fields of an OpenAPI schema, with its references followed."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +102,8 @@ def parameter_of(field: Field) -> Parameter:
     title = "" if title.replace(" ", "").lower() == field.name.rpartition(".")[2].replace("_", "").lower() else title
     default = "" if schema.get("default") in (None, "", []) else f"default: {schema['default']}"
     allowed = _scalars(values.get("enum"))
+    if not allowed and kind == "integer" and re.search(r"type|status|mode|kind", field.name, re.I):
+        allowed = [int(code) for code in constraints.read_choices(prose, lists_values=False) if code.isdecimal()]
     examples = [*_scalars([schema.get("example"), values.get("example")]), *_scalars(schema.get("examples"))]
     return Parameter(
         name=field.name,

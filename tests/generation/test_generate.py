@@ -36,6 +36,8 @@ def tagged(generated, tag):
         (DEMO, "en", "productEntity", set()),
         (WHOLESALE, "zh", "goods", {"size"}),
         (BIKES, "en", "what", {"page", "per_page"}),
+        (BIKES.with_name("wine"), "en", "drink", set()),
+        (BIKES.with_name("pets"), "zh", "spuName", {"pageNum"}),
     ],
 )
 def test_200_valid_cases_cover_every_parameter(tmp_path, folder, lang, product_param, paging):
