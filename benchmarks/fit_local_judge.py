@@ -57,9 +57,15 @@ def with_thresholds(weights: Weights, related: float, exact: float) -> Weights:
     return Weights(replace(weights.related, threshold=related), replace(weights.exact, threshold=exact))
 
 
-def safety(measured: list[Figure]) -> list[float]:
-    """The margins in standard errors, the smallest first."""
-    return sorted(f.margin / math.sqrt(f.target * (1 - f.target) / f.total) for f in measured)
+def safety(measured: list[Figure]) -> tuple[bool, list[float]]:
+    """Whether every target is met, then the margins against wrong verdicts in standard errors, the smallest first.
+
+    A wrong verdict costs more than an undecided one, so deciding more than the target earns nothing.
+    """
+    _, accuracy, irrelevant_passed, exact_failed, _ = measured
+    errors = (accuracy, irrelevant_passed, exact_failed)
+    margins = sorted(f.margin / math.sqrt(f.target * (1 - f.target) / f.total) for f in errors)
+    return all(figure.margin >= 0 for figure in measured), margins
 
 
 def main() -> None:

@@ -15,6 +15,8 @@ from crew_tester.judge.local.words import Words, split
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.text import fold
 
+_MAX_QUERY_WORDS = 60
+
 Wordings = list[tuple[Wanted, Why]]
 
 
@@ -40,6 +42,8 @@ class LocalJudge:
         verdict = self._product(wordings, offered)
         if not verdict.holds:
             return verdict
+        if len(offered) > _MAX_QUERY_WORDS:
+            return LocalVerdict(None, "unclear")
         given = read_wanted(offered)
         for wanted, why in wordings:
             back = Comparison(given, wanted.phrase)
@@ -68,6 +72,8 @@ class LocalJudge:
 def wordings_of(text: str, synonyms: Synonyms) -> Wordings:
     """The text and its other wordings, each with the reason that a match with it gives."""
     words = split(text)
+    if len(words) > _MAX_QUERY_WORDS:
+        words = ()  # An essay names no one product, and stays undecided.
     listed = synonyms.reword(words)
     wordings: dict[Why, list[Words]] = {
         "all_words": [words],

@@ -19,6 +19,7 @@ from crew_tester.judge.local.vocabulary import (
 )
 from crew_tester.judge.local.words import PAUSE, Words, places, spell
 
+_MENTIONS = 4
 _NEAR = 3
 _NEAR_IN_CHINESE = 8
 _DOER = re.compile(r"[a-z]{3,}(?:er|or)")  # An opener, a warmer, a protector.
@@ -34,7 +35,7 @@ class Role(NamedTuple):
 
 def role_of(head: Words, asked: Words, title: Words) -> Role:
     """`head` occurs in the title; `asked` is the whole query, whose own words raise no doubt."""
-    roles = [_role_at(start, start + len(head), asked, title) for start in places(head, title)]
+    roles = [_role_at(start, start + len(head), asked, title) for start in places(head, title)[:_MENTIONS]]
     # A title says first what it sells. Later mentions are keywords, which can only cast doubt.
     first, names = roles[0], {role.name for role in roles}
     if head[0].chinese and first.name != "accessory" and "accessory" in names:

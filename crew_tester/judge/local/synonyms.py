@@ -10,7 +10,7 @@ from crew_tester.files import read_text
 from crew_tester.judge.local.words import PAUSE, Words, keys, split
 from crew_tester.text import shorten
 
-MAX_WORDINGS = 48
+MAX_WORDINGS = 32
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=[\u3400-\u9fff])#.*")
 _SEPARATOR = re.compile(r"<?=+>?|[;、|\t]|(?<!\d):|(?<!\d),|,(?!\d{3})")
 

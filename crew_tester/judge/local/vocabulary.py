@@ -54,9 +54,9 @@ LOOKS = Phrases(_COLOURS + _MATERIALS)
 ATTRIBUTES = Phrases(f"""
     {_COLOURS} {_MATERIALS} stainless small medium large big mini xl tall portable insulated waterproof vintage set pair
     bulk multipack man woman kid child boy girl adult baby lady unisex indoor outdoor summer winter super premium
-    男 女 男士 女士 男款 女款 儿童 大号 小号 大容量 便携 家用 户外 新款 商用 学生 宝宝 成人 情侣 办公 车载 旅行 运动 商务
+    男 女 男士 女士 男款 女款 儿童 大号 小号 大容量 便携 家用 户外 新款 商用 学生 宝宝 成人 情侣 办公 车载 旅行 运动
     加厚 折叠 迷你 智能 自动 全自动 电动 无线 充电 静音 防水 防滑 防摔 透气 轻便 真空 双层 多功能 简约 创意 可爱 高颜值
-    休闲 宽松 正品 批发 定制
+    商务 休闲 宽松 正品 批发 定制
 """)
 # A title that has another member of a group in place of the one asked for is never a match.
 CONTRASTS = tuple(

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from crew_tester.text import fold, has_chinese
 
-MAX_CHARACTERS = 1000
+MAX_CHARACTERS = 500
 
 # For each dimension, the spellings of a unit and its size.
 _UNITS: dict[str, dict[str, float]] = {
@@ -124,7 +124,8 @@ def spell(words: Iterable[Word]) -> str:
 def places(phrase: Sequence[Word], words: Sequence[Word]) -> list[int]:
     """Where the phrase starts among the words."""
     wanted, all_keys = keys(phrase), keys(words)
-    return [start for start in range(len(words)) if all_keys[start : start + len(wanted)] == wanted]
+    starts = (start for start, key in enumerate(all_keys) if wanted and key == wanted[0])
+    return [start for start in starts if all_keys[start : start + len(wanted)] == wanted]
 
 
 class Phrases:
