@@ -50,6 +50,11 @@ class Expectation(BaseModel):
     criteria: list[str] = []
 
     @property
+    def implied_intent(self) -> Intent | None:
+        searches = self.products or any(not rule.absent for rule in self.params.values())
+        return self.intent or ("search" if searches else None)
+
+    @property
     def is_empty(self) -> bool:
         return not (self.intent or self.params or self.products or self.hint or self.thinking or self.criteria)
 
@@ -82,6 +87,10 @@ class Case(BaseModel):
     def question(self) -> str:
         """The last question, or the goal."""
         return self.turns[-1].question if self.turns else self.goal or ""
+
+    @property
+    def expects_nothing(self) -> bool:
+        return not self.goal and all(turn.expected.is_empty for turn in self.turns)
 
     @property
     def expectations(self) -> list[Expectation]:

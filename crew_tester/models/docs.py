@@ -25,7 +25,7 @@ class Parameter(BaseModel):
     maximum: float | None = None
     # The closed set of values (of the items, for an array).
     allowed: list[Any] = []
-    # The docs' words for allowed values, by the value as text: {"1": "现货"}.
+    # The docs' words for allowed values and examples, by the value as text: {"1": "现货"}.
     value_labels: dict[str, str] = {}
     examples: list[Any] = []
     description: str = ""

@@ -37,6 +37,9 @@ FaultKind = Literal[
 ]
 
 
+ShopperStop = Literal["no_llm", "limit", "llm_failed"]
+
+
 class Fault(BaseModel):
     """Why there is no trustworthy reply."""
 
@@ -95,4 +98,4 @@ class Recording(BaseModel):
     # The faults of earlier tries.
     retries: list[Fault] = []
     # Why a simulated shopper stopped before it was done.
-    shopper_stop: Literal["no_llm", "limit", "llm_failed"] | None = None
+    shopper_stop: ShopperStop | None = None

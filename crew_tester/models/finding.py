@@ -11,8 +11,27 @@ Decider = Literal["rule", "label", "local", "llm"]
 # A warning is shown with its case and a note once for the run; neither changes a status.
 Outcome = Literal["held", "failed", "undecided", "warning", "note"]
 QuestionKind = Literal[
-    "product", "meaning", "message", "refusal", "criterion", "goal", "thinking_fits", "hint_fits", "score"
+    "product",  # is this title the thing asked for?
+    "meaning",  # does this value mean the expected one?
+    "says",  # does this text say what is described?
+    "message",  # do these two hints say the same?
+    "refusal",
+    "criterion",
+    "goal",
+    "thinking_fits",
+    "hint_fits",
+    "score",
 ]
+LabelKind = Literal["product", "meaning", "refusal"]
+# The questions that a person's label can settle, and the kind of label that does.
+LABEL_KINDS: dict[QuestionKind, LabelKind] = {
+    "product": "product",
+    "refusal": "refusal",
+    "meaning": "meaning",
+    "says": "meaning",
+    "message": "meaning",
+    "criterion": "meaning",
+}
 # The ways in which the LLM can leave a question unanswered.
 LLM_TROUBLES = frozenset({"unreadable", "llm_failed", "budget", "untrusted"})
 

@@ -1,12 +1,13 @@
 """One attempt at a case: a line of `results.jsonl`."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
 from crew_tester.models.case import Expectation, Stage
-from crew_tester.models.exchange import Exchange, Fault, Reply
-from crew_tester.models.finding import Answer, Decider, Finding, QuestionKind
+from crew_tester.models.exchange import Exchange, Fault, Reply, ShopperStop
+from crew_tester.models.finding import Answer, Decider, Finding, LabelKind
 
 Status = Literal["error", "fail", "review", "pass"]
 ProductVerdict = Literal["match", "mismatch", "undecided"]
@@ -44,7 +45,7 @@ class JudgedProduct(BaseModel):
 class UndecidedPair(BaseModel, frozen=True):
     """A question that a person can settle with a label."""
 
-    kind: QuestionKind
+    kind: LabelKind
     query: str
     title: str
 
@@ -61,6 +62,11 @@ class TurnResult(BaseModel):
     undecided: list[UndecidedPair] = []
 
 
+def worst_turn(turns: Sequence[TurnResult]) -> TurnResult:
+    """The first turn with the worst status: the one that broke."""
+    return min(turns, key=lambda turn: STATUSES.index(turn.status))
+
+
 class Result(BaseModel):
     """The verdict on one attempt, with its evidence."""
 
@@ -72,7 +78,7 @@ class Result(BaseModel):
     known: Literal["known", "fixed"] | None = None
     turns: list[TurnResult]
     retries: list[Fault] = []
-    shopper_stop: str | None = None
+    shopper_stop: ShopperStop | None = None
     # The text of the doc sections that findings cite, by title.
     docs: dict[str, str] = {}
     usage: Usage = Usage()

@@ -9,6 +9,7 @@ from crew_tester.models.case import Case, Language
 from crew_tester.models.result import Usage
 
 FORMAT_VERSION = 1
+DEMO = "demo"
 
 
 class Note(BaseModel, frozen=True):
@@ -26,7 +27,7 @@ class TrendPoint(BaseModel):
 
 class RunInfo(BaseModel):
     format_version: int = FORMAT_VERSION
-    # The URL with secrets masked, or "demo".
+    # The URL with secrets masked, or DEMO.
     target: str
     # "local", or "llm" with the model's name in `model`.
     judge: Literal["local", "llm"]

@@ -88,7 +88,7 @@ def _short_score(value: Any) -> Any:
 
 class JudgeSettings(Table):
     kind: Annotated[JudgeKind, BeforeValidator(lower)] = "auto"
-    # None takes labels.xlsx, labels.csv and labels.jsonl, and synonyms.txt, where the project has them.
+    # None takes labels.xlsx, labels.csv, labels.jsonl and labels/, and synonyms.txt, where the project has them.
     labels: Path | None = None
     synonyms: Path | None = None
     embeddings: bool = True

@@ -85,7 +85,7 @@ def _decode(data: bytes, charset: str) -> str:
         raise BrokenReplyError("bad_encoding", charset) from None
 
 
-class _Frames(SSEClient):  # type: ignore[misc]
+class _Frames(SSEClient):
     """Adds what sseclient does not tell: that the last event was cut, and events that have a name but no data."""
 
     def __init__(self, chunks: Iterable[bytes], charset: str, keep_leading_space: bool) -> None:
@@ -96,7 +96,7 @@ class _Frames(SSEClient):  # type: ignore[misc]
         self.is_stream = False
 
     def _read(self) -> Iterator[bytes]:
-        for frame in super()._read():
+        for frame in super()._read():  # type: ignore[misc]
             self.is_stream = self.is_stream or bool(_SSE_FIELD.search(frame))
             if frame.endswith(b"\n\n"):
                 _decode(frame, self._charset)

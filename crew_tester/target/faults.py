@@ -11,7 +11,9 @@ import httpx
 from crew_tester.models.exchange import Fault, FaultKind
 
 # Faults that may be gone on a second try. One in the reply's content is the API's own, and is never retried.
-PASSING: frozenset[FaultKind] = frozenset({"refused", "rate_limited", "server_error", "cut_socket", "silence"})
+PASSING: frozenset[FaultKind] = frozenset(
+    {"refused", "rate_limited", "server_error", "empty", "cut_socket", "cut_event", "no_end_marker", "silence"}
+)
 
 _LOGIN_PAGE = re.compile(r"log[ _-]?[io]n|sign[ _-]?in|\bsso\b|oauth|passport|password|/auth|/cas\b|登录|登陆", re.I)
 _LOGIN_MESSAGE = re.compile(

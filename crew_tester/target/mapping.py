@@ -1,6 +1,5 @@
 """The `[reply]` settings over their preset, ready to apply to events."""
 
-import json
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -73,7 +72,3 @@ def describe(event: Event) -> str:
         return event.name
     kinds = (event.value.get(key) for key in ("subType", "sub_type", "type"))
     return "/".join(dict.fromkeys([event.name, *(kind[:40] for kind in kinds if isinstance(kind, str))]))
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

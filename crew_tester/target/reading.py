@@ -12,7 +12,8 @@ from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import UNNAMED, Event, parse_documents, parse_json
 from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
-from crew_tester.target.mapping import as_text, describe, evaluate, names, selects, with_preset
+from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
+from crew_tester.values import as_text
 
 MAX_PRODUCTS = 1000
 _MAX_MARKS = 60

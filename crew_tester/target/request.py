@@ -13,8 +13,8 @@ import httpx
 from crew_tester.errors import CrewTesterError
 from crew_tester.models.case import Case
 from crew_tester.settings.connection import RequestSettings
-from crew_tester.target.mapping import as_text
 from crew_tester.text import did_you_mean
+from crew_tester.values import as_text
 
 DEFAULT_BODY = {"conversationId": "{{conversation_id}}", "question": "{{question}}", "agentType": "{{agentType}}"}
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
@@ -139,10 +139,11 @@ def _fill(template: Any, values: dict[str, Any]) -> Any:
     if isinstance(template, dict):
         return {key: value for key, item in template.items() if (value := _fill(item, values)) is not _OMIT}
     if isinstance(template, list):
-        filled = []
+        filled: list[Any] = []
         for item in template:
             value = _fill(item, values)
-            filled += value if value is values.get("history", _OMIT) is not _OMIT else [value]
+            # The earlier messages take the placeholder's place in the list.
+            filled += values["history"] if "history" in values and value is values["history"] else [value]
         return [value for value in filled if value is not _OMIT]
     if not isinstance(template, str):
         return template

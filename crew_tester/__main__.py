@@ -1,0 +1,3 @@
+from crew_tester.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""Pure functions from a case and a reply to findings."""
+
+from collections.abc import Callable, Iterable
+
+from crew_tester.checks import contract, intent, links, params, products, snapshot, texts
+from crew_tester.checks.scene import Outcome, Scene
+
+CHECKS: tuple[Callable[[Scene], Iterable[Outcome]], ...] = (
+    intent.reply_has_the_intent,
+    params.expected_params_are_right,
+    params.no_filter_is_added,
+    contract.params_obey_the_docs,
+    products.product_count_is_right,
+    links.products_obey_the_params,
+    products.each_product_obeys_the_case,
+    products.products_are_what_was_asked_for,
+    products.no_product_is_repeated,
+    texts.texts_obey_the_case,
+    texts.texts_fit_the_reply,
+    texts.criteria_hold,
+    texts.scores_reach_their_thresholds,
+    snapshot.reply_agrees_with_the_snapshot,
+)
+
+
+def examine(scene: Scene) -> list[Outcome]:
+    """All that code can say of one reply: findings, and the ones that wait for a judge."""
+    return [outcome for check in CHECKS for outcome in check(scene)]

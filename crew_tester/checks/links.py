@@ -1,0 +1,146 @@
+"""Does every product obey the expected parameters, and the filters that the API itself reported?"""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, Literal
+
+from crew_tester.checks.filters import is_filter_name, is_unset, plain_name
+from crew_tester.checks.rules import as_date, day_of
+from crew_tester.checks.scene import Scene
+from crew_tester.models.case import Rule
+from crew_tester.models.finding import Finding
+from crew_tester.settings.schema import Link
+from crew_tester.text import fold, name_parts
+from crew_tester.values import as_number, as_span, as_text, equal, is_blank, lookup
+
+Side = Literal["min", "max"]
+_SIDES: dict[str, Side] = {"min": "min", "minimum": "min", "gte": "min", "max": "max", "maximum": "max", "lte": "max"}
+
+
+@lru_cache(maxsize=1024)
+def bound_of(param: str) -> tuple[Side, str] | None:
+    """`maxPrice`, `price_max` and `filter.price.max` all give ("max", "price")."""
+    segments = param.split(".")
+    parts = name_parts(" ".join(segments[-2:]) if segments[-1].lower() in _SIDES else segments[-1])
+    if len(parts) > 1 and parts[0] in _SIDES:
+        return _SIDES[parts[0]], "".join(parts[1:])
+    if len(parts) > 1 and parts[-1] in _SIDES:
+        return _SIDES[parts[-1]], "".join(parts[:-1])
+    return None
+
+
+def products_obey_the_params(scene: Scene) -> Iterator[Finding]:
+    if scene.forbids_search or not scene.reply.products:
+        return
+    keys = {key for product in scene.reply.products for key, value in product.items() if not is_blank(value)}
+    fields = {plain_name(key): key for key in sorted(keys)}
+    for param in dict.fromkeys([*scene.expected.params, *scene.filters]):
+        link = _link(param, scene.settings.links.get(param, Link()), fields)
+        if link.compare != "off" and (is_filter_name(param, scene.settings) or param in scene.settings.links):
+            yield from _held_to(param, link, scene)
+
+
+def _link(param: str, stated: Link, fields: dict[str, str]) -> Link:
+    """The settings' link, with what they leave out taken from the parameter's name."""
+    own = plain_name(param.rpartition(".")[2])
+    bound = bound_of(param)
+    if bound and (stated.field or bound[1] in fields or own not in fields or bound[1].endswith("price")):
+        compare, field = str(bound[0]), fields.get(bound[1], bound[1])
+    else:
+        compare, field = "agrees", fields.get(own, param)
+    return stated.model_copy(update={"compare": stated.compare or compare, "field": stated.field or field})
+
+
+def _held_to(param: str, link: Link, scene: Scene) -> Iterator[Finding]:
+    expected, reported = _expected_limit(param, link, scene), scene.filters.get(param)
+    limits = {"breaks_expected": expected, "breaks_reported": None if equal(expected, reported) else reported}
+    limits = {code: limit for code, limit in limits.items() if not is_blank(limit)}
+    values = [lookup(product, link.field or param) for product in scene.reply.products]
+    about = {"stage": "products", "field": link.field, "param": param}
+    lacking = [position for position, value in enumerate(values) if is_blank(value)]
+    if not limits:
+        return
+    if len(lacking) == len(values):
+        bound = bound_of(param)
+        if link.compare in ("min", "max") and "price" in (bound[1] if bound else param.lower()):
+            yield Finding.model_validate(
+                about | {"code": "no_linked_field", "outcome": "undecided", "products": lacking}
+            )
+        elif param != scene.settings.product_param:
+            yield Finding.model_validate(about | {"code": "not_checkable", "outcome": "note"})
+        return
+    if lacking:
+        yield Finding.model_validate(about | {"code": "field_lacking", "outcome": "undecided", "products": lacking})
+    unit = scene.documented[param].unit if param in scene.documented else None
+    for code, limit in limits.items():
+        verdicts = [is_blank(value) or _obeys(value, limit, link, unit, scene.fetched_at) for value in values]
+        for verdict, outcome, name in ((False, "failed", code), (None, "undecided", "field_unreadable")):
+            if guilty := [position for position, found in enumerate(verdicts) if found is verdict]:
+                evidence = {"products": guilty, "actual": [values[at] for at in guilty], "expected": _rule(limit, link)}
+                yield Finding.model_validate(about | evidence | {"code": name, "outcome": outcome})
+
+
+def _expected_limit(param: str, link: Link, scene: Scene) -> Any:
+    """What the case's rule for a parameter asks of the products, if anything."""
+    rule = scene.expected.params.get(param)
+    if rule is None or (scene.by_meaning(param) and param not in scene.settings.links):
+        return None
+    if rule.equals is not None:
+        return None if is_unset(param, rule.equals, scene.settings) else rule.equals
+    if link.compare not in ("min", "max"):
+        return rule.one_of or rule.contains
+    if rule.date:
+        return day_of(rule.date, scene.fetched_at).isoformat()
+    # The loosest value that the case would accept.
+    options = [float(number) for option in rule.one_of if (number := as_number(option)) is not None]
+    return max(options, default=rule.max) if link.compare == "max" else min(options, default=rule.min)
+
+
+def _rule(limit: Any, link: Link) -> Rule:
+    if link.compare in ("min", "max") and (number := as_number(limit)) is not None:
+        return Rule.model_validate({link.compare: float(number / Decimal(str(link.scale)))})
+    return Rule(one_of=limit) if isinstance(limit, list) else Rule(equals=limit)
+
+
+def _obeys(value: Any, limit: Any, link: Link, unit: str | None, fetched_at: datetime) -> bool | None:
+    """None when the two cannot be compared."""
+    if link.compare in ("min", "max"):
+        span, bound = as_span(value, unit), as_span(limit, unit)
+        if span and bound:
+            low, high = (end * Decimal(str(link.scale)) for end in span)
+            return low <= bound[1] if link.compare == "max" else high >= bound[0]
+        day, last = as_date(value, fetched_at), as_date(limit, fetched_at)
+        return (day <= last if link.compare == "max" else day >= last) if day and last else None
+    if link.compare == "equals":
+        return equal(value, limit)
+    verdicts = {_agrees(item, option, link.scale) for item in _items(value) for option in _items(limit)}
+    return True if True in verdicts else None if None in verdicts else False
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _agrees(value: Any, wanted: Any, scale: float) -> bool | None:
+    if isinstance(value, bool) or isinstance(wanted, bool):
+        # 1 against true, or "yes", may well agree; only the API's owner knows.
+        return equal(value, wanted) or (
+            False if {fold(as_text(value)), fold(as_text(wanted))} == {"true", "false"} else None
+        )
+    if (span := as_span(value)) and (other := as_span(wanted)):
+        return span[0] * Decimal(str(scale)) <= other[1] and span[1] * Decimal(str(scale)) >= other[0]
+    text, words = fold(as_text(value)), fold(as_text(wanted))
+    if _has_words(text, re.sub(r"(?<=..)[省市]$", "", words)):
+        return True
+    # A product from 广东 may or may not be from 广东深圳.
+    return None if _has_words(words, text) else False
+
+
+def _has_words(text: str, words: str) -> bool:
+    """Containment that does not find "men" in "women", nor 包邮 in 不包邮."""
+    before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", words) else "(?<![不非])"
+    after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", words) else ""
+    return re.search(before + re.escape(words) + after, text) is not None

@@ -1,0 +1,77 @@
+"""The one vocabulary that serves every value."""
+
+import calendar
+import re
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from crew_tester.models.case import Rule
+from crew_tester.text import fold
+from crew_tester.values import as_span, as_text, equal, is_blank
+
+_DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)$")
+_OFFSET = re.compile(r"([+-]?\d+)([dwm])")
+
+
+def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
+    """The parts of a rule that the value breaks, or None. `means` is left to a judge."""
+    if is_blank(value):
+        holds = rule.absent or (rule.equals is not None and equal(rule.equals, value))
+        return None if holds or not (rule.is_positive or rule.absent is False) else rule
+    if isinstance(value, dict) and (stated := rule.model_dump(exclude_defaults=True)).keys() <= value.keys():
+        # The API's own {"min": 10, "max": 20} looks like our vocabulary.
+        return None if equal(stated, value) else rule
+    items = value if isinstance(value, list) else [value]
+    among = any(equal(value, option) for option in rule.one_of) or all(
+        any(equal(item, option) for option in rule.one_of) for item in items
+    )
+    broken: dict[str, Any] = {
+        "absent": rule.absent or None,
+        "equals": None if equal(rule.equals, value) else rule.equals,
+        "one_of": None if among else rule.one_of or None,
+        "min": None if rule.min is None or within(value, low=rule.min) else rule.min,
+        "max": None if rule.max is None or within(value, high=rule.max) else rule.max,
+        "contains": [words for words in rule.contains if not _contains(items, words)] or None,
+        "not_contains": [words for words in rule.not_contains if _contains(items, words)] or None,
+        "matches": None if rule.matches is None or re.search(rule.matches, as_text(value)) else rule.matches,
+        "date": None if rule.date is None or as_date(value, fetched_at) == day_of(rule.date, fetched_at) else rule.date,
+    }
+    broken = {part: stated for part, stated in broken.items() if stated is not None}
+    return Rule(**broken) if broken else None
+
+
+def within(value: Any, low: float | None = None, high: float | None = None) -> bool:
+    """Whether any part of a number or a range lies within the bounds."""
+    span = as_span(value)
+    if span is None:
+        return False
+    return (low is None or span[1] >= Decimal(str(low))) and (high is None or span[0] <= Decimal(str(high)))
+
+
+def _contains(items: list[Any], words: str) -> bool:
+    return any(fold(words) in fold(as_text(item)) for item in items)
+
+
+def as_date(value: Any, fetched_at: datetime) -> date | None:
+    """A day in any year-first spelling, or as Unix seconds or milliseconds."""
+    text = fold(as_text(value))
+    try:
+        if re.fullmatch(r"\d{10}(\d{3})?", text):
+            return datetime.fromtimestamp(int(text[:10]), fetched_at.tzinfo).date()
+        found = _DATE.match(text)
+        return date(*(int(part) for part in found.groups() if part)) if found else None
+    except ValueError:
+        return None
+
+
+def day_of(written: str, fetched_at: datetime) -> date:
+    """The day that a `date` rule names."""
+    today = fetched_at.date()
+    if not (offset := _OFFSET.fullmatch(written)):
+        return date.fromisoformat(written)
+    count, unit = int(offset[1]), offset[2]
+    if unit in "dw":
+        return today + timedelta(days=count * (7 if unit == "w" else 1))
+    year, month = divmod(today.year * 12 + today.month - 1 + count, 12)
+    return date(year, month + 1, min(today.day, calendar.monthrange(year, month + 1)[1]))

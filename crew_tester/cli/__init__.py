@@ -1,0 +1,51 @@
+"""Flags in, exit code out. Each command imports what it needs only when it runs."""
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from crew_tester.cli import authoring, running
+from crew_tester.errors import CrewTesterError
+
+COULD_NOT_START = 2
+
+app = typer.Typer(
+    help="Tests an AI product-search API, and says what broke in words that a product team can read.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    # Its tracebacks print local variables, which hold secrets.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(running.run, authoring.init, authoring.ask, authoring.validate, running.rejudge, running.report),
+    *(running.compare, running.accept, authoring.generate, authoring.calibrate, authoring.demo),
+):
+    app.command()(command)
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    try:
+        app(list(arguments), prog_name="crew-tester")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except CrewTesterError as error:
+        from crew_tester.cli.console import complain
+
+        complain(error.problems)
+        return COULD_NOT_START
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A GBK console has no emoji, and a question may.
+            stream.reconfigure(errors="replace")
+    # A cancelled CI job gets its reports, as after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(invoke(sys.argv[1:]))

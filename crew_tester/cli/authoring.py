@@ -1,0 +1,162 @@
+"""The commands that set a project up: connecting, writing cases, and measuring the judge."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Context, Exit, Option
+
+from crew_tester.cli import flags
+from crew_tester.errors import CrewTesterError
+
+
+def init(
+    directory: Annotated[Path, Argument(metavar="[DIR]", help="Where the project goes.")] = Path(),
+    curl: Annotated[
+        Path | None, Option(metavar="FILE", help='A "Copy as cURL" from the browser. It is sent once.')
+    ] = None,
+    question: Annotated[str | None, Option(help="The question in that request, when it cannot be told.")] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", min=0.01, max=86_400, help="For the whole reply.")] = 60,
+) -> None:
+    """Make a working project, for the demo shop or from a curl command."""
+    from crew_tester.cli.console import say
+    from crew_tester.workflows.init import init_project
+
+    for line in init_project(directory, curl, question, timeout):
+        say(line)
+
+
+def ask(
+    context: Context,
+    question: Annotated[str, Argument(help="What a shopper would type.")],
+    save: Annotated[Path | None, Option(metavar="FILE", help="Append a case drafted from the reply.")] = None,
+    url: flags.Url = None,
+    target: flags.Target = None,
+    config: flags.Config = None,
+    timeout: flags.Timeout = None,
+    lang: flags.Lang = None,
+    yes: flags.Yes = False,
+) -> None:
+    """Send one question, and show the events beside the reply as read."""
+    from crew_tester.cli.inspection import show_draft, show_exchange
+    from crew_tester.cli.progress import ConsoleWatcher
+    from crew_tester.reports.words import Words
+    from crew_tester.settings.project import Project
+    from crew_tester.text import has_chinese
+    from crew_tester.workflows import ask as workflow
+
+    project = Project(flags.options_of(context))
+    words = Words(project.settings.lang or ("zh" if has_chinese(question) else "en"))
+    exchange = workflow.ask(project, question, ConsoleWatcher(yes))
+    show_exchange(exchange, words, is_demo=project.connection is None)
+    if exchange.fault or exchange.reply is None:
+        raise Exit(3)
+    if save:
+        show_draft(workflow.save_draft(project, question, exchange.reply, save), save, words)
+
+
+def validate(
+    context: Context,
+    cases: flags.Cases = None,
+    show: Annotated[bool, Option("--show", help="Print what each expectation was understood to mean.")] = False,
+    url: flags.Url = None,
+    target: flags.Target = None,
+    config: flags.Config = None,
+    knowledge: flags.Knowledge = None,
+    judge: flags.Judge = None,
+    lang: flags.Lang = None,
+) -> None:
+    """Check the settings, cases and docs. Nothing is sent."""
+    from crew_tester.cli.inspection import show_validation
+    from crew_tester.reports.words import Words
+    from crew_tester.settings.project import Project
+    from crew_tester.workflows import validate as workflow
+    from crew_tester.workflows.inputs import language
+
+    project = Project(flags.options_of(context))
+    validation = workflow.validate(project, cases or ())
+    show_validation(validation, Words(language(project, validation.cases)) if show else None)
+
+
+def generate(
+    context: Context,
+    out: Annotated[Path, Option(metavar="FILE", help="The case file to write.")],
+    count: Annotated[int, Option(metavar="N", help="How many cases.")] = 200,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same cases.")] = 0,
+    lang: Annotated[
+        Literal["zh", "en"] | None, Option(case_sensitive=False, help="[default: that of the docs]")
+    ] = None,
+    products: Annotated[Path | None, Option(metavar="FILE", help="Product words, or a catalogue.")] = None,
+    blocked: Annotated[Path | None, Option(metavar="FILE", help="Forbidden words, one a line.")] = None,
+    variants: Annotated[bool, Option("--variants", help="Write variants of the existing cases instead.")] = False,
+    dialogues: Annotated[str | None, Option(metavar="RUN", help="Save that run's shopper dialogues instead.")] = None,
+    config: flags.Config = None,
+    knowledge: flags.Knowledge = None,
+    judge: Annotated[Literal["auto", "local", "llm"] | None, Option(help="local keeps the LLM from rewording.")] = None,
+) -> None:
+    """Write cases from the API docs."""
+    from crew_tester.cases import write_cases
+    from crew_tester.cli.console import say
+    from crew_tester.settings.project import Project
+    from crew_tester.workflows import generate as workflow
+
+    if variants and dialogues:
+        raise CrewTesterError("--variants and --dialogues write different files. Give one of them.")
+    project = Project(flags.options_of(context))
+    workflow.refuse_existing(out)
+    if dialogues:
+        written = workflow.dialogues(project, dialogues)
+    else:
+        written = (
+            workflow.variants(count, seed) if variants else workflow.from_docs(project, count, seed, products, blocked)
+        )
+    write_cases(out, written.cases)
+    say(f"Wrote {len(written.cases)} cases to {out}.")
+    for remark in written.remarks:
+        say(remark, "yellow")
+
+
+def calibrate(
+    context: Context,
+    labels: Annotated[Path, Argument(help="Pairs with query, title and label.")],
+    config: flags.Config = None,
+    concurrency: flags.Concurrency = None,
+    judge: flags.Judge = None,
+    lang: flags.Lang = None,
+) -> None:
+    """Measure the configured judge against labelled pairs."""
+    from crew_tester.cli.inspection import show_calibration
+    from crew_tester.settings.project import Project
+    from crew_tester.workflows.calibrate import measure_judge
+
+    show_calibration(measure_judge(Project(flags.options_of(context)), labels))
+
+
+def demo(
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8765,
+    catalogue: Annotated[Path | None, Option(metavar="FILE", help="Serve these products instead.")] = None,
+    bugs: Annotated[
+        list[str] | None, Option("--bug", metavar="NAME[:SHARE]", help="Switch a bug on. May be repeated.")
+    ] = None,
+    list_bugs: Annotated[bool, Option("--list-bugs", help="Name the bugs, and stop.")] = False,
+    latency: Annotated[float, Option(metavar="SECONDS", help="How long each reply takes.")] = 0,
+) -> None:
+    """Serve the demo shop on loopback."""
+    from crew_tester.cli.console import say
+    from crew_tester.demo import DemoError
+    from crew_tester.demo.bugs import BUGS
+    from crew_tester.demo.server import serving
+
+    if list_bugs:
+        for name, bug in BUGS.items():
+            say(f"{name:24} {bug.stage:10} {bug.description}")
+        return
+    try:
+        with serving(catalogue, bugs or (), port, latency) as url, suppress(KeyboardInterrupt):
+            say(f"The demo shop is at {url}")
+            say("Test it with run --url and that address. Ctrl-C stops it.")
+            while True:
+                time.sleep(1)
+    except DemoError as error:
+        raise CrewTesterError(str(error)) from error

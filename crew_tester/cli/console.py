@@ -1,0 +1,79 @@
+"""Printing. Text from users and servers is never read as markup or as terminal codes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from crew_tester.reports.words import printable
+from crew_tester.text import shorten
+
+if TYPE_CHECKING:
+    from crew_tester.workflows.publishing import Outcome
+
+STYLES = {"met": "bold green", "missed": "bold red", "unsettled": "bold yellow", "fail": "red", "error": "red"}
+_MOST_PROBLEMS = 200
+_FIRST_FAILURES = 5
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def say(text: str = "", style: str = "", stderr: bool = False) -> None:
+    Console(stderr=stderr, soft_wrap=True).print(plain(text, style))
+
+
+def complain(problems: Sequence[str]) -> None:
+    for problem in problems[:_MOST_PROBLEMS]:
+        say(f"error: {problem}", "red", stderr=True)
+    if len(problems) > _MOST_PROBLEMS:
+        say(f"and {len(problems) - _MOST_PROBLEMS} more", "red", stderr=True)
+
+
+def show_outcome(outcome: "Outcome", announced: bool = False) -> None:
+    """`announced` says that the target was named when the run began."""
+    from crew_tester.reports.rows import row_of
+    from crew_tester.reports.writing import HTML_FILE, VERDICTS_FILE
+
+    overview, words, summary = outcome.overview, outcome.overview.words, outcome.overview.summary
+    if overview.banner and not announced:
+        say(overview.banner, "yellow")
+    failures = [record for record in summary.records if record.standing in ("fail", "error", "review", "known")]
+    for record in failures[:_FIRST_FAILURES]:
+        row = row_of(record, summary, words)
+        say(f"\n[{row.status}] {shorten(row.question)}", STYLES.get(record.standing, "yellow"))
+        for reason in row.reasons[:3]:
+            say(f"  {shorten(reason, 300)}")
+    if len(failures) > _FIRST_FAILURES:
+        say(f"\n{words('more', count=len(failures) - _FIRST_FAILURES)}")
+    say()
+    for note in overview.notes:
+        say(note, "dim")
+    say(f"\n{overview.headline}", STYLES[overview.state])
+    for label, text in overview.facts[:-1]:
+        say(words.labelled(label, text))
+    for cause in overview.causes[:_FIRST_FAILURES]:
+        say(f"- {cause}")
+    for name in (VERDICTS_FILE, HTML_FILE):
+        say(words.labelled(words("summary.report"), str(summary.folder.path / name)))
+    show_comparisons(outcome)
+    complain(outcome.problems)
+
+
+def show_comparisons(outcome: "Outcome") -> None:
+    from crew_tester.reports.comparison import comparison_lines
+
+    words = outcome.overview.words
+    for comparison in outcome.comparisons:
+        say(
+            "\n"
+            + words("compare.against", run=comparison.current.folder.path, baseline=comparison.baseline.folder.path)
+        )
+        verdict, *rest = comparison_lines(comparison, words)
+        say(verdict, STYLES[comparison.state])
+        for line in rest[: _FIRST_FAILURES + 1]:
+            say(f"- {line}")
+    if outcome.comparison_file:
+        say(words.labelled(words("summary.report"), str(outcome.comparison_file)))

@@ -1,0 +1,107 @@
+"""What `ask`, `validate` and `calibrate` print."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from crew_tester.cli.console import plain, say
+from crew_tester.models.case import Case
+from crew_tester.models.exchange import Exchange
+from crew_tester.reports.reasons import explanation
+from crew_tester.reports.words import Words, percent
+from crew_tester.text import shorten
+from crew_tester.values import as_text
+
+if TYPE_CHECKING:
+    from crew_tester.workflows.calibrate import Measurement
+    from crew_tester.workflows.validate import Validation
+
+_PRODUCTS_SHOWN = 20
+_RAW_SHOWN = 3000
+_DISAGREEMENTS = 10
+
+
+def _print_table(columns: list[str], rows: list[list[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD)
+    for column in columns:
+        table.add_column(plain(column), overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    Console().print(table)
+
+
+def show_exchange(exchange: Exchange, words: Words, is_demo: bool) -> None:
+    if is_demo:
+        say(words("note.demo"), "yellow")
+    rows = [[f"{mark.seconds:.3f} s", mark.name, str(mark.count), mark.parts or "-"] for mark in exchange.events]
+    if rows:
+        _print_table(words.table["page"]["event_columns"], rows)
+    if reply := exchange.reply:
+        for part, text in (("thinking", reply.thinking), ("hint", reply.hint), ("parameters", as_text(reply.params))):
+            say(words.labelled(words(f"summary.{part}"), text or words("nothing")))
+        say(words.labelled(words("summary.product_list"), str(len(reply.products))))
+        for product in reply.products[:_PRODUCTS_SHOWN]:
+            say(f"  {shorten(as_text(product), 200)}")
+    if exchange.fault:
+        if exchange.raw:
+            say(f"{words('summary.raw')}\n{shorten(exchange.raw, _RAW_SHOWN)}", "dim")
+        say(words.fault(exchange.fault), "red")
+
+
+def _show_case(case: Case, words: Words) -> None:
+    say(case.id, "bold")
+    for question, expected in zip(
+        [turn.question for turn in case.turns] or [case.question], case.expectations, strict=True
+    ):
+        say(f"  {question}")
+        for line in words.expectation(expected.model_copy(update={"criteria": []})):
+            say(f"    - {line}")
+        for criterion in expected.criteria:
+            say(f"    - {words.labelled(words('stage.criteria'), criterion)}")
+
+
+def show_draft(case: Case, path: Path, words: Words) -> None:
+    say(f"\nAdded to {path}. It expects what the API just did, so check that this is right:", "yellow")
+    _show_case(case, words)
+
+
+def show_validation(validation: "Validation", words: Words | None) -> None:
+    """With `words`, each case is shown as it was understood."""
+    if words:
+        for case in validation.cases:
+            _show_case(case, words)
+    for warning in validation.warnings:
+        say(f"warning: {warning}", "yellow")
+    docs = validation.docs
+    found = f"{len(validation.cases)} cases, {len(docs.sections)} doc sections, {len(docs.parameters)} parameters"
+    say(f"Valid: {found}." + ("" if words else " --show prints how each case was understood."), "green")
+
+
+def show_calibration(measurement: "Measurement") -> None:
+    calibration, usage, words = measurement.calibration, measurement.usage, Words("en")
+    total, decided = len(calibration.pairs), len(calibration.decided)
+    say(
+        f"Judge: LLM {measurement.model} ({usage.calls} calls, {usage.tokens} tokens)"
+        if measurement.model
+        else "Judge: local"
+    )
+    for note in measurement.notes:
+        say(words(f"note.{note.code}", detail=note.detail), "yellow")
+    say(f"Decided: {decided} of {total} pairs ({percent(decided / total)})")
+    say(f"Accuracy on the decided: {'-' if calibration.accuracy is None else percent(calibration.accuracy)}")
+    say(f"Cohen's kappa on the decided: {'-' if calibration.kappa is None else f'{calibration.kappa:.3f}'}")
+    say("\nConfusion matrix")
+    rows = [
+        [label, *(f"{counts[holds]} ({percent(counts[holds] / counts.total())})" for holds in (True, False, None))]
+        for label, counts in calibration.confusion.items()
+    ]
+    _print_table(["label", "match", "mismatch", "undecided"], rows)
+    if calibration.disagreements:
+        say("Worst disagreements")
+    for label, answer in calibration.disagreements[:_DISAGREEMENTS]:
+        judged = "match" if answer.holds else "mismatch"
+        say(f'- "{shorten(label.query, 60)}" / "{shorten(label.title, 80)}"')
+        say(f"    labelled {label.written}, judged {judged} ({explanation(answer, words)})")

@@ -1,0 +1,135 @@
+"""The commands that make and read run folders."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Exit, Option
+
+from crew_tester.cli import flags
+from crew_tester.errors import CrewTesterError
+
+_RUN_HELP = 'A run folder, or "latest".'
+
+
+def _shard(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise CrewTesterError(f"--shard {text}: write I/N with I from 1 to N, such as 1/4.")
+    return int(found[1]), int(found[2])
+
+
+def run(
+    context: Context,
+    cases: flags.Cases = None,
+    url: flags.Url = None,
+    target: flags.Target = None,
+    config: flags.Config = None,
+    knowledge: flags.Knowledge = None,
+    out: flags.Out = None,
+    concurrency: flags.Concurrency = None,
+    timeout: flags.Timeout = None,
+    retries: Annotated[
+        int | None, Option(metavar="N", help="Further tries after a passing fault. [default: 2]")
+    ] = None,
+    rate: Annotated[float | None, Option(metavar="N", help="At most this many requests a second.")] = None,
+    judge: flags.Judge = None,
+    lang: flags.Lang = None,
+    tags: flags.Tags = None,
+    ids: flags.Ids = None,
+    repeat: Annotated[int | None, Option(metavar="N", help="Attempts at each case. [default: 1]")] = None,
+    resume: Annotated[str | None, Option(metavar="RUN", help="Complete this run in its own folder.")] = None,
+    rerun: Annotated[str | None, Option(metavar="RUN", help="Only the cases that did not pass in this run.")] = None,
+    baseline: flags.Baseline = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Only part I of N.")] = None,
+    yes: flags.Yes = False,
+) -> None:
+    """Run cases against the API and write a run folder."""
+    from crew_tester.cli.console import say, show_outcome
+    from crew_tester.cli.progress import ConsoleWatcher
+    from crew_tester.workflows import run as workflow
+
+    options = flags.options_of(context)
+    with ConsoleWatcher(yes) as watcher:
+        if resume is None:
+            selection = workflow.Selection(cases or (), tags or (), ids or (), _shard(shard), rerun)
+            outcome = workflow.run(options, selection, out, baseline, watcher)
+        else:
+            if cases or tags or ids or shard or rerun or out:
+                say("--resume keeps the run's own cases and folder; the flags that choose others are not used.")
+            outcome = workflow.resume(options, resume, baseline, watcher)
+    show_outcome(outcome, announced=True)
+    raise Exit(outcome.exit_code)
+
+
+def rejudge(
+    context: Context,
+    run: Annotated[str, Argument(help=_RUN_HELP)],
+    cases: flags.Cases = None,
+    config: flags.Config = None,
+    knowledge: flags.Knowledge = None,
+    out: flags.Out = None,
+    concurrency: flags.Concurrency = None,
+    judge: flags.Judge = None,
+    lang: flags.Lang = None,
+    tags: flags.Tags = None,
+    ids: flags.Ids = None,
+    baseline: flags.Baseline = None,
+) -> None:
+    """Judge saved replies again, without calling the API."""
+    from crew_tester.cli.console import show_outcome
+    from crew_tester.cli.progress import ConsoleWatcher
+    from crew_tester.workflows import rejudge as workflow
+    from crew_tester.workflows.run import Selection
+
+    selection = Selection(cases or (), tags or (), ids or ())
+    with ConsoleWatcher() as watcher:
+        outcome = workflow.rejudge(flags.options_of(context), run, selection, out, baseline, watcher)
+    show_outcome(outcome, announced=True)
+    raise Exit(outcome.exit_code)
+
+
+def report(
+    runs: Annotated[list[str], Argument(help=_RUN_HELP)], out: flags.Out = None, lang: flags.Lang = None
+) -> None:
+    """Write the reports again. Several runs (shards) are merged."""
+    from crew_tester.cli.console import show_outcome
+    from crew_tester.workflows import publishing
+
+    outcome = publishing.report(runs, out, lang)
+    show_outcome(outcome)
+    raise Exit(outcome.exit_code)
+
+
+def compare(
+    context: Context,
+    runs: Annotated[list[str], Argument(help="The baseline, then the runs to hold against it.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where comparison.md goes. [default: the last run]")] = None,
+    config: flags.Config = None,
+    lang: flags.Lang = None,
+) -> None:
+    """Set runs side by side in comparison.md."""
+    from crew_tester.cli.console import show_comparisons
+    from crew_tester.settings.project import Project
+    from crew_tester.workflows import publishing
+
+    outcome = publishing.compare(runs, out, lang, Project(flags.options_of(context)).settings.judge)
+    show_comparisons(outcome)
+    raise Exit(outcome.exit_code)
+
+
+def accept(run: Annotated[str, Argument(help=_RUN_HELP)], tags: flags.Tags = None, ids: flags.Ids = None) -> None:
+    """Approve a run's replies as the baseline, in baseline/."""
+    from crew_tester.cases import select_cases
+    from crew_tester.cli.console import say
+    from crew_tester.runs.folder import RunFolder
+    from crew_tester.runs.merging import BASELINE, accept_run
+
+    folder = RunFolder.open(run)
+    chosen = select_cases(folder.info.cases, tags=tags or (), ids=ids or ())
+    taken, left = accept_run(folder, {case.id for case in chosen})
+    say(f"Accepted {taken} of {taken + left} cases from {folder.path}. Compare with --baseline {BASELINE}.")
+    if left:
+        say("The others have an error or were not run, so there is no reply to accept.", "yellow")

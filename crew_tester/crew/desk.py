@@ -1,0 +1,9 @@
+"""What passes between the two agents. crewAI itself sees only a number and a status."""
+
+from crew_tester.models.job import Job
+
+
+class Desk:
+    """The job that a worker's crew has in hand."""
+
+    job: Job

@@ -1,0 +1,70 @@
+"""The gatherer agent: it sends a case's questions, exactly as written, and records the replies."""
+
+import random
+from typing import Any
+
+from pydantic import InstanceOf
+from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
+
+from crew_tester.crew.desk import Desk
+from crew_tester.crew.framework import DirectAgent, Task
+from crew_tester.crew.llm import Llm
+from crew_tester.crew.shopper import shop
+from crew_tester.crew.tool import SearchTool
+from crew_tester.models.exchange import Fault, Recording
+from crew_tester.models.job import Job
+from crew_tester.settings.schema import Settings
+from crew_tester.target.faults import PASSING
+
+_FIRST_WAIT = 0.5
+_LONGEST_BACKOFF = 10
+# A server that asks for a longer pause than this is not tried again.
+_LONGEST_RETRY_AFTER = 120
+
+
+class Gatherer(DirectAgent):
+    desk: InstanceOf[Desk]
+    settings: Settings
+    model: InstanceOf[Llm] | None
+
+    def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> str:
+        job = self.desk.job
+        if job.recording is None:
+            job.recording = self._gather(job, tools[0])
+        return f"{len(job.recording.exchanges)} exchanges recorded"
+
+    def _gather(self, job: Job, tool: SearchTool) -> Recording:
+        retries: list[Fault] = []
+
+        def wait(state: RetryCallState) -> float:
+            fault = tool.exchanges[-1].fault
+            backoff = min(_FIRST_WAIT * 2.0 ** (state.attempt_number - 1), _LONGEST_BACKOFF) * random.uniform(0.8, 1.2)
+            return backoff if fault is None or fault.retry_after is None else fault.retry_after
+
+        retrying = Retrying(
+            retry=retry_if_result(_may_pass),
+            stop=stop_after_attempt(self.settings.retries + 1),
+            wait=wait,
+            sleep=tool.client.pause,
+            before_sleep=lambda _: retries.extend(filter(None, [tool.exchanges[-1].fault])),
+            retry_error_callback=lambda state: state.outcome.result() if state.outcome else None,
+        )
+        recording: Recording = retrying(self._converse, job, tool)
+        recording.retries = retries
+        return recording
+
+    def _converse(self, job: Job, tool: SearchTool) -> Recording:
+        """One try, from the first turn and under a new conversation id."""
+        tool.begin(job.case)
+        if job.case.goal:
+            stop = shop(job.case.goal, self.model, tool, self.settings.shopper, job.bill) if self.model else "no_llm"
+            return Recording(exchanges=tool.exchanges, shopper_stop=stop)
+        for turn in job.case.turns:
+            if not tool.has_failed:
+                tool.run(question=turn.question)
+        return Recording(exchanges=tool.exchanges)
+
+
+def _may_pass(recording: Recording) -> bool:
+    fault = recording.exchanges[-1].fault if recording.exchanges else None
+    return fault is not None and fault.kind in PASSING and (fault.retry_after or 0) <= _LONGEST_RETRY_AFTER

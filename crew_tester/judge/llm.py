@@ -1,0 +1,92 @@
+"""The LLM judge: one call for all of a case's open questions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crew_tester.judge.cache import VerdictCache, cache_key
+from crew_tester.judge.evidence import Evidence, halve, stands_alone
+from crew_tester.judge.prompt import read_verdicts, write_prompt
+from crew_tester.judge.spending import Chat, LlmError, Meter, prompt
+from crew_tester.models.case import Language
+from crew_tester.models.finding import Answer, OpenQuestion
+from crew_tester.models.result import Usage
+
+_TRIES = 3
+# At most 2**5 parts for one case.
+_MAX_HALVINGS = 5
+Answers = dict[OpenQuestion, Answer]
+
+
+@dataclass
+class LlmJudge:
+    chat: Chat
+    meter: Meter
+    model: str
+    instructions: str
+    lang: Language
+    max_prompt_chars: int
+    cache: VerdictCache
+    # False once the model has flunked the known-answer questions.
+    trusted: bool = True
+
+    def answer(self, evidence: Evidence, questions: Sequence[OpenQuestion], bill: Usage) -> Answers:
+        if not self.trusted:
+            return dict.fromkeys(questions, Answer(why="untrusted"))
+        whole = cache_key(evidence.as_json())
+        keys = {question: self._key(question, evidence, whole) for question in questions}
+        answers = {question: answer for question, key in keys.items() if (answer := self.cache.get(key))}
+        self.meter.charge(bill, Usage(cached=len(answers)))
+        if left := [question for question in keys if question not in answers]:
+            fresh = self.ask(evidence, left, bill)
+            self.cache.put({keys[question]: answer for question, answer in fresh.items() if answer.by})
+            answers |= fresh
+        return answers
+
+    def _key(self, question: OpenQuestion, evidence: Evidence, whole: str) -> str:
+        """A verdict on one product outlives a change elsewhere in the reply, and a new day."""
+        context: object = [whole, question.turn]
+        if stands_alone(question):
+            turn = evidence.turns[question.turn]
+            product = None if question.product is None else turn.products[question.product]
+            context = [turn.question, product, [section.text for section in evidence.docs]]
+        asked = [question.kind, question.field, question.expected, question.actual]
+        return cache_key(self.model, self.instructions, self.lang, asked, context)
+
+    def ask(self, evidence: Evidence, questions: Sequence[OpenQuestion], bill: Usage, halvings: int = 0) -> Answers:
+        """Asks past the cache. Every question gets an answer, if only the reason why it has none."""
+        left = {f"q{number}": question for number, question in enumerate(questions, 1)}
+        answers: Answers = {}
+        trouble = Answer(why="unreadable")
+        try:
+            for attempt in range(_TRIES):
+                if left:
+                    text = self._send(write_prompt(evidence, left, self.lang, again=attempt > 0), bill)
+                    answers |= {left.pop(key): found for key, found in read_verdicts(text, left, evidence).items()}
+        except LlmError as error:
+            parts = (
+                halve(evidence, list(left.values())) if error.kind == "too_long" and halvings < _MAX_HALVINGS else None
+            )
+            if parts:
+                return answers | _joined([self.ask(*part, bill, halvings + 1) for part in parts])
+            trouble = Answer(why="budget" if error.kind == "budget" else "llm_failed", words=str(error))
+        return answers | dict.fromkeys(left.values(), trouble)
+
+    def _send(self, content: str, bill: Usage) -> str:
+        if len(self.instructions) + len(content) > self.max_prompt_chars:
+            raise LlmError("too_long", f"judge.max_prompt_chars = {self.max_prompt_chars}")
+        return self.chat(prompt(self.instructions, content), bill)
+
+
+def _joined(parts: list[Answers]) -> Answers:
+    """A question about the whole reply is decided only when every part agrees, and scores its lowest."""
+    given: dict[OpenQuestion, list[Answer]] = defaultdict(list)
+    for part in parts:
+        for question, answer in part.items():
+            given[question].append(answer)
+    joined = {}
+    for question, answers in given.items():
+        weakest = min(answers, key=lambda answer: (answer.by is not None, answer.score or 0, answer.holds is True))
+        agreed = all(answer.holds == weakest.holds for answer in answers)
+        joined[question] = weakest if agreed else weakest.model_copy(update={"holds": None})
+    return joined

@@ -1,0 +1,18 @@
+"""A piece of work for the crew."""
+
+from dataclasses import dataclass, field
+
+from crew_tester.models.case import Case
+from crew_tester.models.exchange import Recording
+from crew_tester.models.result import Result, Usage
+
+
+@dataclass
+class Job:
+    """One attempt at a case. A job that comes with its recording is only judged."""
+
+    case: Case
+    attempt: int
+    recording: Recording | None = None
+    result: Result | None = None
+    bill: Usage = field(default_factory=Usage)

@@ -1,0 +1,107 @@
+"""The two Markdown files: the verdicts, and the replies as read."""
+
+from collections.abc import Iterator, Sequence
+
+from crew_tester.models.result import Result, TurnResult, worst_turn
+from crew_tester.reports.markup import bullet, escape, fenced, table_head, table_row
+from crew_tester.reports.overview import Overview
+from crew_tester.reports.reasons import turn_reasons
+from crew_tester.reports.rows import Row
+from crew_tester.reports.words import Words
+from crew_tester.text import shorten
+from crew_tester.values import as_text
+
+ICONS = {"fail": "❌", "error": "💥", "review": "🔍", "not_run": "⏸️", "known": "🐞", "fixed": "🎉", "pass": "✅"}
+_MOST_FIGURES = 30
+_RAW_SHOWN = 4000
+
+
+def title(key: str, overview: Overview) -> Iterator[str]:
+    yield from (f"# {overview.words(key)}", "")
+    if overview.banner:
+        yield from (f"> {overview.banner}", "")
+
+
+def verdicts(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
+    words = overview.words
+    yield from title("summary.title", overview)
+    yield from _summary(overview)
+    yield from ("", f"## {words('summary.cases')}", "", *table_head(words.table["columns"]))
+    for row in rows:
+        question = [f"{ICONS[row.record.standing]} {row.status}", row.question]
+        yield table_row([question, row.expected, row.params, row.products, row.hint, row.reasons])
+    for record in (row.record for row in rows):
+        if record.worst and (record.case.goal or len(record.case.turns) > 1):
+            yield from _conversation(overview.summary.folder.result_at(record.worst.offset), words)
+
+
+def _summary(overview: Overview) -> Iterator[str]:
+    """In lists, so that the file has one table."""
+    words = overview.words
+    yield from (f"**{escape(overview.headline)}**", "")
+    yield from (bullet(words.labelled(*fact)) for fact in overview.facts)
+    analysis = (overview.summary.info.analysis or "").splitlines()
+    for heading, lines in (("causes", overview.causes), ("analysis", analysis), ("notes", overview.notes)):
+        if lines:
+            yield from ("", f"## {words(f'summary.{heading}')}", "", *map(bullet, filter(None, lines)))
+    yield from ("", f"## {words('summary.figures')}", "")
+    for heading, lines in overview.figures.items():
+        if heading in ("relevance", "deciders"):
+            yield bullet(words.labelled(words(f"summary.{heading}"), words.joined(lines)))
+            continue
+        rest = [words("more", count=len(lines) - _MOST_FIGURES)] * (len(lines) > _MOST_FIGURES)
+        yield from (bullet(words(f"summary.{heading}")), *(bullet(line, 1) for line in lines[:_MOST_FIGURES] + rest))
+
+
+def _conversation(result: Result, words: Words) -> Iterator[str]:
+    replies = [turn.exchange.reply for turn in result.turns if turn.exchange.reply]
+    conversation_id = next((reply.conversation_id for reply in replies if reply.conversation_id), result.id)
+    yield from ("", f"## {escape(words('summary.conversation', id=conversation_id))}", "")
+    broke = worst_turn(result.turns) if result.status != "pass" else None
+    for number, turn in enumerate(result.turns, 1):
+        status = words.aside(words(f"standing.{turn.status}"), words("summary.broke") if turn is broke else "")
+        yield bullet(
+            words.labelled(f"{words('cell.turn', number=number)} {ICONS[turn.status]} {status}", turn.exchange.question)
+        )
+        if reply := turn.exchange.reply:
+            yield bullet(words.labelled(words("summary.hint"), words.value(reply.hint)), 1)
+            yield bullet(words.labelled(words("summary.parameters"), words.value(reply.params)), 1)
+        yield from (bullet(reason, 1) for reason in turn_reasons(turn, words))
+
+
+def replies(overview: Overview) -> Iterator[str]:
+    words, summary = overview.words, overview.summary
+    yield from title("summary.replies_title", overview)
+    for record in summary.records:
+        for attempt in record.attempts:
+            for number, turn in enumerate(summary.folder.result_at(attempt.offset).turns, 1):
+                place = [
+                    record.case.id,
+                    words("summary.attempt", number=attempt.number) if record.planned > 1 else "",
+                    words("cell.turn", number=number) if len(record.case.turns) != 1 else "",
+                    words(f"standing.{turn.status}"),
+                ]
+                yield from (f"## {escape(words('summary.question', question=turn.exchange.question))}", "")
+                yield from (bullet(words.joined(place)), *_reply(turn, words), "")
+
+
+def _reply(turn: TurnResult, words: Words) -> Iterator[str]:
+    exchange = turn.exchange
+    if exchange.fault:
+        yield bullet(words.labelled(words("summary.fault"), words.fault(exchange.fault)))
+    if reply := exchange.reply:
+        parts = {
+            "thinking": reply.thinking,
+            "hint": reply.hint,
+            "parameters": as_text(reply.params),
+            "product_list": str(len(reply.products)),
+        }
+        yield from (
+            bullet(words.labelled(words(f"summary.{part}"), text or words("nothing"))) for part, text in parts.items()
+        )
+        if reply.products:
+            yield from ("", fenced("\n".join(map(as_text, reply.products)), "json"))
+    if exchange.fault and exchange.raw:
+        yield from ("", words("summary.raw"), "", fenced(shorten(exchange.raw, _RAW_SHOWN)))
+    if turn.status != "pass" and exchange.curl:
+        yield from ("", words("page.curl"), "", fenced(exchange.curl, "sh"))

@@ -1,0 +1,100 @@
+"""The spreadsheets: the results, and the undecided pairs for a person to mark."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+from openpyxl import Workbook, load_workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from crew_tester.files import replacing
+from crew_tester.reports.overview import Overview
+from crew_tester.reports.rows import Row
+from crew_tester.reports.words import printable
+from crew_tester.text import shorten
+
+_CELL_LIMIT = 32_000
+_FILLS = {"fail": "FBE3E1", "error": "FBE3E1", "review": "FFF3CD", "not_run": "EEEEEE", "known": "EEEEEE"}
+_LABEL_COLUMN = 3
+
+
+class _Sheet:
+    """A sheet on which every cell is text, whatever it starts with."""
+
+    def __init__(self, book: Workbook, title: str, widths: Sequence[int], header_row: int = 0) -> None:
+        self.sheet: Any = book.create_sheet(title)
+        self.sheet.freeze_panes = f"A{header_row + 1}" if header_row else None
+        for column, width in enumerate(widths, 1):
+            self.sheet.column_dimensions[get_column_letter(column)].width = width
+        self._styles: dict[str, Any] = {}
+
+    def add(self, texts: Iterable[str], look: str = "") -> None:
+        cells = [WriteOnlyCell(self.sheet, shorten(printable(text), _CELL_LIMIT) or None) for text in texts]
+        for cell in cells:
+            cell.data_type = "s"
+            cell._style = copy(self._style(look))  # type: ignore[attr-defined]
+        self.sheet.append(cells)
+
+    def _style(self, look: str) -> Any:
+        """Built once for each look: openpyxl hashes every style object that a cell is given."""
+        if look not in self._styles:
+            model = WriteOnlyCell(self.sheet)
+            model.alignment = Alignment(wrap_text=look != "title", vertical="top")
+            model.font = Font(bold=look in ("header", "title"))
+            model.number_format = "@"
+            if look in _FILLS:
+                model.fill = PatternFill("solid", fgColor=_FILLS[look])
+            self._styles[look] = model._style  # type: ignore[attr-defined]
+        return self._styles[look]
+
+
+def write_results(path: Path, overview: Overview, rows: Sequence[Row]) -> None:
+    words, book = overview.words, Workbook(write_only=True)
+    results = _Sheet(book, words("sheet.results"), (44, 40, 14, 16, 14, 80), header_row=1)
+    results.sheet.auto_filter.ref = f"A1:F{len(rows) + 1}"
+    results.add(words.table["columns"], "header")
+    for row in rows:
+        cells = [f"{row.status}\n{row.question}", "\n".join(row.expected), row.params, row.products, row.hint]
+        results.add([*cells, "\n".join(row.reasons)], row.record.standing)
+    summary = _Sheet(book, words("summary.figures"), (140,))
+    facts = [words.labelled(*fact) for fact in overview.facts]
+    for line in filter(None, [overview.banner, overview.headline, *facts, *overview.causes, *overview.notes]):
+        summary.add([line])
+    for heading, lines in overview.figures.items():
+        summary.add([words(f"summary.{heading}")], "header")
+        for line in lines:
+            summary.add([line])
+    _save(book, path)
+
+
+def write_undecided(path: Path, overview: Overview) -> None:
+    """A sheet that a person has begun to mark is left as it is."""
+    words, pairs = overview.words, overview.summary.undecided
+    if not pairs or _has_marks(path):
+        return
+    book = Workbook(write_only=True)
+    sheet = _Sheet(book, words("sheet.undecided"), (12, 36, 80, 14, 24), header_row=2)
+    choices = DataValidation(type="list", formula1=f'"{words("sheet.choices")}"', allow_blank=True)
+    choices.add(f"D3:D{len(pairs) + 2}")
+    sheet.sheet.data_validations.append(choices)
+    sheet.add([words("sheet.instructions")], "title")
+    sheet.add(words.table["sheet"]["columns"], "header")
+    for pair, case_id in pairs.items():
+        sheet.add([pair.kind, pair.query, pair.title, "", case_id])
+    _save(book, path)
+
+
+def _has_marks(path: Path) -> bool:
+    if not path.exists():
+        return False
+    rows = load_workbook(path).worksheets[0].iter_rows(min_row=3, values_only=True)
+    return any(row[_LABEL_COLUMN:] and row[_LABEL_COLUMN] is not None for row in rows)
+
+
+def _save(book: Workbook, path: Path) -> None:
+    with replacing(path) as scratch:
+        book.save(scratch)

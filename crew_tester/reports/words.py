@@ -1,0 +1,94 @@
+"""Plain text in the report's language. Each format escapes it for itself."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from crew_tester.models.case import Expectation, Language, Rule
+from crew_tester.models.exchange import Fault
+from crew_tester.text import shorten
+from crew_tester.values import as_text, is_blank
+
+# What no terminal, XML file or spreadsheet takes as text, and the marks that reverse the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def percent(share: float) -> str:
+    """Never rounded to 100% or 0% when it is not."""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")
+
+
+@cache
+def locale(lang: Language) -> dict[str, Any]:
+    return tomllib.loads(files("crew_tester.reports").joinpath("locales", f"{lang}.toml").read_text(encoding="utf-8"))
+
+
+class Words:
+    def __init__(self, lang: Language) -> None:
+        self.lang = lang
+        self.table = locale(lang)
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        group, _, name = key.rpartition(".")
+        template: str = (self.table[group] if group else self.table)[name]
+        return template.format_map(values)
+
+    def labelled(self, label: str, text: str) -> str:
+        return self("labelled", label=label, text=text) if text else label
+
+    def aside(self, text: str, aside: str) -> str:
+        return self("aside", text=text, aside=aside) if aside else text
+
+    def joined(self, items: Iterable[str], separator: str = "comma") -> str:
+        return self(separator).join(filter(None, items))
+
+    def listed(self, items: Sequence[str], most: int, separator: str = "comma") -> str:
+        rest = [self("more", count=len(items) - most)] if len(items) > most else []
+        return self.joined([*items[:most], *rest], separator)
+
+    def value(self, value: Any) -> str:
+        if is_blank(value):
+            return self("nothing")
+        if isinstance(value, str):
+            return self("quoted", text=shorten(value))
+        if isinstance(value, dict):
+            return shorten(self.joined(f"{key} = {self.value(item)}" for key, item in value.items()), 300)
+        return str(int(value)) if isinstance(value, float) and value.is_integer() else shorten(as_text(value))
+
+    def rule(self, rule: Rule, bare: Sequence[str] = ()) -> str:
+        """`bare` names the parts for which the value is enough, as the sentence around it says the rest."""
+        parts = []
+        for name, stated in rule:
+            if stated is None or stated == []:
+                continue
+            if name == "absent":
+                parts.append(self("rule.absent" if stated else "rule.present"))
+                continue
+            several = name in ("one_of", "contains", "not_contains")
+            value = self.joined(map(self.value, stated)) if several else self.value(stated)
+            parts.append(value if name in bare else self(f"rule.{name}", value=value))
+        return self.joined(parts)
+
+    def expectation(self, expected: Expectation) -> list[str]:
+        lines = [self(f"intent.{expected.intent}")] if expected.intent else []
+        lines += [f"{name} {self._stated(rule)}" for name, rule in expected.params.items()]
+        lines += [self("expect.exact")] if expected.exact_params else []
+        if products := expected.products:
+            lines += [self("expect.count", rule=self._stated(products.count))] if products.count else []
+            lines += [self("expect.each", field=name, rule=self._stated(rule)) for name, rule in products.each.items()]
+        for part, rule in (("hint", expected.hint), ("thinking", expected.thinking)):
+            lines += [self(f"expect.{part}", rule=self._stated(rule))] if rule else []
+        return lines + expected.criteria
+
+    def _stated(self, rule: Rule) -> str:
+        return ("" if rule.equals is None else "= ") + self.rule(rule)
+
+    def fault(self, fault: Fault) -> str:
+        return self.labelled(self(f"fault.{fault.kind}"), fault.detail)

@@ -1,0 +1,58 @@
+"""Writing a run's reports into its folder."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import replacing
+from crew_tester.reports import markdown, sheets
+from crew_tester.reports.comparison import comparison_markdown
+from crew_tester.reports.html import html
+from crew_tester.reports.junit import junit
+from crew_tester.reports.overview import Overview
+from crew_tester.reports.rows import Row, row_of
+from crew_tester.reports.words import Words
+from crew_tester.runs.comparison import Comparison
+
+VERDICTS_FILE = "search_judge_task_result.md"
+HTML_FILE = "report.html"
+COMPARISON_FILE = "comparison.md"
+
+
+def _write(path: Path, pieces: Iterable[str], end: str = "\n") -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{piece}{end}" for piece in pieces)
+
+
+REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
+    VERDICTS_FILE: lambda path, overview, rows: _write(path, markdown.verdicts(overview, rows)),
+    "info_gather_task_result.md": lambda path, overview, _: _write(path, markdown.replies(overview)),
+    HTML_FILE: lambda path, overview, rows: _write(path, html(overview, rows), end=""),
+    "junit.xml": lambda path, overview, rows: _write(path, [junit(overview, rows)]),
+    "results.xlsx": sheets.write_results,
+    "undecided.xlsx": lambda path, overview, _: sheets.write_undecided(path, overview),
+}
+
+
+def write_reports(overview: Overview) -> list[str]:
+    """Returns what could not be written. A file that is open in Excel costs no other report."""
+    summary = overview.summary
+    rows = [row_of(record, summary, overview.words) for record in summary.records]
+    problems = []
+    for name, write in REPORTS.items():
+        path = summary.folder.path / name
+        try:
+            write(path, overview, rows)
+        except OSError as error:
+            problems.append(f"{path}: not written ({error.strerror}). Close it or free some space, then run report.")
+    return problems
+
+
+def write_comparison(folder: Path, comparisons: Sequence[Comparison], words: Words) -> Path:
+    path = folder / COMPARISON_FILE
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _write(path, comparison_markdown(comparisons, words))
+    except OSError as error:
+        raise CrewTesterError(f"{path}: not written ({error.strerror}). Name another folder with --out.") from error
+    return path

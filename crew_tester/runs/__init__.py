@@ -1,0 +1,1 @@
+"""Storing results, statistics, gates and comparison."""

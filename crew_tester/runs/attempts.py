@@ -1,0 +1,119 @@
+"""What a summary needs of each result, small enough to hold for a whole run."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from crew_tester.models.case import Case, Stage
+from crew_tester.models.exchange import Timing
+from crew_tester.models.finding import Finding
+from crew_tester.models.result import Result, Status, TurnResult, worst_turn
+from crew_tester.runs.statistics import mean, ndcg
+
+# How a case is shown. In the order of the reports, which put failures first.
+Standing = Literal["fail", "error", "review", "not_run", "known", "fixed", "pass"]
+STANDINGS: tuple[Standing, ...] = ("fail", "error", "review", "not_run", "known", "fixed", "pass")
+PARAM_CODES = frozenset({"param", "param_missing", "param_unmapped"})
+_SAME_CAUSE = {"breaks_reported": "breaks_expected", "parsed_filters": "returned_products", "refusal": "not_refused"}
+
+
+class Cause(NamedTuple):
+    """What attempts that went wrong in the same way have in common."""
+
+    stage: Stage
+    code: str
+    field: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    offset: int
+    number: int
+    status: Status
+    standing: Standing
+    cause: Cause | None
+    timings: list[Timing]
+    # Whether each expected parameter was right.
+    params: list[tuple[str, bool]]
+    precision: float | None
+    ndcg: float | None
+    scores: dict[str, float | None]
+    retries: int
+
+
+def deciding_findings(turn: TurnResult) -> list[Finding]:
+    """The findings that gave a turn its status, the cause first."""
+    outcome = {"fail": "failed", "review": "undecided"}.get(turn.status)
+    return sorted(
+        (finding for finding in turn.findings if finding.outcome == outcome), key=lambda f: f.stage != turn.stage
+    )
+
+
+def cause_of(result: Result) -> Cause | None:
+    turn = worst_turn(result.turns)
+    if turn.exchange.fault:
+        return Cause("transport", turn.exchange.fault.kind)
+    for finding in deciding_findings(turn):
+        if finding.outcome == "undecided" and finding.answers:
+            return Cause(finding.stage, "llm_silent" if finding.stage == "judge" else f"unsure_{finding.stage}")
+        field = "" if finding.stage == "intent" else finding.param or finding.field or ""
+        return Cause(finding.stage, _SAME_CAUSE.get(finding.code, finding.code), field)
+    return None
+
+
+def ranking(turn: TurnResult, k: int) -> tuple[float, float] | None:
+    """Precision and nDCG at k. An undecided product counts as irrelevant."""
+    if not turn.products or turn.status == "error":
+        return None
+    top = turn.products[:k]
+    return sum(product.verdict == "match" for product in top) / len(top), ndcg([p.grade for p in turn.products], k)
+
+
+def digest(offset: int, result: Result, k: int) -> Attempt:
+    rankings = [ranked for turn in result.turns if (ranked := ranking(turn, k))]
+    return Attempt(
+        offset=offset,
+        number=result.attempt,
+        status=result.status,
+        standing=result.known or result.status,
+        cause=cause_of(result),
+        timings=[turn.exchange.timing for turn in result.turns if not turn.exchange.fault],
+        params=[
+            (name, any(f.field == name and f.code in PARAM_CODES and f.outcome == "held" for f in turn.findings))
+            for turn in result.turns
+            for name in turn.expected.params
+        ],
+        precision=mean([precision for precision, _ in rankings]),
+        ndcg=mean([gain for _, gain in rankings]),
+        scores=result.turns[-1].scores,
+        retries=len(result.retries),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class CaseRecord:
+    """A case with its attempts. Those that were planned and not made count against it."""
+
+    case: Case
+    attempts: list[Attempt]
+    planned: int
+
+    def count(self, *standings: Standing) -> int:
+        not_run = self.planned - len(self.attempts) if "not_run" in standings else 0
+        return not_run + sum(attempt.standing in standings for attempt in self.attempts)
+
+    @property
+    def passes(self) -> int:
+        return self.count("pass", "fixed")
+
+    @property
+    def standing(self) -> Standing:
+        return next(standing for standing in STANDINGS if self.count(standing))
+
+    @property
+    def is_flaky(self) -> bool:
+        return 0 < self.passes < len(self.attempts)
+
+    @property
+    def worst(self) -> Attempt | None:
+        """The attempt that the reports show."""
+        return min(self.attempts, key=lambda attempt: (STANDINGS.index(attempt.standing), attempt.number), default=None)

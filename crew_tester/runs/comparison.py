@@ -1,0 +1,141 @@
+"""What changed between a baseline and a later run, and whether it is beyond noise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from crew_tester.checks.filters import filters_in
+from crew_tester.models.result import Result, TurnResult
+from crew_tester.runs.attempts import CaseRecord
+from crew_tester.runs.gates import State, measured_gates, worst_state
+from crew_tester.runs.statistics import sign_test
+from crew_tester.runs.summary import Summary
+from crew_tester.settings.schema import CheckSettings
+from crew_tester.text import fold
+from crew_tester.values import equal
+
+# "drifted": a case with no expectation whose reply changed. "unsettled": it passed, and now has no verdict.
+Shift = Literal["regressed", "drifted", "unsettled", "fixed", "new", "removed", "changed", "same"]
+# Whether two hints say the same; None when that cannot be told.
+SameMessage = Callable[[str, str], bool | None]
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Between two replies to one question."""
+
+    turn: int
+    params: dict[str, tuple[Any, Any]]
+    shared_products: int
+    # In the longer of the two lists.
+    products: int
+    reordered: bool
+    hints: tuple[str, str]
+    same_hint: bool | None
+
+    def is_drift(self, match_share: float) -> bool:
+        return bool(self.params) or self.shared_products < match_share * self.products - 1e-9 or self.same_hint is False
+
+    @property
+    def is_any(self) -> bool:
+        return bool(self.params) or self.shared_products < self.products or self.reordered or not self.same_hint
+
+
+@dataclass(frozen=True)
+class CaseChange:
+    shift: Shift
+    before: CaseRecord | None
+    after: CaseRecord | None
+    differences: list[Difference]
+
+
+def _difference(
+    turn: int, old: TurnResult, new: TurnResult, settings: CheckSettings, same: SameMessage
+) -> Difference | None:
+    before, after = old.exchange.reply, new.exchange.reply
+    if before is None or after is None or old.exchange.fault or new.exchange.fault:
+        return None
+    was, now = filters_in(before.params, settings), filters_in(after.params, settings)
+    old_keys, new_keys = (list(dict.fromkeys(p.id or p.name for p in side.products)) for side in (old, new))
+    shared = set(old_keys) & set(new_keys)
+    return Difference(
+        turn=turn,
+        params={name: (was.get(name), now.get(name)) for name in was | now if not equal(was.get(name), now.get(name))},
+        shared_products=len(shared),
+        products=max(len(old_keys), len(new_keys)),
+        reordered=[key for key in old_keys if key in shared] != [key for key in new_keys if key in shared],
+        hints=(before.hint, after.hint),
+        same_hint=fold(before.hint) == fold(after.hint) or same(before.hint, after.hint),
+    )
+
+
+def _shift(before: CaseRecord, after: CaseRecord) -> Shift | None:
+    """A case that was flaky before has regressed only when it no longer passes at all."""
+    if after.count("fail") and (not before.count("fail") or (before.passes and not after.passes)):
+        return "regressed"
+    if before.passes == before.planned and after.count("error", "review", "not_run"):
+        return "unsettled"
+    if before.count("fail", "known") and after.passes == after.planned:
+        return "fixed"
+    return None
+
+
+class Comparison:
+    def __init__(self, baseline: Summary, current: Summary, same_message: SameMessage) -> None:
+        self.baseline, self.current = baseline, current
+        self._same_message = same_message
+        earlier = {record.case.id: record for record in baseline.records}
+        self.changes = [self._change(earlier.pop(record.case.id, None), record) for record in current.records]
+        self.changes += [CaseChange("removed", record, None, []) for record in earlier.values()]
+
+    def _change(self, before: CaseRecord | None, after: CaseRecord) -> CaseChange:
+        if before is None:
+            return CaseChange("new", None, after, [])
+        differences = []
+        if before.worst and after.worst:
+            old, new = (
+                self.baseline.folder.result_at(before.worst.offset),
+                self.current.folder.result_at(after.worst.offset),
+            )
+            differences = self._differences(old, new)
+        shift = _shift(before, after)
+        unjudged = after.case.expects_nothing and after.standing == "review"
+        share = self.current.settings.checks.match_share
+        if shift is None and unjudged and any(difference.is_drift(share) for difference in differences):
+            shift = "drifted"
+        return CaseChange(shift or ("changed" if differences else "same"), before, after, differences)
+
+    def _differences(self, old: Result, new: Result) -> list[Difference]:
+        found = (
+            _difference(number, *turns, self.current.settings.checks, self._same_message)
+            for number, turns in enumerate(zip(old.turns, new.turns, strict=False))
+        )
+        return [difference for difference in found if difference and difference.is_any]
+
+    def having(self, shift: Shift) -> list[CaseChange]:
+        return [change for change in self.changes if change.shift == shift]
+
+    @cached_property
+    def worse_and_better(self) -> tuple[int, int]:
+        """How many of the cases in both runs pass less often, and more often."""
+        pairs = [(change.before, change.after) for change in self.changes if change.before and change.after]
+        steps = [after.passes * before.planned - before.passes * after.planned for before, after in pairs]
+        return sum(step < 0 for step in steps), sum(step > 0 for step in steps)
+
+    @property
+    def p_value(self) -> float:
+        return sign_test(*self.worse_and_better)
+
+    @property
+    def state(self) -> State:
+        """Old failures do not count. A new case that fails is no old failure."""
+        new_failure = any(change.after and change.after.count("fail") for change in self.having("new"))
+        if new_failure or self.having("regressed") or self.having("drifted"):
+            return "missed"
+        unsettled = any(self.current.totals[standing] for standing in ("error", "review", "not_run"))
+        unsettled |= any(note.code == "missing_shards" for note in self.current.notes)
+        return worst_state(
+            [*(gate.state for gate in measured_gates(self.current)), "unsettled" if unsettled else "met"]
+        )

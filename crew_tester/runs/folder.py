@@ -1,0 +1,172 @@
+"""A run folder: `run.json` and `results.jsonl`."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import write_text
+from crew_tester.models.result import Result
+from crew_tester.models.run import FORMAT_VERSION, RunInfo, TrendPoint
+
+RESULTS = Path("results")
+INFO_FILE = "run.json"
+RESULTS_FILE = "results.jsonl"
+_TREND_LENGTH = 19
+
+
+class _Head(BaseModel):
+    """The little of `run.json` that finding a run needs."""
+
+    format_version: int
+    target: str = ""
+    started: datetime
+    shard: tuple[int, int] | None = None
+    totals: dict[str, int] = {}
+
+
+@dataclass
+class RunFolder:
+    path: Path
+    info: RunInfo
+
+    @classmethod
+    def create(cls, out: Path | None, info: RunInfo) -> "RunFolder":
+        """Claims a folder of its own, also when another run starts in the same second."""
+        stamp = f"{info.started:%Y-%m-%d_%H-%M-%S}"
+        timed = (RESULTS / (f"{stamp}_{number}" if number > 1 else stamp) for number in itertools.count(1))
+        for path in [out] if out else timed:
+            try:
+                path.mkdir(parents=True, exist_ok=True)
+                with suppress(FileExistsError):
+                    (path / RESULTS_FILE).touch(exist_ok=False)
+                    folder = cls(path, info)
+                    folder.save_info()
+                    return folder
+            except OSError as error:
+                raise CrewTesterError(
+                    f"{path}: cannot be written ({error.strerror}). Name another with --out."
+                ) from error
+        raise _used(out)
+
+    @classmethod
+    def open(cls, run: str | Path) -> "RunFolder":
+        """`run` is a folder or "latest"."""
+        path = _latest() if str(run) == "latest" else Path(run)
+        try:
+            stored = (path / INFO_FILE).read_bytes()
+            if _Head.model_validate_json(stored).format_version > FORMAT_VERSION:
+                raise CrewTesterError(f"{path} was written by a newer crew_tester. Upgrade to open it.")
+            (path / RESULTS_FILE).stat()
+            return cls(path, RunInfo.model_validate_json(stored))
+        except OSError as error:
+            raise CrewTesterError(
+                f'{path} is not a run folder. Name one that has {INFO_FILE} and {RESULTS_FILE}, or "latest".'
+            ) from error
+        except ValidationError as error:
+            raise CrewTesterError(f"{path / INFO_FILE} is damaged. Restore it from a copy.") from error
+
+    def save_info(self) -> None:
+        # Only the cases are tidied of defaults: a run may have thousands.
+        head = self.info.model_dump_json(exclude={"cases"}, indent=1).removesuffix("\n}")
+        cases = ",\n  ".join(case.model_dump_json(exclude_defaults=True) for case in self.info.cases)
+        write_text(self.path / INFO_FILE, f'{head},\n "cases": [\n  {cases}\n ]\n}}\n')
+
+    def results(self) -> Iterator[tuple[int, Result]]:
+        """Each result with its offset. A last line that a crash cut short is no result."""
+        offset = 0
+        with (self.path / RESULTS_FILE).open("rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip():
+                        yield offset, Result.model_validate_json(line)
+                except ValidationError as error:
+                    if line.endswith(b"\n"):
+                        fix = "Delete that line, and --resume sends its case again."
+                        raise CrewTesterError(f"{file.name}, line {number}: damaged. {fix}") from error
+                offset += len(line)
+
+    def result_at(self, offset: int) -> Result:
+        with (self.path / RESULTS_FILE).open("rb") as file:
+            file.seek(offset)
+            return Result.model_validate_json(file.readline())
+
+    @contextmanager
+    def journal(self) -> Iterator["Journal"]:
+        """The right to add results, which one process has at a time."""
+        lock = FileLock(self.path / ".lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise CrewTesterError(f"{self.path} is being written by another run. Wait for it to end.") from None
+        try:
+            with (self.path / RESULTS_FILE).open("r+b", buffering=0) as file:
+                yield Journal(file, max((offset for offset, _ in self.results()), default=None))
+        finally:
+            lock.release()
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+
+    def earlier_runs(self) -> list[TrendPoint]:
+        """Whole runs of the same target that stand beside this one."""
+        points = [
+            TrendPoint(run=path.name, started=head.started, pass_rate=head.totals["pass"] / head.totals["attempts"])
+            for path, head in _heads(self.path.parent)
+            if head.target == self.info.target and head.started < self.info.started and head.shard == self.info.shard
+            if head.totals.get("attempts") and not head.totals.get("not_run")
+        ]
+        return points[-_TREND_LENGTH:]
+
+
+class Journal:
+    """Appends to `results.jsonl` unbuffered, so that a finished attempt outlives `kill -9`."""
+
+    def __init__(self, file: BinaryIO, last_offset: int | None) -> None:
+        self._file = file
+        file.seek(last_offset or 0)
+        last = b"" if last_offset is None else file.readline()
+        file.truncate()
+        if last and not last.endswith(b"\n"):
+            file.write(b"\n")
+
+    def append(self, result: Result) -> None:
+        line = result.model_dump_json(exclude_defaults=True).encode() + b"\n"
+        start = self._file.tell()
+        try:
+            while line:
+                line = line[self._file.write(line) :]
+        except OSError:
+            self._file.truncate(start)
+            raise
+
+
+def refuse_used(out: Path | None) -> None:
+    """Says early what `create` would say later."""
+    if out and (out / RESULTS_FILE).exists():
+        raise _used(out)
+
+
+def _used(out: Path | None) -> CrewTesterError:
+    return CrewTesterError(f"{out} already holds a run. Name a new folder, or finish that run with --resume.")
+
+
+def _heads(parent: Path) -> list[tuple[Path, _Head]]:
+    """The runs in a folder, oldest first."""
+    found = []
+    for file in parent.glob(f"*/{INFO_FILE}"):
+        with suppress(OSError, ValidationError):
+            found.append((file.parent, _Head.model_validate_json(file.read_bytes())))
+    return sorted(found, key=lambda run: run[1].started)
+
+
+def _latest() -> Path:
+    if not (runs := _heads(RESULTS)):
+        raise CrewTesterError(f'There is no run under {RESULTS}/, so none is "latest". Name a run folder.')
+    return runs[-1][0]

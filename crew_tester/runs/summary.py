@@ -1,0 +1,161 @@
+"""A run in figures, from one pass over its results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from crew_tester.models.case import Case
+from crew_tester.models.result import Result, UndecidedPair, Usage
+from crew_tester.models.run import Note
+from crew_tester.runs.attempts import STANDINGS, Attempt, CaseRecord, Cause, digest
+from crew_tester.runs.folder import RunFolder
+from crew_tester.runs.statistics import Rate, Spread, mean, pass_rate, spread
+from crew_tester.settings.schema import Settings
+
+TIMINGS = ("first_event", "products", "total")
+
+
+@dataclass(frozen=True)
+class Group:
+    """The cases of one tag or intent."""
+
+    rate: Rate
+    precision: float | None
+    ndcg: float | None
+
+
+def group_of(records: Sequence[CaseRecord]) -> Group:
+    attempts = [attempt for record in records for attempt in record.attempts]
+    return Group(
+        pass_rate([(record.passes, record.planned) for record in records]),
+        mean([attempt.precision for attempt in attempts if attempt.precision is not None]),
+        mean([attempt.ndcg for attempt in attempts if attempt.ndcg is not None]),
+    )
+
+
+def by_cause(records: Iterable[CaseRecord]) -> list[tuple[Cause, list[CaseRecord]]]:
+    """Each case under the cause of its worst attempt, the commonest first."""
+    causes: dict[Cause, list[CaseRecord]] = defaultdict(list)
+    for record in records:
+        if record.worst and record.worst.cause:
+            causes[record.worst.cause].append(record)
+    return sorted(causes.items(), key=lambda entry: -len(entry[1]))
+
+
+def uncovered(documented: Iterable[str], cases: Iterable[Case]) -> list[str]:
+    """The documented parameters for which no case expects a value."""
+    expected = {
+        name for case in cases for each in case.expectations for name, rule in each.params.items() if not rule.absent
+    }
+    covered = expected | {name.rsplit(".", depth)[0] for name in expected for depth in range(name.count(".") + 1)}
+    return [name for name in documented if name not in covered]
+
+
+class Summary:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder, self.info = folder, folder.info
+        self.settings = Settings.model_validate(
+            {key: self.info.settings.get(key, {}) for key in ("checks", "judge", "gate")}
+        )
+        # Each pair that a person could label, with the case it came up in.
+        self.undecided: dict[UndecidedPair, str] = {}
+        self.deciders: Counter[str] = Counter()
+        self.usage_of_attempts = Usage()
+        self._notes = dict.fromkeys(self.info.notes)
+        attempts: dict[str, list[Attempt]] = defaultdict(list)
+        for offset, result in folder.results():
+            attempts[result.id].append(digest(offset, result, self.settings.checks.top_k))
+            self._collect(result)
+        records = [
+            CaseRecord(case, sorted(attempts[case.id], key=lambda attempt: attempt.number), self.info.repeat)
+            for case in self.info.cases
+        ]
+        # Failures first, and otherwise in the order of the case files.
+        self.records = sorted(records, key=lambda record: STANDINGS.index(record.standing))
+        self.attempts = [attempt for record in self.records for attempt in record.attempts]
+
+    def _collect(self, result: Result) -> None:
+        self.usage_of_attempts.add(result.usage)
+        for turn in result.turns:
+            self.undecided |= dict.fromkeys(turn.undecided, result.id)
+            self.deciders.update(product.by for product in turn.products if product.by)
+            for finding in turn.findings:
+                if finding.outcome == "note":
+                    self._notes[Note(code=finding.code, detail=finding.param or "")] = None
+                if finding.stage == "judge" and any(answer.why == "budget" for answer in finding.answers):
+                    self._notes[Note(code="budget")] = None
+
+    @property
+    def notes(self) -> list[Note]:
+        return list(self._notes)
+
+    @cached_property
+    def totals(self) -> dict[str, int]:
+        """Attempts by standing. `pass` includes `fixed`."""
+        counts: dict[str, int] = {
+            standing: sum(record.count(standing) for record in self.records) for standing in STANDINGS
+        }
+        sizes = {"cases": len(self.records), "attempts": len(self.records) * self.info.repeat}
+        return sizes | counts | {"pass": counts["pass"] + counts["fixed"]}
+
+    @cached_property
+    def overall(self) -> Group:
+        return group_of(self.records)
+
+    @cached_property
+    def by_tag(self) -> dict[str, Group]:
+        return self._grouped(lambda case: case.tags)
+
+    @cached_property
+    def by_intent(self) -> dict[str, Group]:
+        return self._grouped(lambda case: [case.expectations[-1].implied_intent or "unstated"])
+
+    def _grouped(self, keys: Callable[[Case], Iterable[str]]) -> dict[str, Group]:
+        """The worst group first."""
+        members: dict[str, list[CaseRecord]] = defaultdict(list)
+        for record in self.records:
+            for key in set(keys(record.case)):
+                members[key].append(record)
+        groups = {key: group_of(records) for key, records in members.items()}
+        return dict(sorted(groups.items(), key=lambda entry: (entry[1].rate.share, entry[0])))
+
+    @cached_property
+    def by_stage(self) -> Counter[str]:
+        """How many attempts went wrong first at each stage."""
+        return Counter(attempt.cause.stage for attempt in self.attempts if attempt.cause)
+
+    @cached_property
+    def param_accuracy(self) -> dict[str, tuple[int, int]]:
+        """Right and expected for each parameter, the worst first."""
+        checks = Counter(check for attempt in self.attempts for check in attempt.params)
+        counts = {name: (checks[name, True], checks[name, True] + checks[name, False]) for name, _ in checks}
+        return dict(sorted(counts.items(), key=lambda entry: (entry[1][0] / entry[1][1], entry[0])))
+
+    @cached_property
+    def causes(self) -> list[tuple[Cause, list[CaseRecord]]]:
+        return by_cause(record for record in self.records if record.standing != "known")
+
+    def seconds(self, name: str) -> list[float]:
+        timings = (timing for attempt in self.attempts for timing in attempt.timings)
+        return [seconds for timing in timings if (seconds := getattr(timing, name)) is not None]
+
+    @cached_property
+    def latency(self) -> dict[str, Spread]:
+        """Of whole replies only."""
+        return {name: found for name in TIMINGS if (found := spread(self.seconds(name)))}
+
+    @cached_property
+    def scores(self) -> dict[str, list[float]]:
+        """The scores that could be read, by name."""
+        return {
+            name: [score for attempt in self.attempts if (score := attempt.scores.get(name)) is not None]
+            for name in self.settings.judge.scores
+        }
+
+    @property
+    def cost(self) -> float | None:
+        judge, usage = self.settings.judge, self.info.usage
+        if judge.input_price is None and judge.output_price is None:
+            return None
+        return (usage.input_tokens * (judge.input_price or 0) + usage.output_tokens * (judge.output_price or 0)) / 1e6

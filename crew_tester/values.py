@@ -1,0 +1,95 @@
+"""Reading and comparing the values in parameters and products."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from crew_tester.text import fold
+
+Span = tuple[Decimal, Decimal]
+
+_CURRENCY = r"(?:[¥$£€]|us\$|rmb|cny|usd|eur|gbp)"
+_NUMERAL = r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
+# Only units that cannot change a comparison: "2 weeks" against a limit in days is left unread.
+_UNIT = rf"(?:{_CURRENCY}|%|元|块|美元|天|日|件|个|days?|pcs|yuan)"
+_AMOUNT = rf"{_CURRENCY}? ?({_NUMERAL}) ?(万|千|k)? ?{_UNIT}?"
+_SPAN = re.compile(rf"{_AMOUNT}(?: ?(?:[-~–—到至]|to) ?{_AMOUNT})?(?: ?/ ?[^\W\d]+)? ?(?:起|内)?")
+_MULTIPLIERS = {"万": 10_000, "千": 1_000, "k": 1_000, None: 1}
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+
+
+def is_blank(value: Any) -> bool:
+    """Absent, null or empty. Zero and false are values."""
+    return value is None or (isinstance(value, str | list | dict) and not value)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def as_span(value: Any, unit: str | None = None) -> Span | None:
+    """The lowest and highest number in 59, "¥1,299.00", "98%" or "¥10-20". `unit` is one more that may follow."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        number = Decimal(str(value))
+        return (number, number) if number.is_finite() else None
+    if not isinstance(value, str) or len(value) > 80:
+        return None
+    if not (found := _SPAN.fullmatch(fold(value).removesuffix(fold(unit or "")).strip())):
+        return None
+    low, low_scale, high, high_scale = found.groups()
+    last = Decimal((high or low).replace(",", "")) * _MULTIPLIERS[high_scale if high else low_scale]
+    first = Decimal(low.replace(",", ""))
+    # In "1-2万" the multiplier serves both ends; in "5000-2万" it does not.
+    shared = first * _MULTIPLIERS[low_scale or high_scale]
+    first = shared if low_scale or shared <= last else first
+    return (first, last) if first <= last else None
+
+
+def as_number(value: Any) -> Decimal | None:
+    span = as_span(value)
+    return span[0] if span and span[0] == span[1] else None
+
+
+def equal(a: Any, b: Any) -> bool:
+    """Ignores letter case, character width, list order and 20 / 20.0 / "20". Never equates 0, false and absent."""
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and _all_among(a, b) and _all_among(b, a)
+    if isinstance(a, dict) and isinstance(b, dict):
+        return all(equal(a.get(key), b.get(key)) for key in a.keys() | b.keys())
+    if a is None or b is None or isinstance(a, list | dict) or isinstance(b, list | dict):
+        return a is b
+    if fold(as_text(a)) == fold(as_text(b)):
+        return True
+    if isinstance(a, str) and isinstance(b, str) and not all(_PLAIN_NUMBER.fullmatch(fold(text)) for text in (a, b)):
+        return False
+    return (number := as_number(a)) is not None and number == as_number(b)
+
+
+def _all_among(items: list[Any], others: list[Any]) -> bool:
+    return all(any(equal(item, other) for other in others) for item in items)
+
+
+def lookup(data: Any, path: str) -> Any:
+    """The value at a dotted path, or None. A key that itself has a dot in it is found too."""
+    if isinstance(data, dict) and path in data:
+        return data[path]
+    head, dot, rest = path.partition(".")
+    if isinstance(data, list) and head.isdecimal() and int(head) < len(data):
+        return lookup(data[int(head)], rest) if dot else data[int(head)]
+    return lookup(data[head], rest) if dot and isinstance(data, dict) and head in data else None
+
+
+def flatten(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value that is not blank, under its dotted path."""
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{key}.")
+        elif not is_blank(value):
+            yield f"{prefix}{key}", value
+
+
+def first_text(data: dict[str, Any], paths: list[str]) -> str:
+    """The first of several fields that has a value, as text."""
+    return next((as_text(value) for path in paths if not is_blank(value := lookup(data, path))), "")

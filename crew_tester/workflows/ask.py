@@ -1,0 +1,30 @@
+"""`ask`: one question, and a case drafted from its reply."""
+
+from pathlib import Path
+
+from crew_tester.cases import append_cases, case_id
+from crew_tester.models.case import Case, Turn
+from crew_tester.models.exchange import Exchange, Reply
+from crew_tester.settings.project import Project
+from crew_tester.target.discovery.draft import draft_expectation
+from crew_tester.target.mapping import with_preset
+from crew_tester.workflows.targets import clear_to_send, open_client
+from crew_tester.workflows.watcher import Watcher
+
+
+def ask(project: Project, question: str, watcher: Watcher) -> Exchange:
+    case = Case(id=case_id([question]), turns=[Turn(question=question)])
+    with open_client(project) as client:
+        clear_to_send(project, client, [case], watcher)
+        return client.ask(question, client.start(case))
+
+
+def drafted_turn(project: Project, question: str, reply: Reply) -> Turn:
+    settings = project.settings
+    return Turn(question=question, expected=draft_expectation(reply, with_preset(settings.reply), settings.checks))
+
+
+def save_draft(project: Project, question: str, reply: Reply, path: Path) -> Case:
+    case = Case(id=case_id([question]), turns=[drafted_turn(project, question, reply)])
+    append_cases(path, [case])
+    return case

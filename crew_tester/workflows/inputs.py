@@ -1,0 +1,88 @@
+"""Finding a project's cases, docs, labels and snapshots."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crew_tester.demo import project_dir
+from crew_tester.errors import CrewTesterError
+from crew_tester.judge.labels import Labels, read_labels
+from crew_tester.judge.local import LocalJudge, Synonyms, read_synonyms
+from crew_tester.knowledge.embeddings import Embedder
+from crew_tester.models.case import Case, Language
+from crew_tester.models.exchange import Exchange
+from crew_tester.runs.folder import INFO_FILE, RunFolder
+from crew_tester.runs.merging import BASELINE
+from crew_tester.runs.summary import Summary
+from crew_tester.settings.project import Project
+from crew_tester.settings.schema import JudgeSettings
+from crew_tester.text import has_chinese
+
+CASES = Path("cases")
+KNOWLEDGE = Path("knowledge")
+_LABELS = ("labels.xlsx", "labels.csv", "labels.jsonl", "labels")
+_SYNONYMS = Path("synonyms.txt")
+
+
+def uses_demo_project(project: Project, paths: Sequence[Path]) -> bool:
+    return not paths and not CASES.exists() and project.settings.request.url is None
+
+
+def case_paths(project: Project, paths: Sequence[Path]) -> list[Path]:
+    return [project_dir() / CASES] if uses_demo_project(project, paths) else list(paths) or [CASES]
+
+
+def docs_folder(project: Project, paths: Sequence[Path]) -> Path | None:
+    if project.settings.knowledge or KNOWLEDGE.exists():
+        return project.settings.knowledge or KNOWLEDGE
+    return project_dir() / KNOWLEDGE if uses_demo_project(project, paths) else None
+
+
+def language(project: Project, cases: Sequence[Case]) -> Language:
+    chinese = sum(has_chinese(case.question) for case in cases)
+    return project.settings.lang or ("zh" if chinese > len(cases) / 2 else "en")
+
+
+def project_labels(settings: JudgeSettings) -> Labels:
+    places = [settings.labels] if settings.labels else [Path(name) for name in _LABELS if Path(name).exists()]
+    files = [
+        file
+        for place in places
+        for file in (sorted(place.iterdir()) if place.is_dir() else [place])
+        if not file.name.startswith((".", "~")) and file.name.lower() not in ("thumbs.db", "desktop.ini")
+    ]
+    return Labels(label for file in files for label in read_labels(file))
+
+
+def embedder_for(settings: JudgeSettings) -> Embedder | None:
+    return Embedder() if settings.embeddings else None
+
+
+def local_judge(settings: JudgeSettings, embedder: Embedder | None) -> LocalJudge:
+    path = settings.synonyms or (_SYNONYMS if _SYNONYMS.exists() else None)
+    return LocalJudge(embedder, read_synonyms(path) if path else Synonyms())
+
+
+def snapshots(cases: Sequence[Case]) -> dict[str, list[Exchange]]:
+    """The accepted replies of the cases that expect nothing."""
+    wanted = {case.id for case in cases if case.expects_nothing}
+    if not wanted or not (BASELINE / INFO_FILE).exists():
+        return {}
+    baseline = Summary(RunFolder.open(BASELINE))
+    return {
+        record.case.id: [turn.exchange for turn in baseline.folder.result_at(record.attempts[0].offset).turns]
+        for record in baseline.records
+        if record.case.id in wanted and record.attempts and not record.count("error")
+    }
+
+
+def check_gates(project: Project, cases: Sequence[Case]) -> None:
+    """A gate that could never apply is a mistake in the settings."""
+    gate = project.settings.gate
+    tags = {tag for case in cases for tag in case.tags}
+    problems = [
+        f'gate.tags: no case has the tag "{tag}". Correct it or remove it.' for tag in gate.tags if tag not in tags
+    ]
+    if gate.mean_score is not None and not project.settings.judge.scores:
+        problems.append("gate.mean_score: there are no scores to take the mean of. Name some under [judge.scores].")
+    if problems:
+        raise CrewTesterError(*problems)

@@ -1,0 +1,66 @@
+"""Setting up the configured judge, and trying an LLM before it is trusted."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.judge.cache import CACHE_FILE, VerdictCache
+from crew_tester.judge.llm import LlmJudge
+from crew_tester.judge.panel import Panel
+from crew_tester.judge.spending import Meter
+from crew_tester.judge.trial import try_out
+from crew_tester.knowledge.embeddings import Embedder
+from crew_tester.models.case import Language
+from crew_tester.models.result import Usage
+from crew_tester.models.run import Note
+from crew_tester.settings.project import Project
+from crew_tester.workflows.inputs import local_judge, project_labels
+
+if TYPE_CHECKING:
+    from crew_tester.crew.llm import Llm
+
+
+@dataclass(frozen=True)
+class Judging:
+    panel: Panel
+    llm: "Llm | None" = None
+    # Why the LLM is not trusted, if it is not.
+    notes: list[Note] = field(default_factory=list)
+
+
+def connect_llm(project: Project, spent: Usage | None = None) -> "Llm | None":
+    if project.llm is None:
+        return None
+    from crew_tester.crew.llm import Llm
+
+    settings = project.settings.judge
+    return Llm(project.llm, settings.timeout, Meter(settings.max_calls, settings.max_tokens, spent), project.secrets)
+
+
+def refuse_rejected(llm: "Llm") -> None:
+    if llm.rejection:
+        fix = "Check MODEL, OPENAI_API_KEY and OPENAI_BASE_URL, or use --judge local."
+        raise CrewTesterError(f"The LLM cannot be used: {llm.rejection.rstrip('.')}. {fix}")
+
+
+@contextmanager
+def open_judging(
+    project: Project, lang: Language, embedder: Embedder | None, spent: Usage | None = None
+) -> Iterator[Judging]:
+    settings = project.settings.judge
+    labels, local = project_labels(settings), local_judge(settings, embedder)
+    llm = connect_llm(project, spent)
+    if llm is None or project.llm is None:
+        yield Judging(Panel(labels, local, None))
+        return
+    from crew_tester.crew.roles import instructions
+
+    with closing(VerdictCache(CACHE_FILE if settings.cache else None)) as cache, closing(llm):
+        model = f"{project.llm.model} at {project.llm.base_url}"
+        judge = LlmJudge(llm.chat, llm.meter, model, instructions("settle"), lang, settings.max_prompt_chars, cache)
+        doubt = try_out(judge, Usage())
+        refuse_rejected(llm)
+        judge.trusted = doubt is None
+        yield Judging(Panel(labels, local, judge), llm, [doubt] if doubt else [])

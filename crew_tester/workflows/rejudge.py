@@ -1,0 +1,76 @@
+"""`rejudge`: saved replies judged again, into a new run folder. The search API is never called."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from crew_tester.cases import load_cases, select_cases
+from crew_tester.errors import CrewTesterError
+from crew_tester.models.case import Case
+from crew_tester.models.exchange import Exchange, Recording
+from crew_tester.models.job import Job
+from crew_tester.models.run import DEMO, Note
+from crew_tester.runs.folder import RunFolder, refuse_used
+from crew_tester.runs.summary import Summary
+from crew_tester.settings.project import Options, Project
+from crew_tester.workflows.inputs import CASES, docs_folder
+from crew_tester.workflows.publishing import Outcome, publish
+from crew_tester.workflows.run import Selection
+from crew_tester.workflows.session import open_session
+from crew_tester.workflows.watcher import Watcher
+
+# What was true of the recording, however it is judged.
+_LASTING_NOTES = ("no_end_marker", "tls_off", "missing_shards")
+
+
+def rejudge(
+    options: Options, run: str, selection: Selection, out: Path | None, baseline: str | None, watcher: Watcher
+) -> Outcome:
+    source = RunFolder.open(run)
+    old = source.info
+    inherited = {key: path for key in ("config", "knowledge") if (path := old.options.get(key)) and Path(path).exists()}
+    project = Project(Options.model_validate(inherited | options.model_dump(exclude_none=True)))
+    old_paths = [Path(path) for path in old.options.get("cases", [])]
+    cases = load_cases(selection.paths) if selection.paths else _as_edited(old.cases, old_paths or [CASES])
+    cases = select_cases(cases, tags=selection.tags, ids=selection.ids)
+    asked = {case.id: _sent(case) for case in old.cases}
+    saved = {case.id: case for case in cases if asked.get(case.id) == _sent(case)}
+    if not saved:
+        raise CrewTesterError(f"{source.path} has a reply for none of these cases. Name the cases that it ran.")
+    refuse_used(out)
+    earlier = Summary(RunFolder.open(baseline)) if baseline else None
+    docs = docs_folder(project, old_paths if old.target == DEMO else [CASES])
+    with open_session(project, cases, docs, project.settings.lang or old.lang) as session:
+        session.notes += [note for note in old.notes if note.code in _LASTING_NOTES]
+        session.notes.append(Note(code="rejudged", detail=str(source.path)))
+        stored = {"cases": list(map(str, selection.paths or old_paths)), "rejudged": str(source.path)}
+        info = session.describe(old.target, cases, old.repeat, stored)
+        info.shard = old.shard
+        summary = session.work(RunFolder.create(out, info), _jobs(source, saved), None, watcher)
+    return publish(summary, earlier)
+
+
+def _sent(case: Case) -> object:
+    return [turn.question for turn in case.turns], case.goal, case.agent_type, case.vars
+
+
+def _as_edited(cases: list[Case], paths: Sequence[Path]) -> list[Case]:
+    """The run's cases, with the expectations that their files have now."""
+    present = [path for path in paths if path.exists()]
+    current = {case.id: case for case in load_cases(present)} if present else {}
+    return [edited if (edited := current.get(case.id)) and _sent(edited) == _sent(case) else case for case in cases]
+
+
+def _jobs(source: RunFolder, cases: dict[str, Case]) -> Iterator[Job]:
+    for _, result in source.results():
+        if result.id in cases:
+            exchanges = [
+                _as_recorded(turn.exchange) for turn in result.turns if turn.exchange.fault or turn.exchange.reply
+            ]
+            recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
+            yield Job(cases[result.id], result.attempt, recording)
+
+
+def _as_recorded(exchange: Exchange) -> Exchange:
+    """A whole reply on which the tester itself failed gets another chance."""
+    crashed = exchange.fault and exchange.fault.kind == "internal" and exchange.reply
+    return exchange.model_copy(update={"fault": None}) if crashed else exchange

@@ -1,0 +1,102 @@
+"""`run`: from case files to a finished run folder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crew_tester.cases import load_cases, select_cases
+from crew_tester.errors import CrewTesterError
+from crew_tester.models.case import Case
+from crew_tester.models.job import Job
+from crew_tester.models.run import RunInfo
+from crew_tester.runs.folder import RunFolder, refuse_used
+from crew_tester.runs.summary import Summary
+from crew_tester.settings.project import Options, Project
+from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, language
+from crew_tester.workflows.publishing import Outcome, publish
+from crew_tester.workflows.session import open_session
+from crew_tester.workflows.targets import clear_to_send, connection_notes, open_client, target_name
+from crew_tester.workflows.watcher import Watcher
+
+MAX_ATTEMPTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    paths: Sequence[Path] = ()
+    tags: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    shard: tuple[int, int] | None = None
+    # Only the cases that did not pass in this run.
+    rerun: str | None = None
+
+
+def run(options: Options, selection: Selection, out: Path | None, baseline: str | None, watcher: Watcher) -> Outcome:
+    project = Project(options)
+    target, repeat = target_name(project), project.settings.repeat
+    every = load_cases(case_paths(project, selection.paths))
+    check_gates(project, every)
+    unsharded = _selected(every, selection)
+    cases = select_cases(unsharded, shard=selection.shard)
+    if len(cases) * repeat > MAX_ATTEMPTS:
+        raise CrewTesterError(f"That is more than {MAX_ATTEMPTS:,} attempts. Lower --repeat, or use --shard.")
+    refuse_used(out)
+    earlier = Summary(RunFolder.open(baseline)) if baseline else None
+    stored = {"cases": list(map(str, selection.paths)), "baseline": str(earlier.folder.path) if earlier else None}
+    with open_client(project) as client:
+        clear_to_send(project, client, cases, watcher)
+        # Every shard of a suite reports in one language.
+        with open_session(
+            project, cases, docs_folder(project, selection.paths), language(project, unsharded)
+        ) as session:
+            session.notes += connection_notes(project, client)
+            info = session.describe(target, cases, repeat, stored)
+            info.shard = selection.shard
+            summary = session.work(RunFolder.create(out, info), _jobs(info), client, watcher)
+    return publish(summary, earlier)
+
+
+def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -> Outcome:
+    """Completes a run with the cases and flags that it was started with, and today's secrets."""
+    folder = RunFolder.open(run)
+    info = folder.info
+    if "rejudged" in info.options:
+        raise CrewTesterError(f"{folder.path} was made by rejudge, which sends nothing. Run rejudge again.")
+    project = Project(Options.model_validate(info.options | options.model_dump(exclude_none=True)))
+    _refuse_other_setup(project, info)
+    baseline = baseline or info.options.get("baseline")
+    earlier = Summary(RunFolder.open(baseline)) if baseline else None
+    docs = docs_folder(project, [Path(path) for path in info.options.get("cases", [])])
+    # After `kill -9`, only the results know what was spent.
+    spent = max(info.usage, Summary(folder).usage_of_attempts, key=lambda usage: usage.calls)
+    with open_client(project) as client:
+        clear_to_send(project, client, info.cases, watcher)
+        with open_session(project, info.cases, docs, info.lang, spent) as session:
+            info.notes = list(dict.fromkeys(info.notes + session.notes))
+            summary = session.work(folder, _jobs(info), client, watcher)
+    return publish(summary, earlier)
+
+
+def _selected(cases: list[Case], selection: Selection) -> list[Case]:
+    chosen = select_cases(cases, tags=selection.tags, ids=selection.ids)
+    if selection.rerun is None:
+        return chosen
+    records = Summary(RunFolder.open(selection.rerun)).records
+    unpassed = {record.case.id for record in records if record.passes < record.planned}
+    if not (chosen := [case for case in chosen if case.id in unpassed]):
+        raise CrewTesterError(f"No case is selected: none of these cases is left to pass in {selection.rerun}.")
+    return chosen
+
+
+def _refuse_other_setup(project: Project, info: RunInfo) -> None:
+    now = {"target": target_name(project), "model": project.llm.model if project.llm else None}
+    now |= {"repeat": str(project.options.repeat or info.repeat)}
+    then = {"target": info.target, "model": info.model, "repeat": str(info.repeat)}
+    if changed := [name for name in now if now[name] != then[name]]:
+        was = ", ".join(f"{name} {then[name] or 'none'}" for name in changed)
+        raise CrewTesterError(f"That run was started with {was}. Resume it with the same, or start a new run.")
+
+
+def _jobs(info: RunInfo) -> Iterator[Job]:
+    # Round by round, so that a case's repeats are spread in time.
+    return (Job(case, attempt) for attempt in range(1, info.repeat + 1) for case in info.cases)

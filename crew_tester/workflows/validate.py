@@ -1,0 +1,85 @@
+"""`validate`: every check that can be made without sending anything."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from crew_tester.cases import load_cases
+from crew_tester.errors import CrewTesterError
+from crew_tester.knowledge import ApiDocs, load_docs
+from crew_tester.models.case import Case
+from crew_tester.runs.summary import uncovered
+from crew_tester.settings.project import Project
+from crew_tester.target.client import open_http
+from crew_tester.target.mapping import with_preset
+from crew_tester.target.request import RequestTemplate
+from crew_tester.text import did_you_mean, shorten
+from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, local_judge, project_labels
+
+
+@dataclass(frozen=True)
+class Validation:
+    cases: list[Case]
+    docs: ApiDocs
+    warnings: list[str]
+
+
+def validate(project: Project, paths: Sequence[Path]) -> Validation:
+    """Raises with all the mistakes together."""
+    problems: list[str] = []
+
+    @contextmanager
+    def noting() -> Iterator[None]:
+        try:
+            yield
+        except CrewTesterError as error:
+            problems.extend(error.problems)
+
+    cases: list[Case] = []
+    docs, has_llm = load_docs(None), False
+    with noting():
+        cases = load_cases(case_paths(project, paths))
+        check_gates(project, cases)
+    with noting():
+        docs = load_docs(docs_folder(project, paths))
+    with noting():
+        with_preset(project.settings.reply)
+    with noting():
+        if project.connection:
+            RequestTemplate(project.connection).check_cases(cases)
+            open_http(project.connection, project.settings.timeout).close()
+    with noting():
+        project_labels(project.settings.judge)
+        local_judge(project.settings.judge, None)
+    with noting():
+        has_llm = project.llm is not None
+    if problems:
+        raise CrewTesterError(*problems)
+    return Validation(cases, docs, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, docs)])
+
+
+def _named(case: Case) -> str:
+    return f'Case {case.id} ("{shorten(case.question, 40)}")'
+
+
+def _case_warnings(cases: Sequence[Case], has_llm: bool) -> Iterator[str]:
+    for case in cases:
+        criteria = [criterion for expected in case.expectations for criterion in expected.criteria]
+        if case.expects_nothing:
+            yield f"{_named(case)} expects nothing, so it is at best review. Add an expect_result."
+        elif not has_llm and (case.goal or criteria):
+            prose = shorten(case.goal or criteria[0], 60)
+            yield f'{_named(case)} needs an LLM to judge "{prose}". Without one it is at best review.'
+
+
+def _doc_warnings(cases: Sequence[Case], docs: ApiDocs) -> Iterator[str]:
+    if not docs.sections:
+        yield "There are no API docs in knowledge/, so parameters are not checked against them."
+        return
+    first_use = {name: case for case in reversed(cases) for expected in case.expectations for name in expected.params}
+    for name, case in first_use.items():
+        if not docs.mentions(name):
+            yield f'{_named(case)} expects "{name}", which the API docs never mention.{did_you_mean(name, docs.names)}'
+    if missing := uncovered(docs.parameters, cases):
+        yield f"No case covers these documented parameters: {', '.join(missing)}."

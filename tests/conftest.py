@@ -1,0 +1,129 @@
+import json
+import os
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from crew_tester.cli import invoke
+from crew_tester.demo.server import serving
+from tests.support.llm import ScriptedLlm
+from tests.support.server import Server
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    """An empty working folder, and none of the developer's own keys or addresses."""
+    for name in list(os.environ):
+        if name.upper().startswith(("SEARCH_API", "OPENAI_", "MODEL", "FORCE_COLOR")):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@dataclass
+class Ended:
+    code: int
+    output: str
+
+
+@pytest.fixture
+def cli(workdir, capsys):
+    def call(*arguments):
+        capsys.readouterr()
+        code = invoke([str(argument) for argument in arguments])
+        return Ended(code, "".join(capsys.readouterr()))
+
+    return call
+
+
+@dataclass
+class Ran:
+    """A finished `run`, with its files at hand."""
+
+    code: int
+    output: str
+    folder: Path
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in (self.folder / "results.jsonl").read_bytes().splitlines()]
+
+    @property
+    def result(self):
+        (line,) = self.lines
+        return line
+
+    @property
+    def verdict(self):
+        return self.result["status"], self.result["stage"]
+
+    @property
+    def by_id(self):
+        return {line["id"]: line for line in self.lines}
+
+    @property
+    def info(self):
+        return json.loads(self.read("run.json"))
+
+    @property
+    def report(self):
+        return self.read("search_judge_task_result.md")
+
+    def read(self, name):
+        return (self.folder / name).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def run(cli):
+    """Runs cases (one, a list, a path, or None for the project's own) into a new folder."""
+    count = 0
+
+    def call(cases, *flags, toml=None, command=("run",)):
+        nonlocal count
+        count += 1
+        if isinstance(cases, dict | list):
+            Path("given.json").write_text(json.dumps(cases if isinstance(cases, list) else [cases]), encoding="utf-8")
+            cases = "given.json"
+        if toml is not None:
+            Path("crew_tester.toml").write_text(toml, encoding="utf-8")
+        folder = Path("results", f"run{count}")
+        ended = cli(*command, *([cases] if cases else []), "--out", folder, *flags)
+        return Ran(ended.code, ended.output, folder)
+
+    return call
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve(stack):
+    """Starts a loopback server that answers with these bytes, or with what this function does."""
+    return lambda answer, **options: stack.enter_context(Server(answer, **options))
+
+
+@pytest.fixture
+def shop(stack):
+    """Starts the demo shop with these bugs, and gives its URL."""
+    return lambda *bugs, **options: stack.enter_context(serving(bugs=bugs, **options))
+
+
+@pytest.fixture
+def llm(workdir, serve, monkeypatch):
+    """A scripted OpenAI-compatible server, named in the environment."""
+    scripted = ScriptedLlm()
+    server = serve(scripted)
+    scripted.requests = server.requests
+    monkeypatch.setenv("MODEL", "Acme/scripted-1")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-scripted-0123456789")
+    return scripted

@@ -1,0 +1,98 @@
+"""No secret reaches a file or the console, even when a server echoes it."""
+
+import html
+import json
+import zipfile
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from tests.support.llm import refusing
+from tests.support.process import command
+from tests.support.streams import DONE, THERMOS, THERMOS_CASE, event, stream, thermoses
+
+SECRET = "Zq7xKp2/Lm9+Vt4w=="
+COOKIE = f"lang=zh; SESSION={SECRET}"
+TELLING = "Zq7xKp2"
+
+
+def everything_in(folder):
+    texts = []
+    for path in (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".env"):
+        if path.suffix == ".xlsx":
+            with zipfile.ZipFile(path) as book:
+                texts += [book.read(name) for name in book.namelist()]
+        texts.append(path.read_bytes())
+    return b"\n".join(texts).decode(errors="replace")
+
+
+def in_deltas(text):
+    return b"".join(
+        event("event-text", {"subType": "hint", "content": text[at : at + 7]}) for at in range(0, len(text), 7)
+    )
+
+
+ECHOES = {
+    "hint": stream(f"Your cookie is {COOKIE}"),
+    "value alone": thermoses(products=[THERMOS | {"name": SECRET, SECRET: 1}], params={"sid": SECRET}),
+    "escaped slash": thermoses(thinking=SECRET).replace(b"/", b"\\/").replace(b"=", b"\\u003d"),
+    "in a URL": stream(f"see /x?c={quote(COOKIE, safe='')}"),
+    "in a page": f"<title>{html.escape(SECRET).replace('/', '&#x2F;')}</title>".encode(),
+    "in deltas": in_deltas(f"cookie {SECRET} end") + DONE,
+    "error": event("error", {"message": "x" * 290 + SECRET}),
+    "event name": event(SECRET, "x"),
+    "status": lambda call: call.reply({"message": COOKIE}, 400),
+    "redirect": lambda call: call.reply(b"", 302, Location=f"/go/{SECRET}"),
+    "cut inside it": stream(SECRET).partition(b"Lm9")[0],
+}
+
+
+@pytest.mark.parametrize("answer", ECHOES.values(), ids=ECHOES)
+def test_an_echoed_cookie_is_masked(run, serve, cli, workdir, answer):
+    Path(".env").write_text(f"SEARCH_API_COOKIE={COOKIE}\n")
+    server = serve(answer)
+    ran = run(THERMOS_CASE, "--url", server.url, "--retries", 0)
+    asked = cli("ask", "hi", "--url", server.url)
+
+    assert server.requests[0].headers["Cookie"] == COOKIE
+    assert ran.lines
+    assert TELLING not in everything_in(workdir) + ran.output + asked.output
+
+
+@pytest.mark.parametrize(
+    ("address", "toml"),
+    [
+        (f"http://user:{TELLING}@HOST/s", ""),
+        (f"http://HOST/s?access_token={TELLING}", ""),
+        ("http://HOST/s", f'[request]\nheaders = {{ Authorization = "Bearer {TELLING}abcdef" }}'),
+        ("http://HOST/s", f'[request]\nbody = {{ q = "{{{{question}}}}", apiKey = "{TELLING}" }}'),
+    ],
+)
+def test_secrets_written_into_the_address_or_the_settings_are_masked(run, serve, address, toml):
+    server = serve(lambda call: stream(f"{call.path} {call.headers} {call.body}"))
+    ran = run(THERMOS_CASE, "--url", address.replace("HOST", server.url.removeprefix("http://")), toml=toml)
+    assert len(ran.lines) == 1
+    assert TELLING not in everything_in(ran.folder) + ran.output
+
+
+def test_the_llm_is_not_shown_the_cookie(run, serve, llm, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_COOKIE", COOKIE)
+    run(THERMOS_CASE, "--url", serve(thermoses(hint=COOKIE)).url)
+    assert llm.prompts()[0]["dialogue"][0]["hint"] == "${SEARCH_API_COOKIE}"
+
+
+def test_crewai_stores_and_prints_nothing(serve, llm, workdir):
+    home = workdir / "home"
+    home.mkdir()
+    Path("c.json").write_text(json.dumps([THERMOS_CASE]))
+    llm.judge = lambda _: refusing(500, "bad key sk-scripted-0123456789")
+    url = serve(thermoses(hint=COOKIE)).url
+    ended = command("run", "c.json", "--url", url, HOME=str(home), XDG_DATA_HOME=str(home), SEARCH_API_COOKIE=COOKIE)
+
+    assert (ended.returncode, ended.stderr) == (3, b"")
+    shown = everything_in(workdir) + ended.stdout.decode()
+    assert TELLING not in shown
+    assert "sk-scripted" not in shown
+    assert "thermos" not in everything_in(home)
+    assert "╭" not in ended.stdout.decode()
