@@ -1,0 +1,67 @@
+"""An expectation drafted from one reply, for a person to look over."""
+
+import re
+from typing import Any
+
+from crew_tester.models.case import Expectation, ProductsExpectation, Rule
+from crew_tester.models.exchange import Reply
+from crew_tester.settings.connection import ReplySettings
+from crew_tester.settings.schema import CheckSettings
+from crew_tester.target.discovery.shapes import DATE, is_generated, named
+from crew_tester.text import fold, has_chinese
+from crew_tester.values import as_text, equal, first_text, flatten, lookup
+
+_PAGING = "page|paging|pagination|limit|offset|cursor|sort"
+_FILLER = frozenset({"and", "for", "the", "with", "new", "set", "pack", "pcs"})
+_LONGEST_CHINESE_WORD = 6
+
+
+def draft_expectation(reply: Reply, mapping: ReplySettings, checks: CheckSettings) -> Expectation:
+    """What the same question should give again. `mapping` has its preset applied."""
+    params = {name: _rule(value) for name, value in flatten(reply.params) if _is_asked_for(name, value, checks)}
+    if reply.products:
+        word = _shared_word(reply, mapping) if _needs_name_rule(reply, mapping, checks) else None
+        products = ProductsExpectation(count=Rule(min=1), each={"name": Rule(contains=[word])} if word else {})
+        return Expectation(intent="search", params=params, products=products)
+    if params:
+        count = Rule(equals=0) if mapping.products else Rule(min=0)
+        return Expectation(intent="search", params=params, products=ProductsExpectation(count=count))
+    if not (mapping.params or mapping.products):
+        # Any reply would pass for chit-chat when the settings cannot see a search.
+        return Expectation()
+    refused = any(fold(phrase) in fold(reply.hint) for phrase in checks.refusal_phrases if phrase.strip())
+    return Expectation(intent="blocked" if refused else "chitchat")
+
+
+def _is_asked_for(name: str, value: Any, checks: CheckSettings) -> bool:
+    unset = checks.links[name].unset if name in checks.links else []
+    return not (
+        named(name, _PAGING)
+        or not {name, name.partition(".")[0]}.isdisjoint(checks.not_filters)
+        or any(equal(value, usual) for usual in (lookup(checks.defaults, name), *unset))
+        or "${" in as_text(value)
+    )
+
+
+def _rule(value: Any) -> Rule:
+    # An id or a date may differ tomorrow.
+    changes = is_generated(value) or DATE.fullmatch(as_text(value))
+    return Rule(absent=False) if changes else Rule(equals=value)
+
+
+def _needs_name_rule(reply: Reply, mapping: ReplySettings, checks: CheckSettings) -> bool:
+    """A name rule replaces the judge's check of meaning, so it is drawn only where the local judge cannot read."""
+    wanted = first_text(reply.params, [checks.product_param])
+    names = [first_text(product, mapping.product_name) for product in reply.products]
+    return not wanted or any(has_chinese(wanted) != has_chinese(name) for name in names)
+
+
+def _shared_word(reply: Reply, mapping: ReplySettings) -> str | None:
+    """A word that every name has: one that the reply's own text uses, else the last, as a name ends in its noun."""
+    first, *others = (fold(first_text(product, mapping.product_name))[:200] for product in reply.products)
+    words = [word for word in re.findall(r"[a-z]{3,}", first) if word not in _FILLER]
+    for run in re.findall(r"[\u3400-\u9fff]{2,}", first):
+        words += [run[at : at + size] for size in range(2, _LONGEST_CHINESE_WORD) for at in range(len(run) - size + 1)]
+    shared = [word for word in words if all(word in name for name in others)]
+    said = fold(f"{reply.thinking} {reply.hint} {as_text(list(reply.params.values()))}")
+    return max(shared, key=lambda word: (word in said, first.rfind(word) + len(word), len(word)), default=None)
