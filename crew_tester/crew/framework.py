@@ -22,6 +22,7 @@ if not (Path.home().is_dir() and os.access(Path.home(), os.W_OK)):
 # It would also load a `.env` from above its own folder: another project's, or ours in an encoding that it cannot read.
 _dotenv_switch = os.environ.get("PYTHON_DOTENV_DISABLED", "")
 os.environ["PYTHON_DOTENV_DISABLED"] = "1"
+warnings.filterwarnings("ignore", "Cannot set an attribute on 'crewai", ImportWarning)
 try:
     import crewai
     from crewai import LLM, Agent, Crew, Task

@@ -5,7 +5,10 @@ from typing import Annotated, Any, Literal
 
 import jmespath
 from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+_FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json"}  # type: ignore[attr-defined]
 
 
 class Table(BaseModel):
@@ -24,9 +27,14 @@ def lower(value: Any) -> Any:
 
 def _compilable(expression: str) -> str:
     try:
-        jmespath.compile(expression)
-    except JMESPathError as error:
+        nodes: list[Any] = [jmespath.compile(expression).parsed]
+    except (JMESPathError, RecursionError) as error:
         raise ValueError(f"not a JMESPath expression: {error}") from error
+    # A misspelt function would otherwise only make its selector match nothing.
+    for node in nodes:
+        if node["type"] == "function_expression" and node["value"] not in _FUNCTIONS:
+            raise ValueError(f"JMESPath has no function {node['value']}")
+        nodes += [child for child in node["children"] if isinstance(child, dict)]
     return expression
 
 

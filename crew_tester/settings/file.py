@@ -28,14 +28,15 @@ def read_settings(path: Path | None) -> Settings:
         raise CrewTesterError(f"{path}: not valid TOML: {error}. {advice}") from error
     except RecursionError as error:
         raise CrewTesterError(f"{path}: nested too deeply. Flatten it.") from error
-    return checked_settings(written, str(path))
+    return checked_settings(written, f"{path}: ")
 
 
-def checked_settings(written: dict[str, Any], source: str) -> Settings:
+def checked_settings(written: dict[str, Any], prefix: str) -> Settings:
+    """`prefix` goes before the key in each message: a file's name, or the dashes of a flag."""
     try:
         return Settings.model_validate(written)
     except ValidationError as error:
-        raise CrewTesterError(*(f"{source}: {_explain(problem)}" for problem in error.errors())) from None
+        raise CrewTesterError(*(prefix + _explain(problem) for problem in error.errors())) from None
 
 
 def _explain(problem: ErrorDetails) -> str:

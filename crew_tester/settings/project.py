@@ -57,7 +57,7 @@ class Project:
         written |= options.model_dump(exclude_none=True, exclude={"url", "config", "judge"})
         if options.judge:
             written["judge"] = written.get("judge", {}) | {"kind": options.judge}
-        self.settings: Settings = checked_settings(written | {"request": self._request()}, "option")
+        self.settings: Settings = checked_settings(written | {"request": self._request()}, "--")
 
     def _request(self) -> dict[str, Any]:
         """The layers of `[request]`, weakest first."""

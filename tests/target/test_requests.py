@@ -35,14 +35,14 @@ def test_values_are_placed_as_json_values(run, serve):
     [request]
     method = "put"
     headers = { X-Asked = "{{question}}" }
-    body = '{"m": [{"text": "Q: {{question}}"}], "n": "{{size}}", "none": null, "inner": "{\\"q\\": \\"{{question}}\\"}"}'
+    body = '{"m": [{"text": "Q: {{question}}"}], "n": "{{size}}", "z": null, "in": "{\\"q\\": \\"{{question}}\\"}"}'
     """
     run(ASKED | {"vars": {"size": 3}}, "--url", server.url, toml=toml)
 
     (call,) = server.requests
     assert call.command == "PUT"
-    assert call.json | {"inner": 0} == {"m": [{"text": f"Q: {AWKWARD}"}], "n": 3, "none": None, "inner": 0}
-    assert json.loads(call.json["inner"]) == {"q": AWKWARD}
+    assert call.json | {"in": 0} == {"m": [{"text": f"Q: {AWKWARD}"}], "n": 3, "z": None, "in": 0}
+    assert json.loads(call.json["in"]) == {"q": AWKWARD}
     assert call.headers["X-Asked"].endswith("%0Abye")
 
 

@@ -1,0 +1,144 @@
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from tests.support.streams import ROOT, THERMOS, THERMOS_CASE, event, thermoses
+
+REPLIES = {"pass": thermoses(), "fail": thermoses(products=[]), "error": event("error", "down")}
+
+
+def named(*statuses):
+    return [
+        THERMOS_CASE | {"id": f"c{at}", "question": status, "tags": [f"t{at % 2}"]}
+        for at, status in enumerate(statuses)
+    ]
+
+
+@pytest.fixture
+def url(serve):
+    """An API at which each question gets the status that it names."""
+    return serve(lambda call: REPLIES[call.json["question"]]).url
+
+
+@pytest.mark.parametrize(
+    ("statuses", "gate", "code"),
+    [
+        ("pass fail error", "", 1),
+        ("pass error", "", 3),
+        ("pass pass pass fail", "pass_rate = 0.75", 0),
+        ("pass pass pass error", 'pass_rate = "75%"', 0),
+        ("pass pass fail error", "pass_rate = 0.75", 3),
+        ("pass fail fail error", "pass_rate = 0.75", 1),
+        ("pass fail", "tags = { t0 = 1 }", 0),
+        ("pass fail", "pass_rate = 0.5\ntags = { t1 = 0.5 }", 1),
+        ("pass", "tags = { typo = 1 }", 2),
+        ("pass", "pass_rate = 90", 2),
+        ("pass", "mean_score = 5", 2),
+        ("pass", "p95_seconds = 600", 0),
+        ("pass", "p95_seconds = 0.00001", 1),
+        ("pass fail", "p95_seconds = 600", 1),
+    ],
+)
+def test_gates(run, url, statuses, gate, code):
+    assert run(named(*statuses.split()), "--url", url, toml=f"[gate]\n{gate}").code == code
+
+
+@pytest.mark.parametrize(("gate", "code"), [("", 1), ("case_pass_rate = 0.75", 0), ("case_pass_rate = 0.8", 1)])
+def test_repeats_give_k_of_n(run, serve, gate, code):
+    tries = count()
+    api = serve(lambda _: REPLIES["fail" if next(tries) == 2 else "pass"])
+    ran = run(THERMOS_CASE, "--url", api.url, "--repeat", 4, toml=f"[gate]\n{gate}")
+    assert (ran.code, sorted(line["attempt"] for line in ran.lines)) == (code, [1, 2, 3, 4])
+    assert "Fail 3/4 (flaky)" in ran.report
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code", "words"),
+    [
+        ("pass fail", "pass fail", 0, "No regression: Unchanged 2"),
+        ("pass fail", "fail pass", 1, "Regressed 1, Fixed 1"),
+        ("error", "fail", 1, "Regressed 1"),
+        ("pass", "error", 3, "Passed before, no verdict now 1"),
+        ("pass fail", "pass", 0, "Removed 1"),
+        ("pass", "pass pass", 0, "New 1"),
+        ("pass", "pass fail", 1, "New 1"),
+        ("pass " * 6, "fail " * 6, 1, "beyond noise (paired sign test, p = 0.031)"),
+    ],
+)
+def test_only_what_got_worse_counts_against_a_baseline(run, cli, url, before, after, code, words):
+    baseline = run(named(*before.split()), "--url", url)
+    later = run(named(*after.split()), "--url", url, "--baseline", "latest")
+    assert (later.code, words in later.read("comparison.md")) == (code, True)
+    assert cli("compare", baseline.folder, later.folder).code == code
+
+
+def listed(comparison, heading):
+    section = comparison.partition(f"### {heading}\n")[2].partition("\n#")[0]
+    return {line.split(" | ")[0].rpartition("<br>")[2] for line in section.splitlines() if "<br>" in line}
+
+
+def test_one_bug_is_named_in_exactly_its_cases_under_one_cause(run, cli, shop):
+    healthy, again, buggy = (
+        run(ROOT / "cases", "--url", shop(*bugs), "--lang", "en") for bugs in ([], [], ["drop_max_price"])
+    )
+    assert cli("compare", healthy.folder, again.folder).code == 0
+    assert "No regression: Unchanged" in again.read("comparison.md")
+
+    ended = cli("compare", healthy.folder, buggy.folder)
+    affected = {
+        case_id
+        for case_id, line in healthy.by_id.items()
+        if line["status"] == "pass" and any("maxPrice" in turn["exchange"]["reply"]["params"] for turn in line["turns"])
+    }
+    assert (ended.code, listed(buggy.read("comparison.md"), "Regressed")) == (1, affected)
+    assert [line.partition(", for")[0] for line in ended.output.splitlines() if "for example" in line] == [
+        f"- maxPrice missing: {len(affected)} of the cases"
+    ]
+
+    cli("compare", healthy.folder, again.folder, buggy.folder, "--out", "three")
+    assert "## Cases whose verdict differs" in Path("three/comparison.md").read_text(encoding="utf-8")
+
+
+def test_a_bug_that_strikes_now_and_then_shows_as_flaky(run, shop):
+    case = {"question": "thermos under 100", "expect_result": '"productEntity": "thermos", "maxPrice": 100'}
+    ran = run(case, "--url", shop("drop_max_price:0.3"), "--repeat", 20)
+    statuses = Counter(line["status"] for line in ran.lines)
+    assert 2 <= statuses["fail"] <= 12
+    assert f"Fail {statuses['pass']}/20 (flaky)" in ran.report
+
+
+FIVE = [THERMOS | {"id": f"P{number}", "name": f"Thermos {number}"} for number in range(5)]
+BARE = [{"id": "a", "question": "thermos"}, {"id": "b", "question": "a thermos"}]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words", "verdict"),
+    [
+        ({"hint": "I found 4 products"}, "Unchanged 2", ("pass", None)),
+        ({"products": FIVE[::-1]}, "another order", ("pass", None)),
+        ({"products": FIVE[:2]}, "2/5 products are the same", ("fail", "products")),
+        ({"params": {"productEntity": "thermos"}}, "maxPrice: 100 → nothing", ("fail", "params")),
+        ({"hint": "Sorry, I found no products"}, "the hint says something else", ("fail", "hint")),
+    ],
+)
+def test_a_saved_run_is_a_snapshot_and_only_an_accepted_one_passes(run, cli, serve, changes, words, verdict):
+    first = {"hint": "I found 5 products", "products": FIVE}
+    api = serve(thermoses(**first))
+    saved = run(BARE, "--url", api.url)
+    api.answer = thermoses(**first | changes)
+
+    unaccepted = run(BARE, "--url", api.url, "--baseline", saved.folder)
+    assert (unaccepted.by_id["a"]["status"], unaccepted.code) == ("review", 3 if verdict[0] == "pass" else 1)
+    assert words in unaccepted.read("comparison.md")
+
+    assert cli("accept", saved.folder).code == 0
+    assert run(BARE[0], "--url", api.url).verdict == verdict
+    cli("accept", unaccepted.folder, "--id", "a")
+    later = run(BARE, "--url", api.url, "--baseline", "baseline")
+    assert (later.by_id["a"]["status"], later.by_id["b"]["status"]) == ("pass", verdict[0])
+
+
+def test_an_error_cannot_be_accepted(run, cli, url):
+    assert cli("accept", run(named("error"), "--url", url).folder).code == 2
