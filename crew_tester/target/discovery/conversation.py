@@ -1,0 +1,146 @@
+"""Where the conversation id goes in a request, and who makes it."""
+
+from dataclasses import dataclass
+
+from crew_tester.settings.connection import Selector
+from crew_tester.target.discovery.fields import Field, RequestDraft
+from crew_tester.target.discovery.shapes import UUID, is_generated, named
+from crew_tester.target.discovery.slots import Slot
+from crew_tester.text import name_parts
+
+CONVERSATION = "conv|convo|conversations?|sessions?|sess|sid|cid|threads?|chats?|dialog(ue)?s?|会话|对话"
+_PER_REQUEST = "requests?|req|trace|messages?|msg|runs?|turn|nonce|idempotency|correlation|task"
+_LASTING = (
+    "users?|uid|bots?|apps?|agents?|assistants?|devices?|tenants?|orgs?|shops?|stores?|projects?|workspaces?|clients?"
+    "|models?|flows?|workflows?|prediction|visitor|customer|account|version|time|timestamp|ts|created|type|mode|parent"
+)
+_PLACEHOLDER = "{{conversation_id}}"
+
+
+@dataclass(frozen=True)
+class ConversationId:
+    place: str
+    # Where the reply gives it, when the server makes it.
+    source: Selector | None = None
+    in_path: bool = False
+    # Whether the copied request does not show the place.
+    guessed: bool = False
+
+
+def place_conversation_id(
+    draft: RequestDraft, asked: Field, slots: list[Slot], preset: str, known: list[Selector]
+) -> ConversationId | None:
+    """`known` is where the preset, if any, says that the server gives the id."""
+    given = _ids_in_reply(slots, known)
+    fields = [field for field in draft.fields() if _may_hold_id(field)]
+    found = _filled_in(fields, given, bool(known)) or _left_blank(draft, fields, given)
+    found = found or _left_out(draft, asked, given, preset)
+    if found and found.source:
+        draft.options.setdefault("first_conversation_id", "omit")
+    if found and found.in_path and preset == "langgraph" and isinstance(draft.body, dict):
+        # Its server refuses a thread that it has not seen, unless it is told to make one.
+        draft.body["if_not_exists"] = "create"
+    for field in draft.texts():
+        if named(field.name, _PER_REQUEST) and not named(field.name, _LASTING):
+            field.put(UUID.sub("{{uuid}}", field.holder[field.key]))
+    return found
+
+
+def _ids_in_reply(slots: list[Slot], known: list[Selector]) -> list[Slot]:
+    """Values that stay the same all through the reply, the likeliest first."""
+    by_path: dict[str, list[Slot]] = {}
+    for slot in slots:
+        if type(slot.value) in (str, int) and slot.value and len(str(slot.value)) < 200:
+            by_path.setdefault(slot.path, []).append(slot)
+    if stated := [by_path[selector.path][0] for selector in known if selector.path in by_path]:
+        return stated
+    steady = [
+        same
+        for same in by_path.values()
+        if len({slot.value for slot in same}) == 1
+        and (is_generated(same[0].value) or (_names_conversation(same[0].label) and named(same[0].key, "id|sid|cid")))
+    ]
+    return [same[0] for same in sorted(steady, key=lambda same: (not _names_conversation(same[0].label), -len(same)))]
+
+
+def _names_conversation(name: str) -> bool:
+    return named(name, CONVERSATION) and not named(name, f"{_LASTING}|name|title")
+
+
+def _may_hold_id(field: Field) -> bool:
+    if isinstance(field.value, dict | list | bool | float) or "{" in str(field.value):
+        return False
+    in_message = field.area == "body" and any(isinstance(above.key, int) for above in field.lineage)
+    is_another_id = in_message or named(field.name, f"{_LASTING}|{_PER_REQUEST}|referer")
+    return _names_conversation(field.name) or not is_another_id
+
+
+def _label(field: Field) -> str:
+    return f"{field.parent.name} id" if field.name == "id" and field.parent else field.name
+
+
+def _same_name(field: Field, slot: Slot) -> bool:
+    return [part for part in name_parts(field.name) if part != "x"] == name_parts(slot.key)
+
+
+def _source(slot: Slot) -> Selector:
+    # A bare `id` means something else in other events.
+    return Selector(event=[] if _names_conversation(slot.path) else slot.events, path=slot.path)
+
+
+def _filled_in(fields: list[Field], given: list[Slot], server_makes_it: bool) -> ConversationId | None:
+    def evidence(field: Field) -> int:
+        by_name = _names_conversation(_label(field))
+        is_called_id = named(_label(field), "id|sid|cid") and (by_name or _label(field) == "id")
+        is_id = is_generated(field.value) or (is_called_id and field.area != "path")
+        if not (field.value and is_id) or (named(_label(field), _LASTING) and not by_name):
+            return 0
+        echoed = any(slot.value == field.value for slot in given)
+        stands_out = isinstance(field.value, str) and (bool(UUID.search(field.value)) or field.name == "id")
+        score = 4 * by_name + 2 * echoed + 2 * (stands_out and field.area != "headers")
+        return score and score + (field.area != "headers")
+
+    field = max(fields, key=evidence, default=None)
+    if field is None or not evidence(field):
+        return None
+    blank = any(not other.value and other.area != "path" and _names_conversation(other.name) for other in fields)
+    if (blank or server_makes_it) and not _names_conversation(_label(field)):
+        return None
+    value = field.value
+    namesake = next((slot for slot in given if server_makes_it or _same_name(field, slot)), None)
+    replaced = namesake and namesake.value != value and namesake.key != "id"
+    source = _source(namesake) if namesake and (server_makes_it or replaced or isinstance(value, int)) else None
+    if isinstance(value, int) and not source:
+        return None
+    for twin in [other for other in fields if other.value == value]:
+        twin.put(UUID.sub(_PLACEHOLDER, value) if not source and UUID.search(value) else _PLACEHOLDER)
+    return ConversationId(field.place, source, in_path=field.area == "path")
+
+
+def _left_blank(draft: RequestDraft, fields: list[Field], given: list[Slot]) -> ConversationId | None:
+    blanks = [field for field in fields if field.value in ("", None) and field.area != "path"]
+    pairs = [(field, slot) for slot in given for field in blanks if _same_name(field, slot)]
+    pairs += [(field, slot) for slot in given for field in blanks if _names_conversation(_label(field))]
+    if len(blanks) == 1:
+        pairs += [(blanks[0], slot) for slot in given if len(given) == 1 and named(blanks[0].name, "id|ref|handle")]
+    if not pairs:
+        return None
+    field, slot = max(pairs, key=lambda pair: _names_conversation(_label(pair[0])))
+    draft.options["first_conversation_id"] = "null" if field.value is None else "empty"
+    field.put(_PLACEHOLDER)
+    return ConversationId(field.place, _source(slot))
+
+
+def _left_out(draft: RequestDraft, asked: Field, given: list[Slot], preset: str) -> ConversationId | None:
+    """A first turn that sends no id. Later ones most likely send it beside the question, under the reply's name."""
+    slot = next((slot for slot in given if _names_conversation(slot.key) and not named(slot.key, "chat")), None)
+    if slot is None:
+        return None
+    beside = next((field for field in asked.lineage if not any(isinstance(up.key, int) for up in field.lineage)), None)
+    if preset == "coze" or beside is None or beside.area == "headers":
+        beside = Field("query", draft.query, slot.key)
+    field = Field(beside.area, beside.holder, slot.key, beside.parent)
+    if slot.key in field.holder:
+        return None
+    field.put(_PLACEHOLDER)
+    return ConversationId(field.place, _source(slot), guessed=preset not in ("coze", "dashscope", "dify"))

@@ -1,0 +1,203 @@
+"""Which events carry the search parameters, which of them names the product, and which bound its price."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from crew_tester.settings.connection import Selector
+from crew_tester.target.discovery.products import PRICE, Products
+from crew_tester.target.discovery.selectors import Stream
+from crew_tester.target.discovery.shapes import is_generated, named
+from crew_tester.target.discovery.slots import KIND, Slot, step
+from crew_tester.text import fold, name_parts
+from crew_tester.values import as_number, as_span, as_text, flatten
+
+_PARAMS = "params?|parameters|filters?|query|slots|args|arguments|criteria|conditions?|intent|parsed|参数|条件"
+_WANTED = "products?|entity|keywords?|kw|query|q|items?|goods|category|term|what|name|商品|关键词|品类"
+_UPPER = "max|maximum|lte|le|lt|to|high|upper|under|below|ceiling|cap|budget|最高|上限|预算"
+_LOWER = "min|minimum|gte|ge|gt|from|low|lower|above|floor|最低|下限"
+_TALLY = "index|seq|count|total|page|size|tokens?|code|status|id|time"
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What parameters are made from, and what they lead to."""
+
+    question: str
+    # The reply's own words.
+    said: str
+    products: Products | None
+
+    def names_with(self, text: str) -> int:
+        return sum(fold(text) in fold(name) for name in self.products.names) if self.products else 0
+
+    def weight(self, key: str, value: Any) -> float:
+        """How strongly a value shows that it was parsed from the question."""
+        if isinstance(value, list):
+            return max((self.weight(key, item) for item in value if not isinstance(item, dict | list)), default=0)
+        if isinstance(value, bool) or value is None or value == "":
+            return 0
+        text = fold(as_text(value))
+        if (number := as_number(value)) is not None:
+            asked = number in map(as_number, re.findall(r"\d[\d,]*(?:\.\d+)?[万千k]?", fold(self.question)))
+            return 0 if named(key, _TALLY) else asked + 0.5 * named(key, f"{_UPPER}|{_LOWER}")
+        if len(text) < 2 or named(key, KIND) or self.names_with(text):
+            return float(len(text) > 1 and bool(self.names_with(text)))
+        if text in fold(self.question):
+            return float(text != fold(self.question))
+        mirrored = self.products and any(value in values for values in self.products.columns.values())
+        return 0.5 * bool(mirrored or (len(text) < 20 and text in fold(self.said) and named(key, _WANTED)))
+
+
+@dataclass(frozen=True)
+class Params:
+    slot: Slot
+    # Its fields that carry something else: the products, a text or the event's kind.
+    foreign: list[str]
+
+    def selector(self, stream: Stream, slots: list[Slot], clues: Clues) -> Selector:
+        first = self.slot
+        own = [key for key in first.value if key not in self.foreign]
+        same = [
+            slot
+            for slot in slots
+            if (slot.event.name, slot.path) == (first.event.name, first.path)
+            and isinstance(slot.value, dict)
+            and (slot is first or _kind(stream, slot) == _kind(stream, first))
+            and not slot.value.keys().isdisjoint(own)
+        ]
+        surest = max(own, key=lambda key: (isinstance(first.value[key], str), clues.weight(key, first.value[key])))
+        alone = first.pieces and sum(slot.parent is None and slot.pieces == first.pieces for slot in slots) == 1
+        selector = stream.data_selector(same, None if alone else step(first.path, surest))
+        if not self.foreign or first.pieces:
+            return selector
+        blanks = ", ".join(f"{step('@', key)}: `null`" for key in self.foreign)
+        return selector.model_copy(update={"path": f"merge({first.path}, {{{blanks}}})"})
+
+
+def _kind(stream: Stream, slot: Slot) -> list[Any]:
+    return [tag.value for tag in stream.tags_beside(slot) if named(tag.key, KIND)]
+
+
+def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clues) -> Params | None:
+    """The smallest object that holds the most of what was asked. `taken` are the slots of products and texts."""
+    weights: dict[Slot, float] = {}
+    for slot in slots:
+        if not isinstance(slot.value, dict) and taken.isdisjoint(slot.lineage):
+            weight = clues.weight(slot.key, slot.value)
+            for above in slot.lineage[1:]:
+                if not isinstance(above.value, dict):
+                    break
+                weights[above] = weights.get(above, 0) + weight
+    holders = {above for slot in taken for above in slot.lineage}
+
+    def evidence(slot: Slot) -> float:
+        in_list = slot.parent is not None and isinstance(slot.parent.value, list) and len(slot.parent.value) > 1
+        is_range = all(len(name_parts(key)) == 1 and named(key, f"{_UPPER}|{_LOWER}") for key in slot.value)
+        if in_list or (is_range and slot.parent):
+            return 0
+        by_name = slot not in holders and named(f"{slot.key or slot.label} {_kind(stream, slot)}", _PARAMS)
+        echo = all(value == clues.question for value in slot.value.values())
+        return weights[slot] or 0.25 * (by_name and not echo)
+
+    def rank(slot: Slot) -> tuple[float, ...]:
+        return evidence(slot), slot not in holders, not slot.pieces, -slot.at, len(slot.lineage)
+
+    best = max(weights, key=rank, default=None)
+    if best is None or not evidence(best) or (best in holders and evidence(best) < 1):
+        return None
+    foreign = [
+        slot.key
+        for slot in slots
+        if slot.parent is best and (slot in holders or (best.parent is None and _is_envelope(stream, slot)))
+    ]
+    return Params(best, foreign) if len(foreign) < len(best.value) else None
+
+
+def _is_envelope(stream: Stream, slot: Slot) -> bool:
+    """Whether a field at the top of an event is one that other events have too."""
+    if slot.pieces:
+        return False
+    others = (event.value for event in stream.events if event is not slot.event and isinstance(event.value, dict))
+    return (
+        slot.value == slot.event.name
+        or any(slot.key in other and other[slot.key] != slot.event.value.get(slot.key) for other in others)
+        or is_generated(slot.value)
+    )
+
+
+def check_settings(params: dict[str, Any], clues: Clues) -> dict[str, Any]:
+    """The `[checks]` table for these parameters."""
+    flat = dict(flatten(params))
+    table = {
+        "product_param": _product_param(flat, clues),
+        "not_filters": [name for name, value in params.items() if name.startswith("_") or is_generated(value)],
+        "links": dict(_price_links(flat, clues.products)) if clues.products else {},
+    }
+    return {key: value for key, value in table.items() if value}
+
+
+def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
+    def evidence(name: str) -> float:
+        value = params[name]
+        text = as_text(value[0] if isinstance(value, list) else value)
+        columns = clues.products.columns if clues.products else {}
+        # A place or a brand is a field of its own in each product.
+        mirrored = any(
+            text in as_text(values[0])
+            for path, values in columns.items()
+            if clues.products and path != clues.products.name
+        )
+        in_names = clues.names_with(text) / len(clues.products.names) if clues.products else 0
+        echo = fold(text) == fold(clues.question)
+        return (
+            2 * in_names
+            + 1.5 * named(name, _WANTED)
+            + (fold(text) in fold(clues.question + clues.said))
+            - mirrored
+            - 2 * echo
+        )
+
+    worded = [
+        name
+        for name, value in params.items()
+        if isinstance(value, str | list) and not as_span(value) and not is_generated(value)
+    ]
+    best = max(worded, key=evidence, default=None)
+    return best if best and evidence(best) > 0 else None
+
+
+def _price_links(params: dict[str, Any], products: Products) -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, value in params.items():
+        limit = as_number(value)
+        if limit is None or not named(name, f"{PRICE}|budget|预算") or named(name, "shipping|freight|运费"):
+            continue
+        side = "min" if named(name, _LOWER) else "max"
+        field = _price_field(products, side, limit)
+        if field is None or (field == "price" and name_parts(name) in (["price", side], [side, "price"])):
+            continue
+        link: dict[str, Any] = {"field": field, "compare": side}
+        if named(field, "cents?|fen") and not named(name, "cents?|fen"):
+            link["scale"] = 0.01
+        yield name, link
+        # Another question will use the other bound.
+        other = "min" if side == "max" else "max"
+        twin = name.replace(side, other).replace(side.title(), other.title())
+        if twin != name and twin not in params:
+            yield twin, link | {"compare": other}
+
+
+def _price_field(products: Products, side: str, limit: Any) -> str | None:
+    """The field that looks like money, else the only one that obeys the bound."""
+    if money := next(filter(products.is_money, products.amounts), None):
+        return money
+    obeying = [
+        path
+        for path in products.amounts
+        if all(
+            span and (span[0] <= limit if side == "max" else span[1] >= limit)
+            for span in map(as_span, products.columns[path])
+        )
+    ]
+    return obeying[0] if len(obeying) == 1 else products.amounts[0] if len(products.amounts) == 1 else None

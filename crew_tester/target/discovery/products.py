@@ -1,0 +1,172 @@
+"""Which events carry the products, and which fields hold a product's name, id and price."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from crew_tester.settings.connection import Selector
+from crew_tester.target.discovery.selectors import Stream
+from crew_tester.target.discovery.shapes import DATE, is_generated, is_prose, named
+from crew_tester.target.discovery.slots import Slot
+from crew_tester.text import fold
+from crew_tester.values import as_span, as_text, flatten
+
+PRICE = "price|prices|cost|amount|amt|fee|cny|rmb|usd|yuan|cents?|fen|价|金额"
+_NAME = "name|title|subject|label|caption|headline|nm|名称|标题|品名"
+_OF_ANOTHER = "shop|store|seller|brand|supplier|vendor|category|company|desc|description|reason|店|品牌"
+_ID = "id|sku|spu|asin|code|no|ref|key|编号|编码"
+_GOODS = "products?|goods|items?|skus?|offers?|hits|cards?|商品"
+_BOOKKEEPING = "index|idx|seq|count|total|time|ts|created|position|rank|score|tokens?|elapsed|status|type"
+_CURRENCY = re.compile(r"[¥￥$€£元]")
+_LEAST_EVIDENCE = 3
+
+
+@dataclass(frozen=True)
+class Products:
+    """Objects at one place, which may be the products. `clues` is the question with the reply's own words."""
+
+    slots: list[Slot]
+    clues: str
+
+    @cached_property
+    def batches(self) -> list[list[dict[str, Any]]]:
+        return [slot.value if isinstance(slot.value, list) else [slot.value] for slot in self.slots]
+
+    @cached_property
+    def is_cumulative(self) -> bool:
+        return len(self.batches) > 1 and self.batches[0][0] in self.batches[-1]
+
+    @cached_property
+    def columns(self) -> dict[str, list[Any]]:
+        """The plain fields that most of the objects have, by dotted path."""
+        items = self.batches[-1] if self.is_cumulative else [item for batch in self.batches for item in batch]
+        columns: dict[str, list[Any]] = defaultdict(list)
+        for item in items[:50]:
+            for path, value in flatten(item):
+                if isinstance(value, str | int | float) and not isinstance(value, bool):
+                    columns[path].append(value)
+        return {path: values for path, values in columns.items() if 2 * len(values) > len(items[:50])}
+
+    @cached_property
+    def name(self) -> str | None:
+        def evidence(path: str) -> float:
+            values = self.columns[path]
+            length = sum(map(len, values)) / len(values)
+            shape = 2 * _distinct(values) + _share(values, is_prose) + 2 * _share(values, self._is_mentioned)
+            return (
+                shape + 2.5 * named(path, _NAME) - 3 * named(path, _OF_ANOTHER) - (length > 120) + min(length, 40) / 100
+            )
+
+        return max(
+            (path for path, values in self.columns.items() if all(map(_is_wording, values))), key=evidence, default=None
+        )
+
+    @cached_property
+    def id(self) -> str | None:
+        def is_id(path: str, values: list[Any]) -> bool:
+            coded = all(
+                re.fullmatch(r"[A-Za-z]+[\w-]*\d[\w-]*", str(value), re.ASCII) or is_generated(value)
+                for value in values
+            )
+            return path != self.name and _distinct(values) == 1 and (coded or named(path, _ID))
+
+        paths = [path for path, values in self.columns.items() if is_id(path, values)]
+        return min(paths, key=lambda path: (named(path, _OF_ANOTHER), not named(path, _ID)), default=None)
+
+    @cached_property
+    def amounts(self) -> list[str]:
+        """The fields that hold a quantity, the likeliest to be the price first."""
+        paths = [
+            path
+            for path, values in self.columns.items()
+            if path != self.id and all(map(as_span, values)) and not named(path, f"{_ID}|{_BOOKKEEPING}")
+        ]
+        return sorted(
+            paths,
+            key=lambda path: (not self.is_money(path), named(path, "original|origin|market|list|old|shipping|原")),
+        )
+
+    def is_money(self, path: str) -> bool:
+        return named(path, PRICE) or all(_CURRENCY.search(str(value)) for value in self.columns[path])
+
+    @property
+    def names(self) -> list[str]:
+        return self.columns[self.name] if self.name else []
+
+    def _is_mentioned(self, name: str) -> bool:
+        words = re.findall(r"[a-z]{4,}|(?=([\u3400-\u9fff]{2}))", fold(name)) + re.findall(r"[a-z]{4,}", fold(name))
+        return any(word and word in self.clues for word in words)
+
+    @cached_property
+    def evidence(self) -> float:
+        if not self.name or not (self.amounts or (self.id and named(self.name, _NAME))):
+            return 0
+        money = any(map(self.is_money, self.amounts))
+        mentioned = _share(self.names, self._is_mentioned)
+        if not isinstance(self.slots[0].value, list):
+            # One object to an event: parameters and envelopes look much the same, so more is asked.
+            several = len(self.slots) > 1 and _distinct(self.names) > 0.5 and self.amounts and mentioned > 0.5
+            is_bound = any(named(path, "min|max") for path in self.amounts)
+            if not (self.id and (several or (money and not is_bound))):
+                return 0
+        shape = bool(self.id) + bool(self.amounts) + (len(self.names) > 1) + min(len(self.columns), 6) / 10
+        return (
+            shape
+            + 2 * money
+            + 2 * mentioned
+            + named(self.slots[0].label, _GOODS)
+            + isinstance(self.slots[0].value, list)
+        )
+
+    def selector(self, stream: Stream) -> Selector:
+        first = self.slots[0]
+        head = (self.name or "").partition(".")[0]
+        is_list = isinstance(first.value, list)
+        guard = f'{first.path}{"[0]" * is_list}."{head}"'.removeprefix("@.")
+        if first.pieces and is_list:
+            guard = f"type({first.path}) == 'array'"
+        selector = stream.data_selector(self.slots, guard)
+        return selector.model_copy(update={"mode": "replace"}) if self.is_cumulative and not first.pieces else selector
+
+
+def find_products(stream: Stream, slots: list[Slot], clues: str) -> Products | None:
+    places: dict[tuple[object, ...], list[Slot]] = defaultdict(list)
+    for slot in slots:
+        is_list = isinstance(slot.value, list) and all(isinstance(item, dict) for item in slot.value)
+        in_list = any(isinstance(above.value, list) for above in slot.lineage[1:])
+        if slot.value and (is_list or (isinstance(slot.value, dict) and not in_list)):
+            kind = next((tag.value for tag in stream.tags_beside(slot) if isinstance(tag.value, str)), None)
+            places[slot.event.name, slot.path, is_list, kind].append(slot)
+    candidates = [Products(same, fold(clues)) for same in places.values()]
+    likely = [found for found in candidates if found.evidence > _LEAST_EVIDENCE]
+    # A wrapper, such as a group with a title, is not the products that it holds.
+    wrappers = {
+        above for found in likely if found.evidence > 2 * _LEAST_EVIDENCE for above in found.slots[0].lineage[1:]
+    }
+    likely = [found for found in likely if found.slots[0] not in wrappers]
+    return max(
+        likely,
+        key=lambda found: (
+            round(found.evidence),
+            len(found.names),
+            "[]" in found.slots[0].path,
+            not found.slots[0].pieces,
+        ),
+        default=None,
+    )
+
+
+def _share(values: list[Any], test: Any) -> float:
+    return sum(bool(test(value)) for value in values) / len(values)
+
+
+def _distinct(values: list[Any]) -> float:
+    return len(set(map(as_text, values))) / len(values)
+
+
+def _is_wording(value: Any) -> bool:
+    if not isinstance(value, str) or value.startswith(("{", "[{", "http", "/")):
+        return False
+    return not (as_span(value) or is_generated(value) or DATE.fullmatch(value))

@@ -1,0 +1,120 @@
+"""Where the question goes in a request, and where earlier turns do."""
+
+import json
+import re
+from typing import Any
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.settings.secrets import is_secret_name
+from crew_tester.target.discovery.fields import Field, RequestDraft, closed
+from crew_tester.target.discovery.shapes import is_generated, is_prose, named
+
+QUESTION = "{{question}}"
+_ASKING = "q|question|query|prompt|message|msg|text|input|content|utterance|keywords?|kw|ask|问题"
+_NOT_ASKING = "system|instructions?|description|type|id|mode|role"
+_GRAPHQL = re.compile(r"\s*(query|mutation|subscription)\b[^{]*\{")
+# The shopper's word for itself in a message list, and the word for the other side.
+_ROLES = {"user": "assistant", "human": "ai", "USER": "ASSISTANT", "User": "Assistant"}
+_ANSWERING = ("assistant", "ai", "bot", "model", "tool")
+
+
+def place_question(draft: RequestDraft, stated: str | None) -> tuple[str, Field]:
+    """Puts the placeholder in. Returns the question and its field."""
+    texts = draft.texts()
+    question = stated or _guess([field for field in texts if _may_be_question(field)])
+    fields = [field for field in texts if field.value.strip() == question.strip()]
+    fields = fields or [field for field in texts if question in field.value and field.area != "headers"]
+    if not fields:
+        raise CrewTesterError("--question is not in the request. Give the very words that the copied request asks.")
+    for field in fields:
+        field.put(field.value.replace(question.strip(), QUESTION).strip())
+    # The latest message is the one that asks.
+    return question, max(reversed(fields), key=lambda field: _message_of(field) is not None)
+
+
+def _role(message: Any) -> str | None:
+    values = message.values() if isinstance(message, dict) else ()
+    known = (*map(str.lower, _ROLES), *_ANSWERING, "system", "developer")
+    return next((value for value in values if isinstance(value, str) and value.lower() in known), None)
+
+
+def _message_of(field: Field) -> Field | None:
+    """The item of a message list that holds a field."""
+    return next((item for item in field.lineage if isinstance(item.holder, list) and _role(item.value)), None)
+
+
+def _may_be_question(field: Field) -> bool:
+    if (message := _message_of(field)) and (
+        message.key != len(message.holder) - 1 or _role(message.value) not in _ROLES
+    ):
+        return False
+    if field.area == "headers" and (field.value == field.holder[field.key] or not named(field.name, _ASKING)):
+        return False
+    is_login = is_secret_name(field.name) and not (is_prose(field.value) and field.area != "headers")
+    return not (is_login or is_generated(field.value) or _GRAPHQL.match(field.value) or field.value in _ROLES)
+
+
+def _guess(fields: list[Field]) -> str:
+    prose = [field for field in fields if is_prose(field.value)]
+    likely = prose or [field for field in fields if field.area != "path"]
+    tie_breakers = (
+        lambda field: not named(field.name, _NOT_ASKING),
+        lambda field: named(field.name, _ASKING),
+        lambda field: _message_of(field) is not None,
+    )
+    for prefer in tie_breakers:
+        likely = list(filter(prefer, likely)) or likely
+    values = sorted({str(field.value) for field in likely}, key=len)
+    # A sentence among short labels, such as a city and a nickname, is no tie.
+    if len(values) == 1 or (prose and len(values[-1]) >= 3 * len(values[-2])):
+        return values[-1]
+    places = ", ".join(field.place for field in likely[:6])
+    found = f"The question could be in any of: {places}." if likely else "No question was found in the request."
+    raise CrewTesterError(f'{found} Add --question "the words that you asked".')
+
+
+def place_history(draft: RequestDraft, asked: Field, server_remembers: bool) -> str | None:
+    """Drops the copied conversation's earlier turns and makes room for a case's own. Returns the list's place."""
+    message = _message_of(asked)
+    holder = message.parent if message else next(filter(_is_history, draft.fields()), None)
+    messages = message.holder if message else holder.value if holder else None
+    if messages is None:
+        return None
+    current = [message.value] if message else []
+    standing = [item for item in messages if (_role(item) or "").lower() in ("system", "developer")]
+    if message:
+        _renew_ids(message.value)
+        user = closed(message.value)
+    else:
+        user = next((_as_template(item) for item in messages if _role(item) in _ROLES), None)
+    roles = [role for item in messages if (role := _role(item)) and role.lower() in _ANSWERING[:-1]]
+    messages[:] = [*standing, *([] if server_remembers else ["{{history}}"]), *current]
+    if server_remembers:
+        return None
+    if user:
+        role = _role(user) or ""
+        answer = {key: next(iter(roles), _ROLES.get(role)) if value == role else value for key, value in user.items()}
+        draft.options["history"] = {
+            "user": user,
+            "assistant": json.loads(json.dumps(answer).replace(QUESTION, "{{hint}}")),
+        }
+    return holder.place if holder else "body"
+
+
+def _is_history(field: Field) -> bool:
+    """A list of messages beside the question. An empty one has only its name to go by."""
+    if not isinstance(field.value, list):
+        return False
+    return all(map(_role, field.value)) if field.value else named(field.name, "history|messages")
+
+
+def _as_template(message: dict[str, Any]) -> dict[str, Any] | None:
+    _renew_ids(message)
+    texts = [key for key, value in message.items() if isinstance(value, str) and value not in (*_ROLES, "{{uuid}}")]
+    return closed(message) | {max(texts, key=lambda key: len(message[key])): QUESTION} if texts else None
+
+
+def _renew_ids(message: dict[str, Any]) -> None:
+    for key, value in message.items():
+        if isinstance(value, str) and "{" not in value and (key == "id" or (is_generated(value) and named(key, "id"))):
+            message[key] = "{{uuid}}"

@@ -1,0 +1,175 @@
+"""`init`: a project that runs, against the demo shop or against the API of a copied request."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+
+from crew_tester import demo
+from crew_tester.cases import case_id, write_cases
+from crew_tester.checks import examine
+from crew_tester.checks.scene import Outcome, Pending, Scene
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import read_text, write_text
+from crew_tester.judge.local import LocalJudge, Synonyms
+from crew_tester.models.case import Case, Turn
+from crew_tester.models.finding import Finding
+from crew_tester.reports.words import Words
+from crew_tester.settings.file import SETTINGS_FILE, checked_settings
+from crew_tester.target.discovery.connect import Connector, Discovery
+from crew_tester.target.discovery.curl import read_curl
+from crew_tester.target.discovery.draft import draft_expectation
+from crew_tester.target.discovery.env_file import EnvFile
+from crew_tester.target.discovery.summary import summary_lines
+from crew_tester.target.faults import BrokenReplyError
+from crew_tester.target.mapping import with_preset
+
+_FIRST_CASE = Path("cases", "first.json")
+_SCHEMA = Path("cases", "cases.schema.json")
+_IGNORED = (".env", "results/", ".crew_tester/")
+_ADVICE = {
+    "login": "Log in again, and copy the request again.",
+    "endless": "No end marker came. If the reply was still coming, raise --timeout.",
+    "silence": "If the API is slow, raise --timeout.",
+}
+
+
+def init_project(directory: Path, curl: Path | None, question: str | None, timeout: float) -> list[str]:
+    """Returns the lines to print. Overwrites nothing."""
+    if question is not None and not (curl and question.strip()):
+        raise CrewTesterError("--question needs --curl FILE, and the words that its request asks.")
+    try:
+        lines = _connect(directory, curl, question, timeout) if curl else _copy_demo(directory)
+    except OSError as error:
+        raise CrewTesterError(f"{directory}: cannot be written ({error.strerror}). Choose another folder.") from error
+    enter = "" if directory.resolve() == Path.cwd() else f'cd "{directory}", then '
+    return [*lines, f"Next: {enter}crew-tester run"]
+
+
+def _copy_demo(directory: Path) -> list[str]:
+    source, templates = demo.project_dir(), files("crew_tester.workflows") / "templates"
+    originals = sorted(path for folder in ("cases", "knowledge") for path in (source / folder).rglob("*.*"))
+    texts = {path.relative_to(source): read_text(path) for path in originals}
+    texts[_SCHEMA] = _schema()
+    texts[SETTINGS_FILE] = (templates / "settings.toml").read_text(encoding="utf-8")
+    texts[Path(".env.example")] = (templates / "env.example").read_text(encoding="utf-8")
+    _refuse_existing(directory, texts)
+    written = [*_ignore(directory, _IGNORED), *_write(directory, texts)]
+    return [_wrote(written), "With no API named in .env or the settings, these cases run against the demo shop."]
+
+
+def _connect(directory: Path, curl: Path, question: str | None, timeout: float) -> list[str]:
+    connector = Connector(read_curl(curl), question)
+    secrets = connector.credentials.secrets
+    _refuse_existing(directory, [SETTINGS_FILE, _FIRST_CASE])
+    env = EnvFile(directory / ".env", connector.credentials.variables)
+    try:
+        found = connector.discover(timeout)
+    except BrokenReplyError as broken:
+        raise _no_answer(broken, secrets.mask_cut(broken.fault.detail)) from None
+    scene = _first_scene(connector.question, found)
+
+    # The copied command holds the same secrets as .env.
+    inside = curl.resolve().is_relative_to(directory.resolve())
+    own_file = [f"/{curl.resolve().relative_to(directory.resolve()).as_posix()}"] if inside else []
+    written = _ignore(directory, [*_IGNORED, *own_file])
+    if env.missing:
+        env.write()
+        written.append(f".env ({', '.join(env.missing)})")
+    schema = {} if (directory / _SCHEMA).exists() else {_SCHEMA: _schema()}
+    written += _write(directory, {SETTINGS_FILE: found.settings_text} | schema)
+    turn = Turn(question=connector.question, expected=scene.expected)
+    write_cases(directory / _FIRST_CASE, [Case(id=case_id([turn.question]), turns=[turn])])
+    lines = [
+        *summary_lines(connector.question, found, scene.mapping, scene.settings),
+        _wrote([*written, _FIRST_CASE.as_posix()]),
+        *_outlook(scene),
+        *(
+            f"{name} is set in this shell, and wins over these files. Unset it before `run`."
+            for name in env.overridden()
+        ),
+    ]
+    return [secrets.mask(line) for line in lines]
+
+
+def _no_answer(broken: BrokenReplyError, masked_detail: str) -> CrewTesterError:
+    fault = broken.fault.model_copy(update={"detail": masked_detail[:300]})
+    why = Words("en").fault(fault) if fault.detail else Words("en").fault(fault).partition(" (")[0]
+    return CrewTesterError(f"{why.rstrip('.')}. Nothing was written. {_ADVICE.get(fault.kind, '')}".strip())
+
+
+def _first_scene(question: str, found: Discovery) -> Scene:
+    settings = checked_settings(tomllib.loads(found.settings_text), str(SETTINGS_FILE))
+    mapping = with_preset(settings.reply)
+    expected = draft_expectation(found.reply, mapping, settings.checks)
+    return Scene([question], expected, found.reply, datetime.now().astimezone(), settings.checks, mapping)
+
+
+def _outlook(scene: Scene) -> Iterator[str]:
+    """What `run` will say of the first case, if the API answers as it just did."""
+    if scene.expected.is_empty:
+        yield "The first case expects nothing, so it will be `review`: no parameters or products were found to check."
+        return
+    each = scene.expected.products.each if scene.expected.products else {}
+    rule = f', with "{each["name"].contains[0]}" in every name' if each else ""
+    yield f"The first case expects what this reply said{rule}. Check that this is right."
+    for outcome in examine(scene):
+        if doubt := _doubt(outcome):
+            yield doubt
+
+
+def _doubt(outcome: Outcome) -> str | None:
+    if isinstance(outcome, Pending):
+        wanted, names = outcome.questions[0].expected, [question.actual for question in outcome.questions]
+        matches = sum(verdict.holds is True for verdict in LocalJudge(None, Synonyms()).products(wanted, names))
+        if outcome.finding.stage != "products" or matches >= outcome.share * len(names):
+            return None
+        return (
+            f'It may be `review` or `fail`: by their words, only {matches} of {len(names)} products are "{wanted}". '
+            "If they are right, name them in synonyms.txt, or use an LLM judge."
+        )
+    if isinstance(outcome, Finding) and outcome.outcome in ("failed", "undecided"):
+        subject = f'"{outcome.field}" against "{outcome.param}"' if outcome.param else f"the {outcome.stage}"
+        if outcome.outcome == "failed":
+            return f"It will fail on {subject}: the reply breaks its own parameters, or checks.links needs that link."
+        return f"It will be `review`: {subject} cannot be checked. See checks.links and reply.product_name."
+    return None
+
+
+def _schema() -> str:
+    return (files("crew_tester.cases") / _SCHEMA.name).read_text(encoding="utf-8")
+
+
+def _refuse_existing(directory: Path, paths: Iterable[Path]) -> None:
+    fix = "already exists, and init overwrites nothing. Remove it, or name another folder."
+    if existing := [directory / path for path in paths if os.path.lexists(directory / path)]:
+        raise CrewTesterError(*(f"{path}: {fix}" for path in existing))
+    nearest = next(path for path in (directory / "cases" / "_").absolute().parents if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise CrewTesterError(f"{nearest}: not a folder that can be written to. Choose another.")
+
+
+def _write(directory: Path, texts: dict[Path, str]) -> list[str]:
+    for path, text in texts.items():
+        (directory / path).parent.mkdir(parents=True, exist_ok=True)
+        write_text(directory / path, text)
+    return [path.as_posix() for path in texts]
+
+
+def _ignore(directory: Path, patterns: Iterable[str]) -> list[str]:
+    """Adds to .gitignore as bytes, which leaves what is there exactly as it is."""
+    path = directory / ".gitignore"
+    directory.mkdir(parents=True, exist_ok=True)
+    present = path.read_bytes() if path.exists() else b""
+    missing = [line for pattern in patterns if (line := pattern.encode()) not in present.splitlines()]
+    if not missing:
+        return []
+    with path.open("ab") as file:
+        file.write(b"\n" * (present[-1:] not in b"\n") + b"\n".join(missing) + b"\n")
+    return [path.name]
+
+
+def _wrote(names: list[str]) -> str:
+    return f"Wrote {', '.join(names)}."
