@@ -118,9 +118,8 @@ def faults(folder: Path) -> None:
         run(folder, write_cases(folder, 1000), url, 32, healthy=False)
     lines = results(folder / "out")
     distinct = len({(line["id"], line["attempt"]) for line in lines})
-    print(
-        f"  {dict(Counter(line['status'] for line in lines))}, {sum(len(line['retries'] or []) for line in lines)} retries"
-    )
+    retries = sum(len(line["retries"] or []) for line in lines)
+    print(f"  {dict(Counter(line['status'] for line in lines))}, {retries} retries")
     at_most("Attempts lost of 2,000, with each transport fault at 5%", 2000 - distinct, 0)
     at_most("Attempts doubled", len(lines) - distinct, 0)
 

@@ -17,6 +17,7 @@ _UNIT = rf"(?:{_CURRENCY}|%|元|块|美元|天|日|件|个|days?|pcs|yuan)"
 _AMOUNT = rf"{_CURRENCY}? ?({_NUMERAL}) ?(万|千|k)? ?{_UNIT}?"
 _SPAN = re.compile(rf"{_AMOUNT}(?: ?(?:[-~–—到至]|to) ?{_AMOUNT})?(?: ?/ ?[^\W\d]+)? ?(?:起|内)?")
 _MULTIPLIERS = {"万": 10_000, "千": 1_000, "k": 1_000, None: 1}
+_as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
@@ -26,7 +27,9 @@ def is_blank(value: Any) -> bool:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str):
+        return value
+    return repr(value) if type(value) in (int, float) else _as_json(value)
 
 
 def as_span(value: Any, unit: str | None = None) -> Span | None:

@@ -1,5 +1,6 @@
 """Flags in, exit code out. Each command imports what it needs only when it runs."""
 
+import gc
 import io
 import signal
 import sys
@@ -48,4 +49,9 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # A cancelled CI job gets its reports, as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(invoke(sys.argv[1:]))
+    # crewAI's import leaves so many objects that the default rhythm of collections costs a fifth of a run's CPU.
+    gc.set_threshold(100_000, 10, 100)
+    code = invoke(sys.argv[1:])
+    # Nor need they be collected on the way out.
+    gc.freeze()
+    sys.exit(code)

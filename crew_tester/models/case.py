@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 Intent = Literal["search", "chitchat", "blocked"]
 Language = Literal["zh", "en"]
@@ -14,11 +14,11 @@ class Rule(BaseModel):
     """What one value must be. Every part that is set must hold."""
 
     equals: Any = None
-    one_of: list[Any] = []
+    one_of: list[Any] = Field(default_factory=list)
     min: float | None = None
     max: float | None = None
-    contains: list[str] = []
-    not_contains: list[str] = []
+    contains: list[str] = Field(default_factory=list)
+    not_contains: list[str] = Field(default_factory=list)
     matches: str | None = None
     means: str | None = None
     # False asks only that the value is there.
@@ -35,19 +35,19 @@ class Rule(BaseModel):
 
 class ProductsExpectation(BaseModel):
     count: Rule | None = None
-    each: dict[str, Rule] = {}
+    each: dict[str, Rule] = Field(default_factory=dict)
 
 
 class Expectation(BaseModel):
     intent: Intent | None = None
     # Keys are dotted paths.
-    params: dict[str, Rule] = {}
+    params: dict[str, Rule] = Field(default_factory=dict)
     # None leaves it to the settings.
     exact_params: bool | None = None
     products: ProductsExpectation | None = None
     hint: Rule | None = None
     thinking: Rule | None = None
-    criteria: list[str] = []
+    criteria: list[str] = Field(default_factory=list)
 
     @property
     def implied_intent(self) -> Intent | None:
@@ -61,7 +61,7 @@ class Expectation(BaseModel):
 
 class Turn(BaseModel):
     question: str
-    expected: Expectation = Expectation()
+    expected: Expectation = Field(default_factory=Expectation)
 
 
 class KnownIssue(BaseModel):
@@ -73,14 +73,14 @@ class Case(BaseModel):
     """One question (a single turn), a conversation (several), or a goal for the simulated shopper (none)."""
 
     id: str
-    turns: list[Turn] = []
+    turns: list[Turn] = Field(default_factory=list)
     goal: str | None = None
     # What the shopper's last reply must be like.
-    goal_expected: Expectation = Expectation()
+    goal_expected: Expectation = Field(default_factory=Expectation)
     description: str = ""
-    tags: list[str] = []
+    tags: list[str] = Field(default_factory=list)
     agent_type: Any = None
-    vars: dict[str, Any] = {}
+    vars: dict[str, Any] = Field(default_factory=dict)
     known_issue: KnownIssue | None = None
 
     @property

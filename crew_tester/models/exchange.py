@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 FaultKind = Literal[
     "refused",
@@ -82,8 +82,8 @@ class Exchange(BaseModel):
     curl: str = ""
     http_status: int | None = None
     raw: str = ""
-    events: list[EventMark] = []
-    timing: Timing = Timing()
+    events: list[EventMark] = Field(default_factory=list)
+    timing: Timing = Field(default_factory=Timing)
     # With a fault, whatever was read before it.
     reply: Reply | None = None
     fault: Fault | None = None
@@ -96,6 +96,6 @@ class Recording(BaseModel):
 
     exchanges: list[Exchange]
     # The faults of earlier tries.
-    retries: list[Fault] = []
+    retries: list[Fault] = Field(default_factory=list)
     # Why a simulated shopper stopped before it was done.
     shopper_stop: ShopperStop | None = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from crew_tester.models.case import Rule, Stage
 
@@ -71,10 +71,10 @@ class Finding(BaseModel):
     expected: Rule | None = None
     actual: Any = None
     # The products at fault, by position from 0. `actual` then lists their values.
-    products: list[int] = []
+    products: list[int] = Field(default_factory=list)
     # The search parameter that the products were held to.
     param: str | None = None
     doc: str | None = None
     by: Decider | None = "rule"
     # The judge's answers: one, or one for each of `products`.
-    answers: list[Answer] = []
+    answers: list[Answer] = Field(default_factory=list)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 from crew_tester.models.case import Expectation, Stage
 from crew_tester.models.exchange import Exchange, Fault, Reply, ShopperStop
@@ -55,11 +55,11 @@ class TurnResult(BaseModel):
     exchange: Exchange
     status: Status
     stage: Stage | None
-    findings: list[Finding] = []
-    products: list[JudgedProduct] = []
+    findings: list[Finding] = Field(default_factory=list)
+    products: list[JudgedProduct] = Field(default_factory=list)
     # None is a score that could not be read.
-    scores: dict[str, float | None] = {}
-    undecided: list[UndecidedPair] = []
+    scores: dict[str, float | None] = Field(default_factory=dict)
+    undecided: list[UndecidedPair] = Field(default_factory=list)
 
 
 def worst_turn(turns: Sequence[TurnResult]) -> TurnResult:
@@ -77,11 +77,11 @@ class Result(BaseModel):
     # "known": it failed as its `known_issue` says. "fixed": it has one, and passed.
     known: Literal["known", "fixed"] | None = None
     turns: list[TurnResult]
-    retries: list[Fault] = []
+    retries: list[Fault] = Field(default_factory=list)
     shopper_stop: ShopperStop | None = None
     # The text of the doc sections that findings cite, by title.
-    docs: dict[str, str] = {}
-    usage: Usage = Usage()
+    docs: dict[str, str] = Field(default_factory=dict)
+    usage: Usage = Field(default_factory=Usage)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -8,7 +8,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-_FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json"}  # type: ignore[attr-defined]
+_FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json"}
 
 
 class Table(BaseModel):

@@ -71,7 +71,10 @@ def test_workers_mix_nothing_up(run, serve):
 WATCHED = """
 import atexit, sys
 seen = set()
-sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and seen.add(str(args[1] if event == "socket.connect" else args[:2])))
+def watch(event, args):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        seen.add(args[1] if event == "socket.connect" else args[:2])
+sys.addaudithook(watch)
 atexit.register(lambda: print("\\n".join(f"opened {address}" for address in seen)))
 from crew_tester.cli import main
 main()

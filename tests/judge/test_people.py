@@ -68,7 +68,12 @@ def test_without_the_model_the_run_says_so_once_and_goes_on(serve, workdir):
     assert ended.stdout.count(b"could not be loaded") == 1
 
 
-PAIRS = "query,title,label\nthermos,Steel thermos,Exact\nthermos,Red thermos,Irrelevant\nthermos,Thermos lid,Complement\nthermos,保温杯,Exact\n"
+PAIRS = """query,title,label
+thermos,Steel thermos,Exact
+thermos,Red thermos,Irrelevant
+thermos,Thermos lid,Complement
+thermos,保温杯,Exact
+"""
 
 
 def test_calibrate_does_not_look_at_the_labels(cli):
