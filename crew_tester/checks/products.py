@@ -15,11 +15,11 @@ def product_count_is_right(scene: Scene) -> Iterator[Finding]:
     count = len(scene.reply.products)
     rule = scene.expected.products.count if scene.expected.products else None
     searched = scene.intent == "search" or (scene.intent is None and scene.filters and not scene.expected.is_empty)
-    if rule and broken_part(rule, count, scene.fetched_at):
-        code = "product_count" if count else "no_products"
-        yield Finding(stage="products", code=code, outcome="failed", expected=rule, actual=count)
-    elif not rule and searched and not count:
-        yield Finding(stage="products", code="no_products", outcome="failed", actual=count)
+    wrong = broken_part(rule, count, scene.fetched_at) if rule else searched and not count
+    if wrong and count:
+        yield Finding(stage="products", code="product_count", outcome="failed", expected=rule, actual=count)
+    elif wrong:
+        yield Finding(stage="products", code="no_products", outcome="failed", actual=scene.filters)
 
 
 def each_product_obeys_the_case(scene: Scene) -> Iterator[Outcome]:

@@ -104,4 +104,4 @@ def show_calibration(measurement: "Measurement") -> None:
     for label, answer in calibration.disagreements[:_DISAGREEMENTS]:
         judged = "match" if answer.holds else "mismatch"
         say(f'- "{shorten(label.query, 60)}" / "{shorten(label.title, 80)}"')
-        say(f"    labelled {label.written}, judged {judged} ({explanation(answer, words)})")
+        say(f"    labelled {label.written}, judged {judged} ({explanation(answer, words, label.title)})")

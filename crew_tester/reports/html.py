@@ -121,7 +121,7 @@ def _turn(turn: TurnResult, overview: Overview) -> dict[str, Any]:
             [
                 words.aside(judged.name, judged.id or ""),
                 judged.verdict,
-                explanation(judged.meaning, words)
+                explanation(judged.meaning, words, judged.name)
                 if judged.meaning and judged.by != "rule"
                 else words.table["by"].get(judged.by, ""),
                 shorten(

@@ -15,7 +15,7 @@ _MOST_LISTED = 20
 
 
 def rate_text(rate: Rate) -> str:
-    return f"{rate.passed}/{rate.total} = {percent(rate.share)} [{percent(rate.low)}–{percent(rate.high)}]"
+    return f"{rate.passed}/{rate.total} = {percent(rate.share)} ({percent(rate.low)}–{percent(rate.high)})"
 
 
 def cause_line(cause: Cause, records: list[CaseRecord], words: Words) -> str:
@@ -130,7 +130,7 @@ class Overview:
                 words.labelled(words(f"intent.{name}"), rate_text(g.rate)) for name, g in summary.by_intent.items()
             ],
             "by_tag": [
-                words.labelled(tag, words.aside(rate_text(g.rate), self.ranking(g)))
+                words.labelled(tag, words.joined([rate_text(g.rate), self.ranking(g)]))
                 for tag, g in summary.by_tag.items()
             ],
             "by_stage": [

@@ -1,15 +1,17 @@
 """Findings as sentences that a product manager can read."""
 
-from itertools import zip_longest
+from collections import defaultdict
+from itertools import islice, zip_longest
 
 from crew_tester.models.finding import Answer, Finding
 from crew_tester.models.result import TurnResult
 from crew_tester.reports.words import Words
 from crew_tester.runs.attempts import Cause, deciding_findings
-from crew_tester.text import shorten
+from crew_tester.text import fold, shorten
 
 _NAMED_PRODUCTS = 20
 _TITLE_LENGTH = 70
+_SELF_EVIDENT = ("all_words", "unclear", "unrelated", "other_language")
 _TEXT_PARTS = ("hint", "thinking")
 _INTENT_CODES = frozenset(
     {
@@ -38,9 +40,7 @@ def turn_reasons(turn: TurnResult, words: Words) -> list[str]:
     strays = [at for at, p in enumerate(turn.products) if p.meaning and p.meaning.holds is False and at not in named]
     if strays and any(finding.code == "off_topic" and finding.outcome == "held" for finding in turn.findings):
         names = [_product_name(turn, position) for position in strays]
-        reasons.append(
-            words("cell.unchecked", count=len(strays), products=words.listed(names, _NAMED_PRODUCTS, "semicolon"))
-        )
+        reasons.append(words("cell.unchecked", count=len(strays), products=words.listed(names, _NAMED_PRODUCTS)))
     return reasons
 
 
@@ -65,20 +65,23 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         wanted=words.rule(finding.expected, bare) if finding.expected else "",
         actual=finding.actual if finding.code == "snapshot_products" else words.value(finding.actual),
         count=len(finding.products),
-        products=_products(finding, turn, words),
+        products=_products(finding, turn, words) if finding.products else "",
     )
-    # What every answer says alike is said once.
-    whys = {explanation(answer, words) for answer in finding.answers}
-    asides = [*whys] if len(whys) == 1 else []
+    asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
     asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc else []
     return words.aside(sentence, words.joined(asides, "semicolon"))
 
 
-def explanation(answer: Answer, words: Words) -> str:
-    """Who decided, and why."""
-    why = words.labelled(words(f"why.{answer.why}"), answer.words) if answer.why else answer.words
-    if answer.why == "unclear" and answer.words:
-        why = words("why.lacking", words=answer.words)
+def explanation(answer: Answer, words: Words, title: str | None = None) -> str:
+    """Who decided, and why. `title` is that of the product, when the answer is about one."""
+    if answer.why is None:
+        why = answer.words
+    elif answer.words and title is not None and answer.why in ("unclear", "unrelated"):
+        # The words that gave the local judge pause are either missing from the title, or extra in it.
+        is_extra = answer.why == "unclear" and fold(answer.words) in fold(title)
+        why = words("why.extra" if is_extra else "why.lacking", words=answer.words)
+    else:
+        why = words.labelled(words(f"why.{answer.why}"), "" if answer.why in _SELF_EVIDENT else answer.words)
     return words.labelled(words(f"by.{answer.by}"), why) if answer.by else why
 
 
@@ -87,15 +90,17 @@ def _product_name(turn: TurnResult, position: int) -> str:
 
 
 def _products(finding: Finding, turn: TurnResult, words: Words) -> str:
-    if not finding.products:
-        return ""
+    """Each with its value. Products that the judge explains alike stand together, with the explanation once."""
     values = finding.actual if isinstance(finding.actual, list) else []
-    whys = [explanation(answer, words) for answer in finding.answers]
-    entries = []
-    for position, value, why in zip_longest(finding.products, values, whys if len(set(whys)) > 1 else []):
-        shown = "" if value is None or value == turn.products[position].name else words.value(value)
-        entries.append(words.aside(_product_name(turn, position), words.joined([shown, why or ""])))
-    return words.listed(entries, _NAMED_PRODUCTS, "semicolon")
+    by_explanation: dict[str, list[str]] = defaultdict(list)
+    for position, value, answer in islice(zip_longest(finding.products, values, finding.answers), _NAMED_PRODUCTS):
+        title = turn.products[position].name
+        shown = "" if value is None or value == title else words.value(value)
+        why = explanation(answer, words, title) if answer else ""
+        by_explanation[why].append(words.aside(_product_name(turn, position), shown))
+    groups = [words.aside(words.joined(names), why) for why, names in by_explanation.items()]
+    unnamed = len(finding.products) - _NAMED_PRODUCTS
+    return words.joined([*groups, words("more", count=unnamed) if unnamed > 0 else ""], "semicolon")
 
 
 def cause_title(cause: Cause, words: Words) -> str:

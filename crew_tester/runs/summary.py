@@ -79,7 +79,7 @@ class Summary:
         self.usage_of_attempts.add(result.usage)
         for turn in result.turns:
             self.undecided |= dict.fromkeys(turn.undecided, result.id)
-            self.deciders.update(product.by for product in turn.products if product.by)
+            self.deciders.update(product.by or "nobody" for product in turn.products)
             for finding in turn.findings:
                 if finding.outcome == "note":
                     self._notes[Note(code=finding.code, detail=finding.param or "")] = None

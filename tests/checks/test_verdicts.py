@@ -120,6 +120,20 @@ VERDICTS = {
     ),
     "four in five": (SEARCH, with_params([THERMOS] * 4 + [MAT]), PASS, "within the share allowed: #5 Yoga mat"),
     "three in five": (SEARCH, with_params([THERMOS] * 3 + [MAT] * 2), ("fail", "products"), "| 3/5 |"),
+    "a word is missing": (
+        {"params": {"productEntity": "camping thermos"}},
+        thermoses(params={"productEntity": "camping thermos"}),
+        ("review", "products"),
+        "(no “camping” in the title)",
+        "[judge]\nembeddings = false",
+    ),
+    "a word is extra": (
+        SEARCH,
+        with_params([THERMOS | {"name": "Thermos sharpener"}]),
+        ("review", "products"),
+        "(“sharpener” may make it something else)",
+        "[judge]\nembeddings = false",
+    ),
     "three and an undecided": (
         SEARCH,
         with_params([THERMOS] * 3 + [MAT, FOREIGN]),
