@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.connecting.apis import QUESTION, STOCK, TOKEN, answer
+from tests.connecting.invented_apis import INVENTED
 from tests.connecting.known_apis import KNOWN
 from tests.connecting.unknown_apis import UNKNOWN
 
@@ -19,7 +20,7 @@ LATER_CASES = [
 ]
 
 
-@pytest.mark.parametrize("protocol", [*KNOWN, *UNKNOWN])
+@pytest.mark.parametrize("protocol", [*KNOWN, *UNKNOWN, *INVENTED])
 def test_a_copied_request_becomes_a_project_that_runs(protocol, serve, init, run, monkeypatch):
     api = protocol()
     server = serve(api)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from crew_tester.settings.connection import Selector
 from crew_tester.target.discovery.fields import Field, RequestDraft
+from crew_tester.target.discovery.question import message_of
 from crew_tester.target.discovery.shapes import UUID, is_generated, named
 from crew_tester.target.discovery.slots import Slot
 from crew_tester.text import name_parts
@@ -70,8 +71,7 @@ def _names_conversation(name: str) -> bool:
 def _may_hold_id(field: Field) -> bool:
     if isinstance(field.value, dict | list | bool | float) or "{" in str(field.value):
         return False
-    in_message = field.area == "body" and any(isinstance(above.key, int) for above in field.lineage)
-    is_another_id = in_message or named(field.name, f"{_LASTING}|{_PER_REQUEST}|referer")
+    is_another_id = message_of(field) or named(field.name, f"{_LASTING}|{_PER_REQUEST}|referer")
     return _names_conversation(field.name) or not is_another_id
 
 

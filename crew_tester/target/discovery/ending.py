@@ -1,11 +1,12 @@
 """What ends a reply, and what would say that one failed."""
 
+import re
 from collections.abc import Iterator
 
 from crew_tester.settings.connection import Selector
 from crew_tester.target.discovery.selectors import Stream, condition_of
 from crew_tester.target.discovery.shapes import is_prose, named
-from crew_tester.target.discovery.slots import Slot, literal
+from crew_tester.target.discovery.slots import Slot, is_label, literal
 from crew_tester.target.discovery.texts import ENDING, SENTINEL, THINKING
 from crew_tester.target.events import UNNAMED
 from crew_tester.target.faults import is_error_envelope, reported_error
@@ -46,15 +47,24 @@ def _marks(stream: Stream, at: int) -> Iterator[tuple[str, Selector]]:
         yield event.name, Selector(event=[event.name])
     elif isinstance(event.value, str) and SENTINEL.fullmatch(event.text):
         yield event.text, Selector(event=[event.name], when=f"@ == {literal(event.text)}")
-    seen = {condition_of(tag) for position in range(at) for tag in stream.tags[position].values()}
-    for tag in sorted(stream.tags[at].values(), key=lambda tag: len(tag.lineage)):
-        if condition_of(tag) not in seen and tag.value != event.name and tag.value is not False:
-            words = f"{tag.path} {tag.value}"
-            if named(tag.key, "reason") and not any(tag.path in stream.tags[position] for position in range(at)):
-                # Chit-chat may give another reason.
-                yield words.replace("reason", "").replace("Reason", ""), Selector(when=tag.path)
-            else:
-                yield words.replace("reason", "").replace("Reason", ""), Selector(when=condition_of(tag))
+    before = [slot for slot in stream.slots if slot.at < at]
+    seen = {(slot.path, slot.value) for slot in before if isinstance(slot.value, str | int)}
+    paths = {slot.path for slot in before if slot.value is not None}
+    own = [slot for slot in stream.slots if slot.at == at and slot.parent and slot.value != event.name]
+    for slot in sorted(own, key=lambda slot: len(slot.lineage)):
+        is_tag = slot.path in stream.tags[at] or is_label(slot.key, slot.value)
+        if is_tag and slot.value is not False and (slot.path, slot.value) not in seen and slot.path in paths:
+            yield _words(slot), Selector(when=condition_of(slot))
+    for slot in sorted(own, key=lambda slot: len(slot.lineage)):
+        # A field that only this event has. Its value, such as a reason for stopping, may differ for chit-chat.
+        if slot.path not in paths and slot.value not in (None, False, ""):
+            yield _words(slot), Selector(when=f"{slot.path} != `null`" if slot.value is not True else slot.path)
+
+
+def _words(slot: Slot) -> str:
+    words = f"{slot.path} {slot.value}" if isinstance(slot.value, str) else slot.path
+    # Neither the reason for stopping nor a call's one result belongs to a step.
+    return re.sub(r"reason(?!ing)|^result\b", "", words, flags=re.I)
 
 
 def _has_content(stream: Stream, at: int) -> bool:
@@ -93,7 +103,7 @@ def refuse_failure(stream: Stream, found_search: bool) -> None:
             raise reported_error("json_error" if event.document else "error_event", event.value)
 
 
-def error_selectors(stream: Stream) -> list[Selector]:
+def error_selectors(stream: Stream, conditions: list[str]) -> list[Selector]:
     """A code that says "fine" all through this reply says otherwise in one that fails."""
     is_document = stream.events[0].document
     outcomes: dict[str, list[Slot]] = {}
@@ -111,4 +121,19 @@ def error_selectors(stream: Stream) -> list[Selector]:
         )
         if is_success and all(slot.value == value for slot in same):
             selectors.append(Selector(when=f"{path} != `null` && {path} != {literal(value)}"))
-    return selectors
+    return selectors + [Selector(when=when) for when in dict.fromkeys(_failing_kinds(stream, conditions))]
+
+
+def _failing_kinds(stream: Stream, conditions: list[str]) -> Iterator[str]:
+    """The field that tells a hint from products would also tell an error."""
+    kinds = {condition_of(tag): tag for tags in stream.tags for tag in tags.values() if isinstance(tag.value, str)}
+    for condition, tag in kinds.items():
+        if any(condition in used for used in conditions):
+            words = (
+                ("ERROR", "FAIL")
+                if tag.value.isupper()
+                else ("Error", "Fail")
+                if tag.value[0].isupper()
+                else ("error", "fail")
+            )
+            yield " || ".join(f"contains({tag.path} || '', '{word}')" for word in words)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from crew_tester.settings.connection import Selector
@@ -25,12 +26,17 @@ class Clues:
     """What parameters are made from, and what they lead to."""
 
     question: str
-    # The reply's own words.
+    # The reply's own words, folded.
     said: str
     products: Products | None
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return [fold(name) for name in self.products.names] if self.products else []
+
     def names_with(self, text: str) -> int:
-        return sum(fold(text) in fold(name) for name in self.products.names) if self.products else 0
+        wanted = fold(text)
+        return sum(wanted in name for name in self._names)
 
     def weight(self, key: str, value: Any) -> float:
         """How strongly a value shows that it was parsed from the question."""
@@ -47,7 +53,7 @@ class Clues:
         if text in fold(self.question):
             return float(text != fold(self.question))
         mirrored = self.products and any(value in values for values in self.products.columns.values())
-        return 0.5 * bool(mirrored or (len(text) < 20 and text in fold(self.said) and named(key, _WANTED)))
+        return 0.5 * bool(mirrored or (len(text) < 20 and named(key, _WANTED) and text in self.said))
 
 
 @dataclass(frozen=True)

@@ -135,8 +135,7 @@ def find_products(stream: Stream, slots: list[Slot], clues: str) -> Products | N
     places: dict[tuple[object, ...], list[Slot]] = defaultdict(list)
     for slot in slots:
         is_list = isinstance(slot.value, list) and all(isinstance(item, dict) for item in slot.value)
-        in_list = any(isinstance(above.value, list) for above in slot.lineage[1:])
-        if slot.value and (is_list or (isinstance(slot.value, dict) and not in_list)):
+        if slot.value and (is_list or (isinstance(slot.value, dict) and not _is_listed(slot))):
             kind = next((tag.value for tag in stream.tags_beside(slot) if isinstance(tag.value, str)), None)
             places[slot.event.name, slot.path, is_list, kind].append(slot)
     candidates = [Products(same, fold(clues)) for same in places.values()]
@@ -156,6 +155,13 @@ def find_products(stream: Stream, slots: list[Slot], clues: str) -> Products | N
         ),
         default=None,
     )
+
+
+def _is_listed(slot: Slot) -> bool:
+    """Whether an object belongs to a list of its like. An event that is a list of commands is no such list."""
+    lists = [above for above in slot.lineage[1:] if isinstance(above.value, list)]
+    is_payload = len(lists) == 1 and len(slot.lineage) == 3 and slot.path.startswith("([?") and len(lists[0].value) == 1
+    return bool(lists) and not is_payload
 
 
 def _share(values: list[Any], test: Any) -> float:

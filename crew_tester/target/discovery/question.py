@@ -29,7 +29,7 @@ def place_question(draft: RequestDraft, stated: str | None) -> tuple[str, Field]
     for field in fields:
         field.put(field.value.replace(question.strip(), QUESTION).strip())
     # The latest message is the one that asks.
-    return question, max(reversed(fields), key=lambda field: _message_of(field) is not None)
+    return question, max(reversed(fields), key=lambda field: message_of(field) is not None)
 
 
 def _role(message: Any) -> str | None:
@@ -38,13 +38,13 @@ def _role(message: Any) -> str | None:
     return next((value for value in values if isinstance(value, str) and value.lower() in known), None)
 
 
-def _message_of(field: Field) -> Field | None:
+def message_of(field: Field) -> Field | None:
     """The item of a message list that holds a field."""
     return next((item for item in field.lineage if isinstance(item.holder, list) and _role(item.value)), None)
 
 
 def _may_be_question(field: Field) -> bool:
-    if (message := _message_of(field)) and (
+    if (message := message_of(field)) and (
         message.key != len(message.holder) - 1 or _role(message.value) not in _ROLES
     ):
         return False
@@ -60,7 +60,7 @@ def _guess(fields: list[Field]) -> str:
     tie_breakers = (
         lambda field: not named(field.name, _NOT_ASKING),
         lambda field: named(field.name, _ASKING),
-        lambda field: _message_of(field) is not None,
+        lambda field: message_of(field) is not None,
     )
     for prefer in tie_breakers:
         likely = list(filter(prefer, likely)) or likely
@@ -75,7 +75,7 @@ def _guess(fields: list[Field]) -> str:
 
 def place_history(draft: RequestDraft, asked: Field, server_remembers: bool) -> str | None:
     """Drops the copied conversation's earlier turns and makes room for a case's own. Returns the list's place."""
-    message = _message_of(asked)
+    message = message_of(asked)
     holder = message.parent if message else next(filter(_is_history, draft.fields()), None)
     messages = message.holder if message else holder.value if holder else None
     if messages is None:

@@ -20,7 +20,9 @@ from crew_tester.target.events import Event
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.mapping import NO_PRESET, evaluate, presets, selects
 from crew_tester.target.reading import ReplyReader
+from crew_tester.text import fold
 
+_SELECTED = ("hint", "thinking", "params", "products", "end")
 _THINKING_MARKER = re.compile(r"\s*<(\w+)>.*?</\1>|.*?</(think)>", re.S)
 
 
@@ -48,7 +50,7 @@ class _Parts:
         outside = [channel for channel in channels if in_products.isdisjoint(channel.slots[0].lineage)]
         spoken = [channel for channel in outside if channel in streamed and len(channel.slots) > 2]
         spoken += [channel for channel in hint_and_thinking(outside, question) if channel and _is_sentence(channel)]
-        self.clues = Clues(question, " ".join(channel.text for channel in spoken), self.products)
+        self.clues = Clues(question, fold(" ".join(channel.text for channel in spoken)), self.products)
         taken = in_products | {slot for channel in spoken for slot in channel.slots}
         self.params = find_params(stream, self.slots, taken, self.clues)
         data = in_products | self._own_params()
@@ -106,10 +108,13 @@ def discover_reply(sample: Sample, question: str, secrets: Secrets) -> ReplyFoun
         parts = _Parts(sample.events(keep_leading_space=True), question)
     if table["preset"] == NO_PRESET:
         refuse_failure(parts.stream, bool(parts.products or parts.params))
-        table |= parts.selectors() | {"error": error_selectors(parts.stream)}
+        table |= parts.selectors()
     else:
         table |= _beyond_preset(parts, _read(sample, table, secrets, forgiving=True), presets()[table["preset"]])
     table |= _ending(parts, presets()[table["preset"]], sample.closed) | _product_fields(parts.products)
+    if table["preset"] == NO_PRESET:
+        conditions = [selector.when or "" for part in _SELECTED for selector in table.get(part, [])]
+        table["error"] = error_selectors(parts.stream, conditions)
     if marker := _THINKING_MARKER.match(_read(sample, table, secrets).hint):
         table["thinking_until"] = f"</{marker[1] or marker[2]}>"
     reply = _read(sample, table, secrets)

@@ -1,6 +1,7 @@
 """What a value looks like, whatever its field is called."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from crew_tester.text import has_chinese, name_parts
@@ -27,6 +28,7 @@ def is_prose(value: Any) -> bool:
     return has_chinese(words) or (any(map(str.isalpha, words)) and (" " in words or not words.isascii()))
 
 
+@lru_cache(maxsize=4096)
 def named(name: str, words: str) -> bool:
     """Whether a part of a name is among `words`, a pattern. Chinese has no parts, and may match anywhere."""
     return any((re.search if has_chinese(part) else re.fullmatch)(words, part) for part in name_parts(name))

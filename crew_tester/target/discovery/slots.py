@@ -11,7 +11,7 @@ from crew_tester.target.events import Event, parse_json
 
 # Names of fields that say what kind of thing their object is.
 KIND = "type|kind|event|stage|phase|step|role|channel|action|node|tool|op|cmd|类型"
-_IDENTIFIER = re.compile(r"[A-Za-z_][\w.:/-]{0,39}", re.ASCII)
+_IDENTIFIER = re.compile(r"[A-Za-z_/$#@][\w.:/-]{0,39}", re.ASCII)
 _MAX_ITEMS = 8
 
 

@@ -21,6 +21,8 @@ _ASIDE = (
     "|name|user|human|inputs?|query|question|system|prompt"
 )
 _ACKNOWLEDGEMENT = re.compile(r".{0,12}(成功|success\w*|\bok)\W*", re.I)
+# Every text block of a list counts. Of a list of messages only the last does: the others are earlier turns.
+_LAST_BLOCK = re.compile(r"\((?!.*'(?:assistant|ai|bot|model)')([^()]*)\)\[-1\]([\w.]+)")
 SENTINEL = re.compile(r"\s*\"?([\[<_]+[\w|/ ]+[\]>_]+|DONE|END|EOF)\"?\s*")
 
 
@@ -71,6 +73,8 @@ class Channel:
         last = stream.events[-1]
         is_plain = self.slots[0].path == "@" and SENTINEL.fullmatch(last.text)
         selector = stream.selector(self.slots, f"@ != '{last.text}'" if is_plain else None)
+        if (block := _LAST_BLOCK.fullmatch(selector.path)) and "[-1]" not in (selector.when or ""):
+            selector.path = f"join('', {block[1]}{block[2]})"
         if self.is_cumulative:
             return [selector.model_copy(update={"mode": "replace"})]
         if self.is_repeated_whole and (tag := _tag_of_last(stream, self.slots)):
