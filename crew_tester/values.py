@@ -23,7 +23,7 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 def is_blank(value: Any) -> bool:
     """Absent, null or empty. Zero and false are values."""
-    return value is None or (isinstance(value, str | list | dict) and not value)
+    return value is None or (isinstance(value, (str, list, dict)) and not value)
 
 
 def as_text(value: Any) -> str:
@@ -58,7 +58,7 @@ def as_number(value: Any) -> Decimal | None:
 def equal(a: Any, b: Any) -> bool:
     """Ignores letter case, character width, list order and 20 / 20.0 / "20". Never equates 0, false and absent."""
     if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and _all_among(a, b) and _all_among(b, a)
+        return len(a) == len(b) and all_among(a, b) and all_among(b, a)
     if isinstance(a, dict) and isinstance(b, dict):
         return all(equal(a.get(key), b.get(key)) for key in a.keys() | b.keys())
     if a is None or b is None or isinstance(a, list | dict) or isinstance(b, list | dict):
@@ -70,7 +70,7 @@ def equal(a: Any, b: Any) -> bool:
     return (number := as_number(a)) is not None and number == as_number(b)
 
 
-def _all_among(items: list[Any], others: list[Any]) -> bool:
+def all_among(items: list[Any], others: list[Any]) -> bool:
     return all(any(equal(item, other) for other in others) for item in items)
 
 

@@ -1,5 +1,6 @@
 """Which of the parameters that the API reported narrow the search."""
 
+from functools import lru_cache
 from typing import Any
 
 from crew_tester.settings.schema import CheckSettings
@@ -13,6 +14,7 @@ _PAGING_AND_SORTING = _PAGE | {
 }
 
 
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """`shipFrom` and `ship_from` are one name."""
     return "".join(name_parts(name))

@@ -17,6 +17,7 @@ from crew_tester.text import fold, name_parts
 from crew_tester.values import as_number, as_span, as_text, equal, is_blank, lookup
 
 Side = Literal["min", "max"]
+_UNSTATED = Link()
 _SIDES: dict[str, Side] = {"min": "min", "minimum": "min", "gte": "min", "max": "max", "maximum": "max", "lte": "max"}
 
 
@@ -35,10 +36,10 @@ def bound_of(param: str) -> tuple[Side, str] | None:
 def products_obey_the_params(scene: Scene) -> Iterator[Finding]:
     if scene.forbids_search or not scene.reply.products:
         return
-    keys = {key for product in scene.reply.products for key, value in product.items() if not is_blank(value)}
+    keys = set().union(*scene.reply.products)
     fields = {plain_name(key): key for key in sorted(keys)}
     for param in dict.fromkeys([*scene.expected.params, *scene.filters]):
-        link = _link(param, scene.settings.links.get(param, Link()), fields)
+        link = _link(param, scene.settings.links.get(param, _UNSTATED), fields)
         if link.compare != "off" and (is_filter_name(param, scene.settings) or param in scene.settings.links):
             yield from _held_to(param, link, scene)
 

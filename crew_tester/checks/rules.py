@@ -2,13 +2,14 @@
 
 import calendar
 import re
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from crew_tester.models.case import Rule
 from crew_tester.text import fold
-from crew_tester.values import as_span, as_text, equal, is_blank
+from crew_tester.values import all_among, as_span, as_text, equal, is_blank
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)$")
 _OFFSET = re.compile(r"([+-]?\d+)([dwm])")
@@ -22,23 +23,32 @@ def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
     if isinstance(value, dict) and (stated := rule.model_dump(exclude_defaults=True)).keys() <= value.keys():
         # The API's own {"min": 10, "max": 20} looks like our vocabulary.
         return None if equal(stated, value) else rule
-    items = value if isinstance(value, list) else [value]
-    among = any(equal(value, option) for option in rule.one_of) or all(
-        any(equal(item, option) for option in rule.one_of) for item in items
-    )
-    broken: dict[str, Any] = {
-        "absent": rule.absent or None,
-        "equals": None if equal(rule.equals, value) else rule.equals,
-        "one_of": None if among else rule.one_of or None,
-        "min": None if rule.min is None or within(value, low=rule.min) else rule.min,
-        "max": None if rule.max is None or within(value, high=rule.max) else rule.max,
-        "contains": [words for words in rule.contains if not _contains(items, words)] or None,
-        "not_contains": [words for words in rule.not_contains if _contains(items, words)] or None,
-        "matches": None if rule.matches is None or re.search(rule.matches, as_text(value)) else rule.matches,
-        "date": None if rule.date is None or as_date(value, fetched_at) == day_of(rule.date, fetched_at) else rule.date,
-    }
-    broken = {part: stated for part, stated in broken.items() if stated is not None}
+    broken = dict(_broken_parts(rule, value, fetched_at))
     return Rule(**broken) if broken else None
+
+
+def _broken_parts(rule: Rule, value: Any, fetched_at: datetime) -> Iterator[tuple[str, Any]]:
+    items = value if isinstance(value, list) else [value]
+    if rule.absent:
+        yield "absent", True
+    if rule.equals is not None and not equal(rule.equals, value):
+        yield "equals", rule.equals
+    if rule.one_of and not (all_among([value], rule.one_of) or all_among(items, rule.one_of)):
+        yield "one_of", rule.one_of
+    if (rule.min is not None or rule.max is not None) and not within(value, rule.min, rule.max):
+        yield from (("min", rule.min), ("max", rule.max))
+    yield from _broken_by_text(rule, items, value)
+    if rule.date is not None and as_date(value, fetched_at) != day_of(rule.date, fetched_at):
+        yield "date", rule.date
+
+
+def _broken_by_text(rule: Rule, items: list[Any], value: Any) -> Iterator[tuple[str, Any]]:
+    if lacking := [words for words in rule.contains if not _contains(items, words)]:
+        yield "contains", lacking
+    if present := [words for words in rule.not_contains if _contains(items, words)]:
+        yield "not_contains", present
+    if rule.matches is not None and not re.search(rule.matches, as_text(value)):
+        yield "matches", rule.matches
 
 
 def within(value: Any, low: float | None = None, high: float | None = None) -> bool:

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from crew_tester.cases.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, read_records
 from crew_tester.errors import CrewTesterError
+from crew_tester.models.finding import LabelKind
 from crew_tester.tables import Column, Row, header_key, read_table
 from crew_tester.text import did_you_mean, fold, shorten
-
-LabelKind = Literal["product", "meaning", "refusal"]
 
 _COLUMNS = (
     Column("query", ("查询", "问题", "用户问题", "搜索词", "question"), required=True),

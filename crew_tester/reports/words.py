@@ -65,7 +65,7 @@ class Words:
     def rule(self, rule: Rule, bare: Sequence[str] = ()) -> str:
         """`bare` names the parts for which the value is enough, as the sentence around it says the rest."""
         parts = []
-        for name, stated in rule:
+        for name, stated in vars(rule).items():
             if stated is None or stated == []:
                 continue
             if name == "absent":

@@ -1,6 +1,7 @@
 """What a summary needs of each result, small enough to hold for a whole run."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from crew_tester.models.case import Case, Stage
@@ -89,7 +90,7 @@ def digest(offset: int, result: Result, k: int) -> Attempt:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CaseRecord:
     """A case with its attempts. Those that were planned and not made count against it."""
 
@@ -98,22 +99,25 @@ class CaseRecord:
     planned: int
 
     def count(self, *standings: Standing) -> int:
-        not_run = self.planned - len(self.attempts) if "not_run" in standings else 0
-        return not_run + sum(attempt.standing in standings for attempt in self.attempts)
+        return sum(map(self._standings.count, standings))
 
-    @property
+    @cached_property
+    def _standings(self) -> list[str]:
+        return [*(attempt.standing for attempt in self.attempts), *["not_run"] * (self.planned - len(self.attempts))]
+
+    @cached_property
     def passes(self) -> int:
         return self.count("pass", "fixed")
 
-    @property
+    @cached_property
     def standing(self) -> Standing:
         return next(standing for standing in STANDINGS if self.count(standing))
 
-    @property
+    @cached_property
     def is_flaky(self) -> bool:
         return 0 < self.passes < len(self.attempts)
 
-    @property
+    @cached_property
     def worst(self) -> Attempt | None:
         """The attempt that the reports show."""
         return min(self.attempts, key=lambda attempt: (STANDINGS.index(attempt.standing), attempt.number), default=None)

@@ -12,6 +12,8 @@ _SECRET_WORDS = frozenset(
     {"cookie", "authorization", "auth", "token", "key", "apikey", "secret", "password", "passwd", "pwd"}
     | {"signature", "sign", "sig", "csrf", "xsrf", "csrftoken", "accesstoken", "jwt", "ticket", "credential"}
 )
+# `sortKey` and `search_key` hold ordinary words.
+_PLAIN_KEYS = frozenset({"sort", "order", "search", "query", "word", "words", "group", "filter", "cache", "category"})
 # Masking anything shorter would garble ordinary text.
 _SHORTEST = 6
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*\D).{6,}|.{10,}")
@@ -19,7 +21,8 @@ _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*\D).{6,}|.{10,}")
 
 def is_secret_name(name: str) -> bool:
     """Whether a header, query key or body field is named like a credential."""
-    return not _SECRET_WORDS.isdisjoint(name_parts(name))
+    parts = set(name_parts(name))
+    return not parts.isdisjoint(_SECRET_WORDS if parts.isdisjoint(_PLAIN_KEYS) else _SECRET_WORDS - {"key"})
 
 
 def variable_name(name: str) -> str:

@@ -45,6 +45,21 @@ def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
     return httpx.Client(transport=transport, timeout=timeout, trust_env=False)
 
 
+def charset_of(response: httpx.Response) -> str:
+    # Event streams are UTF-8 by the standard, and servers that send it often declare Latin-1.
+    return "gb18030" if response.charset_encoding in _GB_CHARSETS else "utf-8"
+
+
+def refuse_bad_status(response: httpx.Response, chunks: Iterator[bytes]) -> None:
+    if response.is_success:
+        return
+    try:
+        text = read_start(chunks).decode(charset_of(response), "replace").strip()
+    except (httpx.HTTPError, BrokenReplyError):
+        text = ""
+    raise status_error(response, "" if text.startswith("<") else server_message(parse_json(text) or text))
+
+
 class SearchClient:
     """Thread-safe. A fault is part of the exchange, never an exception."""
 
@@ -133,12 +148,7 @@ class SearchClient:
 
     def _read(self, response: httpx.Response, body: "_Body", reader: ReplyReader) -> None:
         chunks = body.chunks(response)
-        if not response.is_success:
-            try:
-                text = read_start(chunks).decode(body.charset, "replace").strip()
-            except (httpx.HTTPError, BrokenReplyError):
-                text = ""
-            raise status_error(response, "" if text.startswith("<") else server_message(parse_json(text) or text))
+        refuse_bad_status(response, chunks)
         reader.read(read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space))
 
     def _record(self, exchange: Exchange, body: "_Body", reader: ReplyReader, conversation_id: str | None) -> None:
@@ -174,9 +184,7 @@ class _Body:
         return self._last_chunk > self._deadline.elapsed() / 2
 
     def chunks(self, response: httpx.Response) -> Iterator[bytes]:
-        # Event streams are UTF-8 by the standard, and servers that send it often declare Latin-1.
-        if response.charset_encoding in _GB_CHARSETS:
-            self.charset = "gb18030"
+        self.charset = charset_of(response)
         return self._within_limits(response)
 
     def _within_limits(self, response: httpx.Response) -> Iterator[bytes]:

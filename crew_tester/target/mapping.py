@@ -42,7 +42,16 @@ class _Functions(functions.Functions):
         return parse_json(value) if isinstance(value, str) else value
 
 
-_INTERPRETER = TreeInterpreter(jmespath.Options(custom_functions=_Functions()))
+class _Interpreter(TreeInterpreter):
+    def visit_comparator(self, node: Any, value: Any) -> Any:
+        """`field == 'text'` is asked of every event many times, and needs none of the library's care with numbers."""
+        left, right = node["children"]
+        if node["value"] == "eq" and right["type"] == "literal" and isinstance(right["value"], str):
+            return self.visit(left, value) == right["value"]
+        return super().visit_comparator(node, value)
+
+
+_INTERPRETER = _Interpreter(jmespath.Options(custom_functions=_Functions()))
 
 
 @cache

@@ -28,6 +28,7 @@ class ReplyReader:
         self._mapping = with_preset(settings)
         self._knows_its_errors = bool(settings.error)
         self._clock = clock
+        self._ends = [*self._mapping.end, *self._mapping.optional_end]
         self._selectors = [(part, selector) for part in _PARTS for selector in getattr(self._mapping, part)]
         # Each piece of text, with the data of the event that brought it.
         self._texts: dict[str, list[tuple[str, str]]] = {"thinking": [], "hint": []}
@@ -65,7 +66,7 @@ class ReplyReader:
         now = self._clock()
         if self.timing.first_event is None and event.text:
             self.timing.first_event = now
-        ends = any(selects(selector, event) for selector in (*self._mapping.end, *self._mapping.optional_end))
+        ends = any(selects(selector, event) for selector in self._ends)
         parts: list[str] = []
         try:
             self._refuse_error(event)

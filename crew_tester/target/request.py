@@ -3,9 +3,9 @@
 import json
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
 import httpx
@@ -34,6 +34,13 @@ class Conversation:
     vars: dict[str, Any] = field(default_factory=dict)
     # Each earlier question, with the hint that answered it.
     history: list[tuple[str, str]] = field(default_factory=list)
+
+
+def default_headers(body_format: Literal["json", "form"] | None) -> httpx.Headers:
+    headers = httpx.Headers({"Accept": "text/event-stream, application/json", "User-Agent": "crew_tester"}, "utf-8")
+    if body_format:
+        headers["Content-Type"] = "application/json" if body_format == "json" else "application/x-www-form-urlencoded"
+    return headers
 
 
 class RequestTemplate:
@@ -102,11 +109,10 @@ class RequestTemplate:
         (body if isinstance(body, dict) else query).update(unplaced)
 
         url = httpx.URL(_substitute(self._url, values, lambda text: quote(text, safe="")))
-        headers = httpx.Headers({"Accept": "text/event-stream, application/json", "User-Agent": "crew_tester"}, "utf-8")
+        headers = default_headers(None if body is None else settings.body_format)
         content = None
         if body is not None:
             is_form = settings.body_format == "form"
-            headers["Content-Type"] = "application/x-www-form-urlencoded" if is_form else "application/json"
             content = (
                 urlencode(_as_fields(body), doseq=True)
                 if is_form
@@ -127,10 +133,10 @@ def _value(name: str, values: dict[str, Any]) -> Any:
     return str(uuid.uuid4()) if name == "uuid" else values.get(name, _OMIT)
 
 
-def _substitute(template: str, values: dict[str, Any], escape: Any = str) -> str:
+def _substitute(template: str, values: dict[str, Any], escape: Callable[[str], str] = str) -> str:
     def text(found: re.Match[str]) -> str:
         value = _value(found[1], values)
-        return "" if value is _OMIT or value is None else str(escape(as_text(value)))
+        return "" if value is _OMIT or value is None else escape(as_text(value))
 
     return _PLACEHOLDER.sub(text, template)
 

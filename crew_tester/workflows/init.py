@@ -49,12 +49,11 @@ def init_project(directory: Path, curl: Path | None, question: str | None, timeo
 
 
 def _copy_demo(directory: Path) -> list[str]:
-    source, templates = demo.project_dir(), files("crew_tester.workflows") / "templates"
+    source = demo.project_dir()
     originals = sorted(path for folder in ("cases", "knowledge") for path in (source / folder).rglob("*.*"))
-    texts = {path.relative_to(source): read_text(path) for path in originals}
+    texts = {path.relative_to(source): read_text(path) for path in [*originals, source / ".env.example"]}
     texts[_SCHEMA] = _schema()
-    texts[SETTINGS_FILE] = (templates / "settings.toml").read_text(encoding="utf-8")
-    texts[Path(".env.example")] = (templates / "env.example").read_text(encoding="utf-8")
+    texts[SETTINGS_FILE] = (files("crew_tester.workflows") / "starter_settings.toml").read_text(encoding="utf-8")
     _refuse_existing(directory, texts)
     written = [*_ignore(directory, _IGNORED), *_write(directory, texts)]
     return [_wrote(written), "With no API named in .env or the settings, these cases run against the demo shop."]
@@ -101,7 +100,7 @@ def _no_answer(broken: BrokenReplyError, masked_detail: str) -> CrewTesterError:
 
 
 def _first_scene(question: str, found: Discovery) -> Scene:
-    settings = checked_settings(tomllib.loads(found.settings_text), str(SETTINGS_FILE))
+    settings = checked_settings(tomllib.loads(found.settings_text), f"{SETTINGS_FILE}: ")
     mapping = with_preset(settings.reply)
     expected = draft_expectation(found.reply, mapping, settings.checks)
     return Scene([question], expected, found.reply, datetime.now().astimezone(), settings.checks, mapping)

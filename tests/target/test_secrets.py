@@ -96,3 +96,9 @@ def test_crewai_stores_and_prints_nothing(serve, llm, workdir):
     assert "sk-scripted" not in shown
     assert "thermos" not in everything_in(home)
     assert "╭" not in ended.stdout.decode()
+
+
+def test_a_sort_key_is_no_secret(run, serve):
+    toml = '[request]\nbody = { q = "{{question}}", sortKey = "relevance" }'
+    ran = run(THERMOS_CASE, "--url", serve(thermoses(hint="By relevance")).url, toml=toml)
+    assert ran.result["reply"]["hint"] == "By relevance"

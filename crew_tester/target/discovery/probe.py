@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 import httpx
 
 from crew_tester.settings.connection import ReplySettings, RequestSettings
-from crew_tester.target.client import open_http
+from crew_tester.target.client import charset_of, open_http, refuse_bad_status
 from crew_tester.target.deadline import Deadline
 from crew_tester.target.discovery.curl import CopiedRequest
-from crew_tester.target.events import Event, parse_json, read_events, read_start
-from crew_tester.target.faults import BrokenReplyError, network_fault, server_message, status_error
+from crew_tester.target.events import Event, parse_json, read_events
+from crew_tester.target.faults import BrokenReplyError, network_fault
+from crew_tester.target.request import default_headers
 
 MAX_EVENTS = 20_000
 _MAX_BYTES = ReplySettings().max_bytes
@@ -69,21 +70,16 @@ def send_once(copied: CopiedRequest, timeout: float) -> Sample:
 
 
 def _request(copied: CopiedRequest) -> httpx.Request:
-    headers = httpx.Headers({"Accept": "text/event-stream, application/json", "User-Agent": "crew_tester"}, "utf-8")
-    if copied.body:
-        is_form = parse_json(copied.body) is None
-        headers["Content-Type"] = "application/x-www-form-urlencoded" if is_form else "application/json"
+    headers = default_headers(None if not copied.body else "form" if parse_json(copied.body) is None else "json")
     for name, value in copied.headers.items():
         headers[name] = value
     return httpx.Request(copied.method, copied.url, headers=headers, content=copied.body)
 
 
 def _record(response: httpx.Response, deadline: Deadline) -> Sample:
-    sample = Sample(charset="gb18030" if (response.charset_encoding or "").startswith("gb") else "utf-8")
+    sample = Sample(charset=charset_of(response))
     chunks = _chunks(response, sample)
-    if not response.is_success:
-        text = read_start(chunks).decode(sample.charset, "replace").strip()
-        raise status_error(response, "" if text.startswith("<") else server_message(parse_json(text) or text))
+    refuse_bad_status(response, chunks)
     grace = threading.Timer(_GRACE_SECONDS, deadline.cut)
     try:
         for count, event in enumerate(_worth_reading(read_events(chunks, charset=sample.charset))):
