@@ -1,63 +1,31 @@
 """Sending a question, and recording all that comes back."""
 
-import ssl
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from typing import Self
 
 import httpx
 
-from crew_tester.errors import CrewTesterError
 from crew_tester.models.case import Case
 from crew_tester.models.exchange import Exchange, Fault
 from crew_tester.settings.connection import ReplySettings, RequestSettings
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.deadline import Deadline, Watchdog
-from crew_tester.target.events import parse_json, read_events, read_start
-from crew_tester.target.faults import BrokenReplyError, network_fault, server_message, status_error
+from crew_tester.target.events import read_events
+from crew_tester.target.faults import BrokenReplyError, network_fault
+from crew_tester.target.http import Body, open_http, refuse_bad_status
 from crew_tester.target.mapping import with_preset
 from crew_tester.target.reading import ReplyReader, whole_characters
 from crew_tester.target.repeat import curl_command
 from crew_tester.target.request import Conversation, RequestTemplate
 from crew_tester.text import shorten
 
-_GB_CHARSETS = ("gbk", "gb2312", "gb18030")
-
 
 class StoppedError(Exception):
     """The client was closed while a request waited for its turn."""
-
-
-def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
-    """A client that keeps no connection, follows no redirect and uses no proxy but the one named."""
-    try:
-        verify = ssl.create_default_context(cafile=settings.ca_bundle) if settings.ca_bundle else True
-    except OSError as error:
-        raise CrewTesterError(f"request.ca_bundle: {settings.ca_bundle} is not a readable PEM file.") from error
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-    try:
-        transport = httpx.HTTPTransport(verify=settings.verify_tls and verify, proxy=settings.proxy, limits=limits)
-    except (ValueError, ImportError, httpx.InvalidURL) as error:
-        raise CrewTesterError("The proxy is not usable. Write it as http://host:port.") from error
-    return httpx.Client(transport=transport, timeout=timeout, trust_env=False)
-
-
-def charset_of(response: httpx.Response) -> str:
-    # Event streams are UTF-8 by the standard, and servers that send it often declare Latin-1.
-    return "gb18030" if response.charset_encoding in _GB_CHARSETS else "utf-8"
-
-
-def refuse_bad_status(response: httpx.Response, chunks: Iterator[bytes]) -> None:
-    if response.is_success:
-        return
-    try:
-        text = read_start(chunks).decode(charset_of(response), "replace").strip()
-    except (httpx.HTTPError, BrokenReplyError):
-        text = ""
-    raise status_error(response, "" if text.startswith("<") else server_message(parse_json(text) or text))
 
 
 class SearchClient:
@@ -122,7 +90,7 @@ class SearchClient:
         exchange = Exchange(question=question, fetched_at=datetime.now().astimezone())
         deadline = Deadline(self._timeout)
         reader = ReplyReader(self._reply, deadline.elapsed)
-        body = _Body(self.mapping.max_bytes, deadline)
+        body = Body(self.mapping.max_bytes, deadline)
         self._watchdog.watched.add(deadline)
         try:
             request = build()
@@ -146,12 +114,12 @@ class SearchClient:
         self._record(exchange, body, reader, conversation_id)
         return exchange, reader.conversation_id
 
-    def _read(self, response: httpx.Response, body: "_Body", reader: ReplyReader) -> None:
+    def _read(self, response: httpx.Response, body: Body, reader: ReplyReader) -> None:
         chunks = body.chunks(response)
         refuse_bad_status(response, chunks)
         reader.read(read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space))
 
-    def _record(self, exchange: Exchange, body: "_Body", reader: ReplyReader, conversation_id: str | None) -> None:
+    def _record(self, exchange: Exchange, body: Body, reader: ReplyReader, conversation_id: str | None) -> None:
         raw = body.received.decode(body.charset, "replace")
         for data in reader.events_spelling_secrets(self._secrets):
             raw = raw.replace(f"data:{data}", "data:***").replace(f"data: {data}", "data: ***")
@@ -167,34 +135,3 @@ class SearchClient:
     def _readable(self, text: str) -> str:
         # Masked first: a secret that is cut short is no longer found.
         return shorten(whole_characters(self._secrets.mask_cut(text)), 300)
-
-
-class _Body:
-    """The bytes of a response as they come, within the limits of size and time."""
-
-    def __init__(self, max_bytes: int, deadline: Deadline) -> None:
-        self._max_bytes, self._deadline = max_bytes, deadline
-        self._last_chunk = 0.0
-        self.received = bytearray()
-        self.charset = "utf-8"
-
-    @property
-    def is_live(self) -> bool:
-        """Whether bytes were still coming in the second half of the time."""
-        return self._last_chunk > self._deadline.elapsed() / 2
-
-    def chunks(self, response: httpx.Response) -> Iterator[bytes]:
-        self.charset = charset_of(response)
-        return self._within_limits(response)
-
-    def _within_limits(self, response: httpx.Response) -> Iterator[bytes]:
-        for chunk in response.iter_bytes():
-            self._last_chunk = self._deadline.elapsed()
-            room = self._max_bytes - len(self.received)
-            self.received += chunk[:room]
-            yield chunk[:room]
-            if len(chunk) > room:
-                raise BrokenReplyError("too_large", f"{self._max_bytes} bytes")
-        if self._deadline.passed:
-            # A socket that we shut looks like a clean end when the body has no length.
-            raise BrokenReplyError("cut_socket")

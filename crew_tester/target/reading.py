@@ -163,11 +163,15 @@ class ReplyReader:
             before, _, hint = hint.partition(marker)
             thinking += before.strip().removeprefix(marker.replace("</", "<", 1))
             hint = hint.lstrip()
-        fields = {"conversation_id": self.conversation_id or conversation_id, "thinking": thinking, "hint": hint}
-        text = whole_characters(
-            json.dumps(fields | {"params": self._params, "products": self._products}, ensure_ascii=False)
-        )
-        read = json.loads(text, parse_constant=str)
+        read: dict[str, Any] = {
+            "conversation_id": self.conversation_id or conversation_id,
+            "thinking": thinking,
+            "hint": hint,
+        }
+        read |= {"params": self._params, "products": self._products}
+        text = as_text(read)
+        if (mended := whole_characters(text)) != text:
+            read = json.loads(mended)
         return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
 
     def events_spelling_secrets(self, secrets: Secrets) -> set[str]:

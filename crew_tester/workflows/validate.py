@@ -11,7 +11,7 @@ from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.models.case import Case
 from crew_tester.runs.summary import uncovered
 from crew_tester.settings.project import Project
-from crew_tester.target.client import open_http
+from crew_tester.target.http import open_http
 from crew_tester.target.mapping import with_preset
 from crew_tester.target.request import RequestTemplate
 from crew_tester.text import did_you_mean, shorten

@@ -1,0 +1,92 @@
+"""The HTTP connection, and the bytes of a response."""
+
+import ssl
+from collections.abc import Iterator
+
+import httpx
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.settings.connection import RequestSettings
+from crew_tester.target.deadline import Deadline
+from crew_tester.target.events import parse_json, read_start
+from crew_tester.target.faults import BrokenReplyError, server_message, status_error
+
+_GB_CHARSETS = ("gbk", "gb2312", "gb18030")
+_NO_KEEP_ALIVE = httpx.Limits(max_keepalive_connections=0)
+
+
+class _OwnConnection(httpx.BaseTransport):
+    """A connection for each request. Reading stops at the end marker, so a shared pool would only be a shared lock."""
+
+    def __init__(self, tls: ssl.SSLContext, proxy: str | None) -> None:
+        self._tls, self._proxy = tls, httpx.Proxy(proxy) if proxy else None
+        self._transport()
+
+    def _transport(self) -> httpx.HTTPTransport:
+        return httpx.HTTPTransport(verify=self._tls, proxy=self._proxy, limits=_NO_KEEP_ALIVE)
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        return self._transport().handle_request(request)
+
+
+def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
+    """A client that follows no redirect and uses no proxy but the one named."""
+    try:
+        if settings.ca_bundle and settings.verify_tls:
+            tls = ssl.create_default_context(cafile=settings.ca_bundle)
+        else:
+            tls = httpx.create_ssl_context(verify=settings.verify_tls)
+    except OSError as error:
+        raise CrewTesterError(
+            f"{settings.ca_bundle or 'SSL_CERT_FILE'}: not a readable PEM file. Check the path."
+        ) from error
+    try:
+        return httpx.Client(transport=_OwnConnection(tls, settings.proxy), timeout=timeout, trust_env=False)
+    except (ValueError, ImportError, httpx.InvalidURL) as error:
+        raise CrewTesterError("The proxy is not usable. Write it as http://host:port.") from error
+
+
+def charset_of(response: httpx.Response) -> str:
+    # Event streams are UTF-8 by the standard, and servers that send it often declare Latin-1.
+    return "gb18030" if response.charset_encoding in _GB_CHARSETS else "utf-8"
+
+
+def refuse_bad_status(response: httpx.Response, chunks: Iterator[bytes]) -> None:
+    if response.is_success:
+        return
+    try:
+        text = read_start(chunks).decode(charset_of(response), "replace").strip()
+    except (httpx.HTTPError, BrokenReplyError):
+        text = ""
+    raise status_error(response, "" if text.startswith("<") else server_message(parse_json(text) or text))
+
+
+class Body:
+    """The bytes of a response as they come, within the limits of size and time."""
+
+    def __init__(self, max_bytes: int, deadline: Deadline) -> None:
+        self._max_bytes, self._deadline = max_bytes, deadline
+        self._last_chunk = 0.0
+        self.received = bytearray()
+        self.charset = "utf-8"
+
+    @property
+    def is_live(self) -> bool:
+        """Whether bytes were still coming in the second half of the time."""
+        return self._last_chunk > self._deadline.elapsed() / 2
+
+    def chunks(self, response: httpx.Response) -> Iterator[bytes]:
+        self.charset = charset_of(response)
+        return self._within_limits(response)
+
+    def _within_limits(self, response: httpx.Response) -> Iterator[bytes]:
+        for chunk in response.iter_bytes():
+            self._last_chunk = self._deadline.elapsed()
+            room = self._max_bytes - len(self.received)
+            self.received += chunk[:room]
+            yield chunk[:room]
+            if len(chunk) > room:
+                raise BrokenReplyError("too_large", f"{self._max_bytes} bytes")
+        if self._deadline.passed:
+            # A socket that we shut looks like a clean end when the body has no length.
+            raise BrokenReplyError("cut_socket")
