@@ -24,8 +24,10 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252, with Unix line ends."""
-    # Without the list, short GBK files are misread.
-    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    # Without the list, short GBK files are misread. Test questions are odd text on purpose, so no reading is dropped
+    # for looking messy, and valid UTF-8 wins however it looks.
+    readings = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=99)
+    match = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if match is None:
         raise CrewTesterError(f"{path}: not readable as text. Save it as UTF-8.")
     return io.StringIO(str(match), newline=None).read()
