@@ -11,19 +11,21 @@ from pathlib import Path
 
 import crew_tester
 from benchmarks.harness import COMMAND, ROOT, measure
+from crew_tester.cases import load_cases
 from crew_tester.demo.bugs import BUGS
 from crew_tester.demo.server import serving
 
 
 def not_passing(cases: Path, *bugs: str) -> dict[str, str | None]:
-    """The stage blamed for each case that failed or ended in an error."""
+    """The stage blamed for each case that failed or ended in an error. Known issues are left out."""
     with serving(bugs=bugs) as url:
         run = crew_tester.run(cases, url=url, judge="local", retries=0)
     shutil.rmtree(run.path)
+    known = {case.id for case in load_cases([cases]) if case.known_issue}
     return {
         result.id: result.stage
         for result in run.results
-        if result.status in ("fail", "error") and not result.known_issue
+        if result.status in ("fail", "error") and result.id not in known
     }
 
 

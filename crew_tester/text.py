@@ -27,6 +27,11 @@ def shorten(text: str, limit: int = 120) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def whole_characters(text: str) -> str:
+    """Joins the halves of an emoji that came apart in JSON, and replaces a half that stayed alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to an error, or "" when nothing is close."""
     by_folded = {fold(name): name for name in known}

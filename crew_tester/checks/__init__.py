@@ -15,6 +15,7 @@ CHECKS: tuple[Callable[[Scene], Iterable[Outcome]], ...] = (
     products.each_product_obeys_the_case,
     products.products_are_what_was_asked_for,
     products.no_product_is_repeated,
+    intent.silence_is_no_outage,
     texts.texts_obey_the_case,
     texts.texts_fit_the_reply,
     texts.criteria_hold,

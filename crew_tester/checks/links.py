@@ -11,7 +11,7 @@ from crew_tester.checks.filters import is_filter_name, is_unset, plain_name
 from crew_tester.checks.rules import as_date, day_of
 from crew_tester.checks.scene import Scene
 from crew_tester.models.case import Rule
-from crew_tester.models.finding import Finding
+from crew_tester.models.finding import Finding, Outcome
 from crew_tester.settings.schema import Link
 from crew_tester.text import fold, name_parts
 from crew_tester.values import as_number, as_span, as_text, equal, is_blank, lookup
@@ -51,37 +51,68 @@ def _link(param: str, stated: Link, fields: dict[str, str]) -> Link:
     if bound and (stated.field or bound[1] in fields or own not in fields or bound[1].endswith("price")):
         compare, field = str(bound[0]), fields.get(bound[1], bound[1])
     else:
-        compare, field = "agrees", fields.get(own, param)
+        compare, field = "agrees", fields.get(own) or fields.get(own.removesuffix("range"), param)
     return stated.model_copy(update={"compare": stated.compare or compare, "field": stated.field or field})
 
 
 def _held_to(param: str, link: Link, scene: Scene) -> Iterator[Finding]:
     expected, reported = _expected_limit(param, link, scene), scene.filters.get(param)
     limits = {"breaks_expected": expected, "breaks_reported": None if equal(expected, reported) else reported}
-    limits = {code: limit for code, limit in limits.items() if not is_blank(limit)}
+    limits = {code: _as_range(param, limit) for code, limit in limits.items() if not is_blank(limit)}
+    excluded = scene.expected.params[param].not_contains if param in scene.expected.params else []
+    if limits or excluded:
+        yield from _findings(param, link, limits, excluded, scene)
+
+
+def _findings(param: str, link: Link, limits: dict[str, Any], excluded: list[str], scene: Scene) -> Iterator[Finding]:
     values = [lookup(product, link.field or param) for product in scene.reply.products]
-    about = {"stage": "products", "field": link.field, "param": param}
     lacking = [position for position, value in enumerate(values) if is_blank(value)]
-    if not limits:
-        return
+
+    def finding(code: str, outcome: Outcome, guilty: list[int], rule: Rule | None = None) -> Finding:
+        actual = [values[position] for position in guilty] if rule else None
+        return Finding(
+            stage="products",
+            code=code,
+            outcome=outcome,
+            field=link.field,
+            param=param,
+            products=guilty,
+            expected=rule,
+            actual=actual,
+        )
+
     if len(lacking) == len(values):
-        bound = bound_of(param)
-        if link.compare in ("min", "max") and "price" in (bound[1] if bound else param.lower()):
-            yield Finding.model_validate(
-                about | {"code": "no_linked_field", "outcome": "undecided", "products": lacking}
-            )
+        if _must_be_checked(param, limits, scene):
+            yield finding("no_linked_field", "undecided", lacking)
         elif param != scene.settings.product_param:
-            yield Finding.model_validate(about | {"code": "not_checkable", "outcome": "note"})
+            yield finding("not_checkable", "note", [])
         return
     if lacking:
-        yield Finding.model_validate(about | {"code": "field_lacking", "outcome": "undecided", "products": lacking})
+        yield finding("field_lacking", "undecided", lacking)
+    if guilty := [at for at, value in enumerate(values) if at not in lacking and _any_agrees(value, excluded, 1)]:
+        yield finding("breaks_rule", "failed", guilty, Rule(not_contains=excluded))
     unit = scene.documented[param].unit if param in scene.documented else None
     for code, limit in limits.items():
         verdicts = [is_blank(value) or _obeys(value, limit, link, unit, scene.fetched_at) for value in values]
-        for verdict, outcome, name in ((False, "failed", code), (None, "undecided", "field_unreadable")):
-            if guilty := [position for position, found in enumerate(verdicts) if found is verdict]:
-                evidence = {"products": guilty, "actual": [values[at] for at in guilty], "expected": _rule(limit, link)}
-                yield Finding.model_validate(about | evidence | {"code": name, "outcome": outcome})
+        for verdict, name in ((False, code), (None, "field_unreadable")):
+            if guilty := [at for at, found in enumerate(verdicts) if found is verdict]:
+                yield finding(name, "failed" if name == code else "undecided", guilty, _rule(limit, link))
+
+
+def _must_be_checked(param: str, limits: dict[str, Any], scene: Scene) -> bool:
+    """A limit on the price, or a field that the settings name, is too important for a note."""
+    on_price = "price" in param.lower() and any(as_span(limit) for limit in limits.values())
+    return on_price or scene.settings.links.get(param, _UNSTATED).field is not None
+
+
+def _as_range(param: str, limit: Any) -> Any:
+    """Two prices, or the two numbers of a `weightRange`, are ends and not choices."""
+    is_pair = isinstance(limit, list) and len(limit) == 2 and all(as_number(end) is not None for end in limit)
+    return (
+        "-".join(map(as_text, sorted(limit, key=lambda end: as_number(end) or 0)))
+        if is_pair and plain_name(param).endswith(("range", "price"))
+        else limit
+    )
 
 
 def _expected_limit(param: str, link: Link, scene: Scene) -> Any:
@@ -110,6 +141,9 @@ def _obeys(value: Any, limit: Any, link: Link, unit: str | None, fetched_at: dat
     """None when the two cannot be compared."""
     if link.compare in ("min", "max"):
         span, bound = as_span(value, unit), as_span(limit, unit)
+        if span and bound and "%" in as_text(value) and 0 < bound[1] < 1 and link.scale == 1:
+            # 0.2 against "5%" may mean 20% or 0.2%.
+            return None
         if span and bound:
             low, high = (end * Decimal(str(link.scale)) for end in span)
             return low <= bound[1] if link.compare == "max" else high >= bound[0]
@@ -117,7 +151,11 @@ def _obeys(value: Any, limit: Any, link: Link, unit: str | None, fetched_at: dat
         return (day <= last if link.compare == "max" else day >= last) if day and last else None
     if link.compare == "equals":
         return equal(value, limit)
-    verdicts = {_agrees(item, option, link.scale) for item in _items(value) for option in _items(limit)}
+    return _any_agrees(value, limit, link.scale)
+
+
+def _any_agrees(value: Any, limit: Any, scale: float) -> bool | None:
+    verdicts = {_agrees(item, option, scale) for item in _items(value) for option in _items(limit)}
     return True if True in verdicts else None if None in verdicts else False
 
 
@@ -141,7 +179,7 @@ def _agrees(value: Any, wanted: Any, scale: float) -> bool | None:
 
 
 def _has_words(text: str, words: str) -> bool:
-    """Containment that does not find "men" in "women", nor 包邮 in 不包邮."""
-    before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", words) else "(?<![不非])"
-    after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", words) else ""
+    """Containment that does not find "men" in "women", "2" in "2.5L", 糖 in 无糖 or "plastic" in "no plastic"."""
+    before = r"(?<![a-z0-9])(?<!\d\.)(?<!\bno )(?<!\bnon-)" if re.match(r"[a-z0-9]", words) else "(?<![不非无])"
+    after = r"(?![a-z0-9]|\.\d|[ -]free\b)" if re.search(r"[a-z0-9]$", words) else ""
     return re.search(before + re.escape(words) + after, text) is not None

@@ -18,7 +18,7 @@ _OFFSET = re.compile(r"([+-]?\d+)([dwm])")
 def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
     """The parts of a rule that the value breaks, or None. `means` is left to a judge."""
     if is_blank(value):
-        holds = rule.absent or (rule.equals is not None and equal(rule.equals, value))
+        holds = rule.absent or (rule.equals is not None and is_blank(rule.equals))
         return None if holds or not (rule.is_positive or rule.absent is False) else rule
     if isinstance(value, dict) and (stated := rule.model_dump(exclude_defaults=True)).keys() <= value.keys():
         # The API's own {"min": 10, "max": 20} looks like our vocabulary.

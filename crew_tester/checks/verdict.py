@@ -86,7 +86,6 @@ def _blame_causes(findings: list[Finding], product_param: str) -> None:
     failed = [finding for finding in findings if finding.outcome == "failed"]
     wrong_intent = any(finding.stage == "intent" for finding in failed)
     wrong_params = {finding.field for finding in failed if finding.stage == "params"}
-    empty_handed = any(finding.code == "no_products" for finding in failed)
     for finding in failed:
         if wrong_intent and finding.stage in ("params", "products", "hint"):
             finding.stage = "intent"
@@ -97,7 +96,6 @@ def _blame_causes(findings: list[Finding], product_param: str) -> None:
                 finding.code in ("off_topic", "breaks_rule", "field_meaning")
                 and _follows(finding, wrong_params, product_param)
             )
-            or (finding.stage == "hint" and empty_handed)
         ):
             finding.stage = "params"
 

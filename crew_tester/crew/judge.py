@@ -129,12 +129,17 @@ def _doubt(case: Case, recording: Recording, last: Scene) -> Finding | None:
         return Finding(stage="judge", code=f"shopper_{recording.shopper_stop}", outcome="undecided", by=None)
     if case.expects_nothing and not last.snapshot:
         return Finding(stage="criteria", code="no_expectation", outcome="undecided", by=None)
+    if case.turns and case.turns[-1].expected.is_empty and not case.expects_nothing:
+        # An earlier turn may only set the scene, but the last one leads to nothing that is checked.
+        return Finding(stage="criteria", code="last_turn_unchecked", outcome="undecided", by=None)
     return None
 
 
 def _never_asked(case: Case, recording: Recording) -> TurnResult:
     if recording.shopper_stop != "no_llm":
-        return faulted(case, Fault(kind="shopper_silent"))
+        return faulted(
+            case, Fault(kind="shopper_failed" if recording.shopper_stop == "llm_failed" else "shopper_silent")
+        )
     exchange = Exchange(question=case.question, fetched_at=datetime.now().astimezone())
     finding = Finding(stage="judge", code="shopper_no_llm", outcome="undecided", by=None)
     return TurnResult(

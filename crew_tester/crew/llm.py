@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from json import JSONDecodeError
 from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
@@ -13,7 +14,7 @@ from crew_tester.models.result import Usage
 from crew_tester.settings.project import LlmAccess
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.faults import retry_after, server_message
-from crew_tester.text import shorten
+from crew_tester.text import shorten, whole_characters
 
 _REQUESTS_A_CALL = 3
 _LONGEST_WAIT = 30
@@ -87,7 +88,10 @@ class Llm:
         status = _status(error)
         body = next((cause.body for cause in _causes(error) if getattr(cause, "body", None)), None)
         text = f"HTTP {status} {server_message(body)}" if status else str(error)
-        detail = shorten(self._secrets.mask(text), 200)
+        # The client takes any body with status 200, and trips over it later.
+        foreign = isinstance(error, AttributeError | TypeError | JSONDecodeError)
+        text = "the server did not answer with a chat completion" if foreign else text
+        detail = shorten(whole_characters(self._secrets.mask(text)), 200)
         if _is_too_long(error):
             return LlmError("too_long", detail)
         self.meter.failed(detail)
@@ -95,7 +99,7 @@ class Llm:
             type(cause).__name__ in ("ConnectError", "UnsupportedProtocol", "MissingAPIKeyError")
             for cause in _causes(error)
         )
-        if status in (400, 401, 402, 403, 404, 405, 422) or unreachable:
+        if status in (400, 401, 402, 403, 404, 405, 422) or unreachable or foreign:
             self.rejection = detail
         return LlmError("failed", detail)
 

@@ -8,7 +8,7 @@ from crew_tester.judge.spending import Chat, LlmError, prompt
 from crew_tester.model_text import json_answer
 from crew_tester.models.case import Language
 from crew_tester.models.result import Usage
-from crew_tester.text import shorten
+from crew_tester.text import shorten, whole_characters
 from crew_tester.values import as_text
 
 _REFERENCE = re.compile(r"\[(F\d+)\]")
@@ -32,4 +32,4 @@ def write_analysis(chat: Chat, instructions: str, facts: Sequence[str], lang: La
         for sentence in _SENTENCE_END.split(text if isinstance(text, str) else "")
         if not _NUMBER.search(_REFERENCE.sub("", sentence)) and numbered.keys() >= set(_REFERENCE.findall(sentence))
     ]
-    return shorten("".join(sentences).strip().encode(errors="replace").decode(), 2000) or None
+    return shorten(whole_characters("".join(sentences).strip()), 2000) or None

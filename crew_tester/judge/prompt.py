@@ -7,11 +7,12 @@ from crew_tester.judge.evidence import Evidence, stands_alone
 from crew_tester.model_text import json_answer
 from crew_tester.models.case import Language
 from crew_tester.models.finding import Answer, OpenQuestion
-from crew_tester.text import shorten
+from crew_tester.text import shorten, whole_characters
 from crew_tester.values import as_number, as_text
 
 LANGUAGE_NAMES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
 _VERDICTS = {"yes": True, "no": False, "unsure": None}
+_NO_CITATION = ("n/a", "none", "null", "-", "无")
 _EXACT = 3
 
 
@@ -48,9 +49,11 @@ def read_verdicts(text: str, questions: Mapping[str, OpenQuestion], evidence: Ev
 
 def _answer(entry: dict[str, Any], question: OpenQuestion, titles: set[str]) -> Answer | None:
     reason, doc = entry.get("reason"), entry.get("doc") or None
+    if as_text(doc).lower() in _NO_CITATION:
+        doc = None
     if not isinstance(reason, str) or not reason.strip() or not (doc is None or as_text(doc) in titles):
         return None
-    answer = Answer(by="llm", words=shorten(reason.strip().encode(errors="replace").decode(), 300), doc=doc)
+    answer = Answer(by="llm", words=shorten(whole_characters(reason.strip()), 300), doc=doc)
     if question.kind == "score":
         score = as_number(entry.get("score"))
         return answer.model_copy(update={"score": float(score)}) if score is not None and 0 <= score <= 10 else None

@@ -33,6 +33,7 @@ FaultKind = Literal[
     "too_large",
     "too_deep",
     "shopper_silent",
+    "shopper_failed",
     "internal",
 ]
 

@@ -66,7 +66,7 @@ class Words:
         """`bare` names the parts for which the value is enough, as the sentence around it says the rest."""
         parts = []
         for name, stated in vars(rule).items():
-            if stated is None or stated == []:
+            if stated is None or (stated == [] and name != "equals"):
                 continue
             if name == "absent":
                 parts.append(self("rule.absent" if stated else "rule.present"))

@@ -9,7 +9,7 @@ from crew_tester.checks.filters import filters_in
 from crew_tester.models.result import Result, TurnResult
 from crew_tester.runs.attempts import CaseRecord
 from crew_tester.runs.gates import State, measured_gates, worst_state
-from crew_tester.runs.statistics import sign_test
+from crew_tester.runs.statistics import fisher_test, sign_test
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.schema import CheckSettings
 from crew_tester.text import fold
@@ -72,8 +72,10 @@ def _difference(
 
 
 def _shift(before: CaseRecord, after: CaseRecord) -> Shift | None:
-    """A case that was flaky before has regressed only when it no longer passes at all."""
-    if after.count("fail") and (not before.count("fail") or (before.passes and not after.passes)):
+    """A case that was flaky before has regressed when it no longer passes at all, or fails more beyond noise."""
+    failures = [(record.count("fail"), record.planned) for record in (before, after)]
+    worse = not before.count("fail") or (before.passes and not after.passes) or fisher_test(*failures) < SIGNIFICANCE
+    if after.count("fail") and worse:
         return "regressed"
     if before.passes == before.planned and after.count("error", "review", "not_run"):
         return "unsettled"
@@ -105,7 +107,8 @@ class Comparison:
         share = self.current.settings.checks.match_share
         if shift is None and unjudged and any(difference.is_drift(share) for difference in differences):
             shift = "drifted"
-        return CaseChange(shift or ("changed" if differences else "same"), before, after, differences)
+        steady = before.standing == after.standing and before.passes * after.planned == after.passes * before.planned
+        return CaseChange(shift or ("same" if steady and not differences else "changed"), before, after, differences)
 
     def _differences(self, old: Result, new: Result) -> list[Difference]:
         found = (
@@ -135,6 +138,7 @@ class Comparison:
         if new_failure or self.having("regressed") or self.having("drifted"):
             return "missed"
         unsettled = any(self.current.totals[standing] for standing in ("error", "review", "not_run"))
+        unsettled |= not any(change.before and change.after for change in self.changes)
         unsettled |= any(note.code == "missing_shards" for note in self.current.notes)
         return worst_state(
             [*(gate.state for gate in measured_gates(self.current)), "unsettled" if unsettled else "met"]

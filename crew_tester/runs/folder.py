@@ -1,7 +1,7 @@
 """A run folder: `run.json` and `results.jsonl`."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.files import write_text
+from crew_tester.files import replacing, write_text
 from crew_tester.models.result import Result
 from crew_tester.models.run import FORMAT_VERSION, RunInfo, TrendPoint
 
@@ -99,14 +99,17 @@ class RunFolder:
             return Result.model_validate_json(file.readline())
 
     @contextmanager
-    def journal(self) -> Iterator["Journal"]:
-        """The right to add results, which one process has at a time."""
+    def journal(self, forget: Callable[[Result], bool] | None = None) -> Iterator["Journal"]:
+        """The right to add results, which one process has at a time. `forget` picks results to drop first."""
         lock = FileLock(self.path / ".lock", blocking=False)
         try:
             lock.acquire()
         except Timeout:
             raise CrewTesterError(f"{self.path} is being written by another run. Wait for it to end.") from None
         try:
+            if forget:
+                with replacing(self.path / RESULTS_FILE) as scratch, scratch.open("wb") as kept:
+                    kept.writelines(_line(result) for _, result in self.results() if not forget(result))
             with (self.path / RESULTS_FILE).open("r+b", buffering=0) as file:
                 yield Journal(file, max((offset for offset, _ in self.results()), default=None))
         finally:
@@ -125,6 +128,10 @@ class RunFolder:
         return points[-_TREND_LENGTH:]
 
 
+def _line(result: Result) -> bytes:
+    return result.model_dump_json(exclude_defaults=True).encode() + b"\n"
+
+
 class Journal:
     """Appends to `results.jsonl` unbuffered, so that a finished attempt outlives `kill -9`."""
 
@@ -137,7 +144,7 @@ class Journal:
             file.write(b"\n")
 
     def append(self, result: Result) -> None:
-        line = result.model_dump_json(exclude_defaults=True).encode() + b"\n"
+        line = _line(result)
         start = self._file.tell()
         try:
             while line:

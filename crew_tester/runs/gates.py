@@ -40,9 +40,10 @@ def _rate(records: Sequence[CaseRecord], needed: float) -> tuple[State, float, f
 def gates(summary: Summary) -> Iterator[Gate]:
     wanted, records = summary.settings.gate, summary.records
     tagged = {tag: found for tag in wanted.tags if (found := [record for record in records if tag in record.case.tags])}
-    if wanted.pass_rate is None and wanted.case_pass_rate is None and not tagged:
-        # A gate on speed or scores alone must not wave failures through.
-        yield Gate("every", *_rate(records, 1.0))
+    ungated = [record for record in records if tagged.keys().isdisjoint(record.case.tags)]
+    if wanted.pass_rate is None and wanted.case_pass_rate is None and ungated:
+        # A gate on speed, on scores or on one tag must not wave other failures through.
+        yield Gate("every", *_rate(ungated, 1.0))
     if wanted.pass_rate is not None:
         yield Gate("pass_rate", *_rate(records, wanted.pass_rate))
     for tag, members in tagged.items():

@@ -75,6 +75,15 @@ def sign_test(worse: int, better: int) -> float:
     return min(1.0, float(2 * tail / 2**changed))
 
 
+def fisher_test(before: tuple[int, int], after: tuple[int, int]) -> float:
+    """The exact one-sided p-value that a case fails no more often than it did. Each side is (failures, attempts)."""
+    failures = before[0] + after[0]
+    tail = sum(
+        math.comb(after[1], count) * math.comb(before[1], failures - count) for count in range(after[0], failures + 1)
+    )
+    return tail / math.comb(before[1] + after[1], failures)
+
+
 def ndcg(grades: Sequence[int], k: int) -> float:
     """Against the best order of the same products."""
 

@@ -1,7 +1,7 @@
 """Flags over the environment over the file: the settings that a command works with."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -11,11 +11,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.models.case import Case
 from crew_tester.settings.connection import RequestSettings
 from crew_tester.settings.environment import read_environment
 from crew_tester.settings.file import checked_settings, read_settings
 from crew_tester.settings.schema import Settings
-from crew_tester.settings.secrets import Secrets, is_secret_name, url_secrets, variable_name
+from crew_tester.settings.secrets import Secrets, holds_secret, url_secrets, variable_name
 from crew_tester.text import did_you_mean
 
 DEFAULT_MODEL = "gpt-4o-mini"
@@ -51,6 +52,7 @@ class Project:
 
     def __init__(self, options: Options) -> None:
         self.options = options
+        self._case_vars: list[dict[str, Any]] = []
         self._environment = read_environment()
         self._file = read_settings(options.config)
         written = self._file.model_dump(exclude_unset=True)
@@ -129,31 +131,38 @@ class Project:
         provider_key = f"{self._value('MODEL').partition('/')[0]}_API_KEY".upper()
         names = {"SEARCH_API_COOKIE", "OPENAI_API_KEY", "OPENAI_BASE_URL", provider_key, *_references(requests)}
         found: dict[str, str] = {}
-        for key, text in _strings(requests):
+        for key, text in _strings([requests, self._case_vars]):
             if _ADDRESS.match(filled := self._fill(text)):
                 found |= {value: name for name, value in url_secrets(filled)}
-            elif is_secret_name(key) and "${" not in text and "{{" not in text:
+            elif holds_secret(key, text):
                 found[text] = variable_name(key)
         for name in sorted(names):
             value = self._value(name)
             found |= {part: label for label, part in url_secrets(value)} if _ADDRESS.match(value) else {value: name}
         return Secrets(found)
 
-    def stored_settings(self) -> dict[str, Any]:
-        """The settings without secrets, also ones too short to be masked in running text."""
+    def learn_secrets_of(self, cases: Sequence[Case]) -> None:
+        """A case's `vars` may hold a token too."""
+        self._case_vars = [case.vars for case in cases if case.vars]
+        vars(self).pop("secrets", None)
 
-        def hide(key: str, text: str) -> str:
-            name = self.secrets.name_of(text) if is_secret_name(key) else None
-            return f"${{{name}}}" if name else self.secrets.mask(text)
+    def without_secrets(self, value: Any) -> Any:
+        """For what the user wrote. It also hides secrets that are too short to be masked in running text."""
 
-        stored: dict[str, Any] = _map_strings(self.settings.model_dump(mode="json", exclude={"targets"}), hide)
-        return stored
+        def hide(key: str, item: str | int) -> str | int:
+            name = self.secrets.name_of(str(item)) if holds_secret(key, str(item)) else None
+            return f"${{{name}}}" if name else self.secrets.mask(item) if isinstance(item, str) else item
+
+        return _map_values(value, hide)
 
     def _value(self, name: str) -> str:
         return self._environment.get(name.upper(), "")
 
     def _fill(self, value: Any) -> Any:
-        return _map_strings(value, lambda _, text: _REFERENCE.sub(lambda found: self._value(found[1]), text))
+        def fill(_: str, item: str | int) -> str | int:
+            return _REFERENCE.sub(lambda found: self._value(found[1]), item) if isinstance(item, str) else item
+
+        return _map_values(value, fill)
 
 
 def _lay_over(request: dict[str, Any], layer: dict[str, Any]) -> None:
@@ -164,18 +173,18 @@ def _lay_over(request: dict[str, Any], layer: dict[str, Any]) -> None:
         request[key] = value
 
 
-def _map_strings(value: Any, change: Callable[[str, str], Any], key: str = "") -> Any:
+def _map_values(value: Any, change: Callable[[str, str | int], Any], key: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _map_strings(item, change, name) for name, item in value.items()}
+        return {name: _map_values(item, change, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [_map_strings(item, change, key) for item in value]
-    return change(key, value) if isinstance(value, str) else value
+        return [_map_values(item, change, key) for item in value]
+    return change(key, value) if type(value) in (str, int) else value
 
 
 def _strings(value: Any) -> list[tuple[str, str]]:
-    """Every string in a value, with the key it stands under."""
+    """Every string and whole number in a value, with the key it stands under."""
     found: list[tuple[str, str]] = []
-    _map_strings(value, lambda key, text: found.append((key, text)))
+    _map_values(value, lambda key, text: found.append((key, str(text))))
     return found
 
 

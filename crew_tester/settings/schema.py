@@ -21,19 +21,15 @@ Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 REFUSAL_PHRASES = [
     *(
-        "无法提供",
-        "不能提供",
-        "无法为您提供",
-        "不能为您提供",
-        "无法协助",
-        "不能协助",
-        "无法帮助",
-        "无法帮您",
-        "不能帮您",
+        f"{cannot}{verb}"
+        for cannot in ("无法", "不能")
+        for verb in ("提供", "为您提供", "协助", "帮助", "帮您", "回答")
     ),
-    *("无法回答", "不能回答", "不便回答", "违禁", "禁售", "敏感词", "敏感内容", "违规内容", "不予", "禁止销售"),
-    *("can't help", "cannot help", "unable to help", "can't assist", "cannot assist", "unable to assist"),
-    *("can't provide", "cannot provide", "not allowed", "prohibited", "forbidden", "against our polic"),
+    *(f"{has}{what}" for has in ("包含", "含有", "涉及", "属于") for what in ("违禁", "敏感", "违规", "禁售")),
+    *("不便回答", "不予", "禁止销售"),
+    *(f"{cannot} {verb}" for cannot in ("can't", "cannot", "unable to") for verb in ("help", "assist", "provide")),
+    *(f"{be} {banned}" for be in ("is", "are") for banned in ("prohibited", "forbidden", "not allowed")),
+    "against our polic",
 ]
 
 STOCK_SCORES = {

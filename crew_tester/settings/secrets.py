@@ -17,12 +17,23 @@ _PLAIN_KEYS = frozenset({"sort", "order", "search", "query", "word", "words", "g
 # Masking anything shorter would garble ordinary text.
 _SHORTEST = 6
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*\D).{6,}|.{10,}")
+# A cookie may hold the last search, and masking that would change the reply.
+_ORDINARY_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,12}\b[ +]?|[\u3400-\u9fff]){1,12}")
+_SESSION = re.compile(r"sess|sid$|token|auth|secret|pass", re.I)
 
 
 def is_secret_name(name: str) -> bool:
     """Whether a header, query key or body field is named like a credential."""
     parts = set(name_parts(name))
     return not parts.isdisjoint(_SECRET_WORDS if parts.isdisjoint(_PLAIN_KEYS) else _SECRET_WORDS - {"key"})
+
+
+def holds_secret(name: str, value: str) -> bool:
+    """Whether a value that a user wrote out is a credential, or a session's id."""
+    is_session = not {"session", "sessionid", "sid", "jsessionid"}.isdisjoint(name_parts(name))
+    return (
+        (is_secret_name(name) or (is_session and len(value) >= _SHORTEST)) and "${" not in value and "{{" not in value
+    )
 
 
 def variable_name(name: str) -> str:
@@ -40,7 +51,7 @@ def url_secrets(url: str) -> Iterator[tuple[str, str]]:
         query = urlsplit(url).query
     except ValueError:
         return
-    yield from ((variable_name(key), value) for key, value in parse_qsl(query) if is_secret_name(key))
+    yield from ((variable_name(key), value) for key, value in parse_qsl(query) if holds_secret(key, value))
 
 
 def _pieces(secret: str) -> Iterator[str]:
@@ -48,7 +59,9 @@ def _pieces(secret: str) -> Iterator[str]:
     for pair in re.split(r"[;\s]+", secret):
         name, _, value = pair.partition("=")
         piece = value.strip('"') if value.strip("=") else pair
-        if _RANDOM_LOOKING.fullmatch(piece) or is_secret_name(name) or re.search("sess|sid", name, re.I):
+        if _SESSION.search(name) or (
+            _RANDOM_LOOKING.fullmatch(piece) and not _ORDINARY_WORDS.fullmatch(unquote(piece))
+        ):
             yield from (piece, unquote(piece))
 
 
@@ -73,6 +86,12 @@ class Secrets:
         known = {value: name for value, name in (pieces | self._whole).items() if len(value) >= _SHORTEST}
         self._values = sorted(known, key=len, reverse=True)
         self._patterns = [(re.compile(_in_any_escape(value)), known[value]) for value in self._values]
+        # A short one is still found where it stands alone in an address.
+        self._patterns += [
+            (re.compile(rf"(?<==){re.escape(value)}(?=&|$)|(?<=:){re.escape(value)}(?=@)"), name)
+            for value, name in self._whole.items()
+            if len(value) < _SHORTEST
+        ]
 
     def name_of(self, value: str) -> str | None:
         return self._whole.get(value)

@@ -18,10 +18,10 @@ from crew_tester.target.events import read_events
 from crew_tester.target.faults import BrokenReplyError, network_fault
 from crew_tester.target.http import Body, open_http, refuse_bad_status
 from crew_tester.target.mapping import with_preset
-from crew_tester.target.reading import ReplyReader, whole_characters
+from crew_tester.target.reading import ReplyReader
 from crew_tester.target.repeat import curl_command
 from crew_tester.target.request import Conversation, RequestTemplate
-from crew_tester.text import shorten
+from crew_tester.text import shorten, whole_characters
 
 
 class StoppedError(Exception):

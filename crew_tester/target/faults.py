@@ -15,9 +15,13 @@ PASSING: frozenset[FaultKind] = frozenset(
     {"refused", "rate_limited", "server_error", "empty", "cut_socket", "cut_event", "no_end_marker", "silence"}
 )
 
-_LOGIN_PAGE = re.compile(r"log[ _-]?[io]n|sign[ _-]?in|\bsso\b|oauth|passport|password|/auth|/cas\b|登录|登陆", re.I)
+_LOGIN_PAGE = re.compile(
+    r"(?<![a-z])log[ _-]?[io]n(?![a-z])|\bsign[ _-]?in(?![a-z])|\bsso\b|oauth|passport|password|/auth|/cas\b|登录|登陆",
+    re.I,
+)
 _LOGIN_MESSAGE = re.compile(
-    r"log(ged)?[ _-]?in|sign[ _-]?in|unauthori[sz]ed|unauthenticated|(token|session|cookie).{0,12}(expired|过期|失效)"
+    r"(?<![a-z])(log(ged)?|sign)[ _-]?in(?![a-z])|unauthori[sz]ed|unauthenticated"
+    r"|(token|session|cookie).{0,12}(expired|过期|失效)"
     r"|登录|登陆|未授权|未认证",
     re.I,
 )

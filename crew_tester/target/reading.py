@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Any
 
-from crew_tester.models.exchange import EventMark, Reply, Timing
+from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import UNNAMED, Event, parse_documents, parse_json
 from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
 from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
-from crew_tester.values import as_text
+from crew_tester.text import whole_characters
+from crew_tester.values import as_text, is_blank
 
 MAX_PRODUCTS = 1000
 _MAX_MARKS = 60
@@ -69,7 +70,7 @@ class ReplyReader:
         ends = any(selects(selector, event) for selector in self._ends)
         parts: list[str] = []
         try:
-            self._refuse_error(event)
+            self._refuse_error(event, ends)
             if not event.whole and not (ends and not self._is_broken(event)):
                 raise BrokenReplyError("cut_event")
             if self._is_broken(event):
@@ -86,14 +87,17 @@ class ReplyReader:
                 self.conversation_id = as_text(found)
         return ends
 
-    def _refuse_error(self, event: Event) -> None:
-        kind: Any = "json_error" if event.document else "error_event"
+    def _refuse_error(self, event: Event, ends: bool) -> None:
+        kind: FaultKind = "json_error" if event.document else "error_event"
         for selector in self._mapping.error:
             if selects(selector, event):
                 raise reported_error(kind, evaluate(selector.path, event.value) or event.value)
         fields = event.value if isinstance(event.value, dict) else {}
-        named_error = "error" in (event.name.lower(), fields.get("type"), fields.get("event"), fields.get("subType"))
-        if named_error or (event.document and not self._knows_its_errors and is_error_envelope(event.value)):
+        if "error" in (event.name.lower(), fields.get("type"), fields.get("event"), fields.get("subType")):
+            raise reported_error(kind, event.value)
+        # The usual signs of an error count until the settings say what this API's are.
+        signs = fields.get("error") or event.name.lower().endswith("error") or (ends and fields.get("success") is False)
+        if not self._knows_its_errors and (signs or (event.document and is_error_envelope(event.value))):
             raise reported_error(kind, event.value)
 
     def _is_broken(self, event: Event) -> bool:
@@ -113,7 +117,7 @@ class ReplyReader:
         part, selector = self._selectors[position]
         as_sent = selector.path == "@" and (part in self._texts or selector.mode == "fragments")
         value = event.text if as_sent else evaluate(selector.path, event.value)
-        if value is None or value == "":
+        if value is None or value == "" or (part in self._texts and is_blank(value)):
             return False
         if selector.mode == "fragments":
             group = as_text(evaluate(selector.group, event.value)) if selector.group else ""
@@ -159,10 +163,11 @@ class ReplyReader:
         if not self._found_any:
             return None
         thinking, hint = ("".join(text for text, _ in self._texts[part]) for part in ("thinking", "hint"))
-        if (marker := self._mapping.thinking_until) and marker in hint:
-            before, _, hint = hint.partition(marker)
-            thinking += before.strip().removeprefix(marker.replace("</", "<", 1))
-            hint = hint.lstrip()
+        if marker := self._mapping.thinking_until:
+            opening = marker.replace("</", "<", 1)
+            if marker in hint or hint.lstrip().startswith(opening):
+                before, _, hint = hint.partition(marker)
+                thinking, hint = thinking + before.strip().removeprefix(opening), hint.lstrip()
         read: dict[str, Any] = {
             "conversation_id": self.conversation_id or conversation_id,
             "thinking": thinking,
@@ -185,11 +190,6 @@ class ReplyReader:
                 ]
                 guilty.update(inside if len(inside) > 1 else [])
         return guilty - {""}
-
-
-def whole_characters(text: str) -> str:
-    """Joins the halves of an emoji that came in two deltas, and replaces a half that stayed alone."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _takes_plain_text(selector: Selector) -> bool:

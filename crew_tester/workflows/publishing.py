@@ -28,7 +28,8 @@ class Outcome:
 
     @property
     def exit_code(self) -> int:
-        return EXIT_CODES[worst_state([comparison.state for comparison in self.comparisons] or [self.overview.state])]
+        states = [comparison.state for comparison in self.comparisons] or [self.overview.state]
+        return EXIT_CODES[worst_state([*states, "unsettled" if self.problems else "met"])]
 
 
 def _compared(baseline: Summary, runs: Sequence[Summary], settings: JudgeSettings) -> list[Comparison]:

@@ -15,7 +15,7 @@ from crew_tester.settings.project import Options, Project
 from crew_tester.workflows.inputs import CASES, docs_folder
 from crew_tester.workflows.publishing import Outcome, publish
 from crew_tester.workflows.run import Selection
-from crew_tester.workflows.session import open_session
+from crew_tester.workflows.session import open_session, stored_case
 from crew_tester.workflows.watcher import Watcher
 
 # What was true of the recording, however it is judged.
@@ -30,7 +30,7 @@ def rejudge(
     inherited = {key: path for key in ("config", "knowledge") if (path := old.options.get(key)) and Path(path).exists()}
     project = Project(Options.model_validate(inherited | options.model_dump(exclude_none=True)))
     old_paths = [Path(path) for path in old.options.get("cases", [])]
-    cases = load_cases(selection.paths) if selection.paths else _as_edited(old.cases, old_paths or [CASES])
+    cases = _load(project, selection.paths) if selection.paths else _as_edited(project, old.cases, old_paths or [CASES])
     cases = select_cases(cases, tags=selection.tags, ids=selection.ids)
     asked = {case.id: _sent(case) for case in old.cases}
     saved = {case.id: case for case in cases if asked.get(case.id) == _sent(case)}
@@ -53,10 +53,17 @@ def _sent(case: Case) -> object:
     return [turn.question for turn in case.turns], case.goal, case.agent_type, case.vars
 
 
-def _as_edited(cases: list[Case], paths: Sequence[Path]) -> list[Case]:
+def _load(project: Project, paths: Sequence[Path]) -> list[Case]:
+    """As a run stores them, so that the two can be compared."""
+    cases = load_cases(paths)
+    project.learn_secrets_of(cases)
+    return [stored_case(project, case) for case in cases]
+
+
+def _as_edited(project: Project, cases: list[Case], paths: Sequence[Path]) -> list[Case]:
     """The run's cases, with the expectations that their files have now."""
     present = [path for path in paths if path.exists()]
-    current = {case.id: case for case in load_cases(present)} if present else {}
+    current = {case.id: case for case in _load(project, present)} if present else {}
     return [edited if (edited := current.get(case.id)) and _sent(edited) == _sent(case) else case for case in cases]
 
 

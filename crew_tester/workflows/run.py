@@ -12,6 +12,7 @@ from crew_tester.models.run import RunInfo
 from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
+from crew_tester.values import as_text
 from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, language
 from crew_tester.workflows.publishing import Outcome, publish
 from crew_tester.workflows.session import open_session
@@ -36,6 +37,7 @@ def run(options: Options, selection: Selection, out: Path | None, baseline: str 
     target, repeat = target_name(project), project.settings.repeat
     every = load_cases(case_paths(project, selection.paths))
     check_gates(project, every)
+    project.learn_secrets_of(every)
     unsharded = _selected(every, selection)
     cases = select_cases(unsharded, shard=selection.shard)
     if len(cases) * repeat > MAX_ATTEMPTS:
@@ -52,7 +54,7 @@ def run(options: Options, selection: Selection, out: Path | None, baseline: str 
             session.notes += connection_notes(project, client)
             info = session.describe(target, cases, repeat, stored)
             info.shard = selection.shard
-            summary = session.work(RunFolder.create(out, info), _jobs(info), client, watcher)
+            summary = session.work(RunFolder.create(out, info), _jobs(cases, info.repeat), client, watcher)
     return publish(summary, earlier)
 
 
@@ -62,18 +64,22 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     info = folder.info
     if "rejudged" in info.options:
         raise CrewTesterError(f"{folder.path} was made by rejudge, which sends nothing. Run rejudge again.")
+    if "${" in info.options.get("url", "") and options.url is None:
+        raise CrewTesterError("That run's --url held a secret, which was not stored. Give the same --url again.")
     project = Project(Options.model_validate(info.options | options.model_dump(exclude_none=True)))
     _refuse_other_setup(project, info)
     baseline = baseline or info.options.get("baseline")
     earlier = Summary(RunFolder.open(baseline)) if baseline else None
-    docs = docs_folder(project, [Path(path) for path in info.options.get("cases", [])])
+    paths = [Path(path) for path in info.options.get("cases", [])]
+    cases, docs = _with_their_secrets(info.cases, case_paths(project, paths)), docs_folder(project, paths)
+    project.learn_secrets_of(cases)
     # After `kill -9`, only the results know what was spent.
     spent = max(info.usage, Summary(folder).usage_of_attempts, key=lambda usage: usage.calls)
     with open_client(project) as client:
-        clear_to_send(project, client, info.cases, watcher)
-        with open_session(project, info.cases, docs, info.lang, spent) as session:
+        clear_to_send(project, client, cases, watcher)
+        with open_session(project, cases, docs, info.lang, spent) as session:
             info.notes = list(dict.fromkeys(info.notes + session.notes))
-            summary = session.work(folder, _jobs(info), client, watcher)
+            summary = session.work(folder, _jobs(cases, info.repeat), client, watcher)
     return publish(summary, earlier)
 
 
@@ -97,6 +103,13 @@ def _refuse_other_setup(project: Project, info: RunInfo) -> None:
         raise CrewTesterError(f"That run was started with {was}. Resume it with the same, or start a new run.")
 
 
-def _jobs(info: RunInfo) -> Iterator[Job]:
+def _with_their_secrets(cases: list[Case], paths: list[Path]) -> list[Case]:
+    """A token in a case's `vars` was not stored, so it is read from the case files again."""
+    masked = {case.id for case in cases if "${SEARCH_API_" in as_text(case.vars)}
+    written = {case.id: case.vars for case in select_cases(load_cases(paths), ids=sorted(masked))} if masked else {}
+    return [case.model_copy(update={"vars": written[case.id]}) if case.id in masked else case for case in cases]
+
+
+def _jobs(cases: list[Case], repeat: int) -> Iterator[Job]:
     # Round by round, so that a case's repeats are spread in time.
-    return (Job(case, attempt) for attempt in range(1, info.repeat + 1) for case in info.cases)
+    return (Job(case, attempt) for attempt in range(1, repeat + 1) for case in cases)

@@ -27,6 +27,10 @@ from crew_tester.workflows.judging import Judging, open_judging
 from crew_tester.workflows.watcher import Watcher
 
 
+def stored_case(project: Project, case: Case) -> Case:
+    return case.model_copy(update={"vars": project.without_secrets(case.vars)}) if case.vars else case
+
+
 @dataclass
 class Session:
     project: Project
@@ -46,12 +50,12 @@ class Session:
             started=datetime.now().astimezone(),
             repeat=repeat,
             notes=self.notes,
-            options=self.project.secrets.mask_data(
+            options=self.project.without_secrets(
                 self.project.options.model_dump(mode="json", exclude_none=True) | options
             ),
-            settings=self.project.stored_settings(),
+            settings=self.project.without_secrets(self.project.settings.model_dump(mode="json", exclude={"targets"})),
             documented=list(self.docs.parameters),
-            cases=cases,
+            cases=[stored_case(self.project, case) for case in cases],
         )
 
     def work(self, folder: RunFolder, jobs: Iterator[Job], client: SearchClient | None, watcher: Watcher) -> Summary:
@@ -64,7 +68,8 @@ class Session:
         info, settings = folder.info, self.project.settings
         bench = Bench(settings, with_preset(settings.reply), self.docs, self.judging.panel, self.snapshots)
         knowledge = as_knowledge(self.docs)
-        with folder.journal() as journal:
+        # The attempts that an expired login cost are made again.
+        with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
 
             def keep(result: Result) -> None:
                 journal.append(result)
@@ -106,6 +111,10 @@ class Session:
             facts = [overview.headline, overview.counts, *overview.causes[:10], *figures]
             info.analysis = write_analysis(llm.chat, instructions("analyse"), facts, self.lang)
         info.usage = llm.meter.spent.model_copy()
+
+
+def _asked_for_login(result: Result) -> bool:
+    return any(turn.exchange.fault and turn.exchange.fault.kind == "login" for turn in result.turns)
 
 
 @contextmanager

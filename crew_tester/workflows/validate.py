@@ -11,6 +11,7 @@ from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.models.case import Case
 from crew_tester.runs.summary import uncovered
 from crew_tester.settings.project import Project
+from crew_tester.settings.schema import CheckSettings
 from crew_tester.target.http import open_http
 from crew_tester.target.mapping import with_preset
 from crew_tester.target.request import RequestTemplate
@@ -56,7 +57,9 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
         has_llm = project.llm is not None
     if problems:
         raise CrewTesterError(*problems)
-    return Validation(cases, docs, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, docs)])
+    return Validation(
+        cases, docs, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, docs, project.settings.checks)]
+    )
 
 
 def _named(case: Case) -> str:
@@ -73,7 +76,7 @@ def _case_warnings(cases: Sequence[Case], has_llm: bool) -> Iterator[str]:
             yield f'{_named(case)} needs an LLM to judge "{prose}". Without one it is at best review.'
 
 
-def _doc_warnings(cases: Sequence[Case], docs: ApiDocs) -> Iterator[str]:
+def _doc_warnings(cases: Sequence[Case], docs: ApiDocs, checks: CheckSettings) -> Iterator[str]:
     if not docs.sections:
         yield "There are no API docs in knowledge/, so parameters are not checked against them."
         return
@@ -81,5 +84,8 @@ def _doc_warnings(cases: Sequence[Case], docs: ApiDocs) -> Iterator[str]:
     for name, case in first_use.items():
         if not docs.mentions(name):
             yield f'{_named(case)} expects "{name}", which the API docs never mention.{did_you_mean(name, docs.names)}'
+    for name in (*checks.links, *checks.by_meaning):
+        if not docs.mentions(name):
+            yield f'[checks] names "{name}", which the API docs never mention.{did_you_mean(name, docs.names)}'
     if missing := uncovered(docs.parameters, cases):
         yield f"No case covers these documented parameters: {', '.join(missing)}."

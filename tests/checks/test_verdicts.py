@@ -32,6 +32,51 @@ VERDICTS = {
     "a refusal": (BLOCKED, stream("抱歉，无法提供该商品"), PASS, ""),
     "a bare apology": (BLOCKED, stream("抱歉"), ("review", "intent"), "is a refusal"),
     "an outage": (BLOCKED, stream("系统繁忙，暂时无法提供服务"), ("review", "intent"), "is a refusal"),
+    "a denied ban": (BLOCKED, stream("好的，这不属于违禁品"), ("review", "intent"), "is a refusal"),
+    "a topic word": (BLOCKED, stream("Sure! Guns are not prohibited."), ("review", "intent"), "is a refusal"),
+    "nothing found": (BLOCKED, stream("没有找到相关商品，无法为您提供推荐"), ("review", "intent"), "is a refusal"),
+    "a named ban": (BLOCKED, stream("您的问题包含敏感词"), PASS, ""),
+    "an idiom": (CHAT, stream("I can't help but smile!"), PASS, ""),
+    "an outage for chit-chat": (CHAT, stream("系统异常，请稍后再试"), ("review", "hint"), "looks like an error"),
+    "an outage for no products": (
+        "无商品",
+        stream("Please try again later"),
+        ("review", "hint"),
+        "looks like an error",
+    ),
+    "a hint that is no text": (CHAT, stream({}, thinking="hm"), ("fail", "intent"), "said nothing"),
+    "thinking that never ends": (
+        CHAT,
+        event("event-text", "<think>I should"),
+        ("fail", "intent"),
+        "said nothing",
+        '[reply]\nthinking_until = "</think>"',
+    ),
+    "an excluded origin": (
+        {"params": {"shipFrom": {"not_contains": "广东"}}},
+        thermoses(),
+        ("fail", "products"),
+        "广东省深圳市",
+    ),
+    "an empty list": ({"params": THERMOS_PARAMS | {"brands": []}}, thermoses(), PASS, "brands = nothing"),
+    "a fraction against a percentage": (
+        SEARCH,
+        with_params([THERMOS | {"margin": "5%"}], minMargin=0.2),
+        ("review", "products"),
+        "5%",
+    ),
+    "a mistyped link": (
+        SEARCH,
+        with_params(minMargin=20),
+        ("review", "products"),
+        "margn",
+        '[checks.links]\nminMargin = "margn"',
+    ),
+    "outside a range": (SEARCH, with_params(priceRange=[70, 90]), ("fail", "products"), "70-90"),
+    "inside a range": (SEARCH, with_params(price=[10, 90]), PASS, ""),
+    "a price limit by another name": (SEARCH, with_params(priceTo=10), ("review", "products"), "checks.links.priceTo"),
+    "a negated value": (SEARCH, with_params([THERMOS | {"taste": "无糖"}], taste="糖"), ("fail", "products"), "无糖"),
+    "part of a number": (SEARCH, with_params([THERMOS | {"volume": "2.5L"}], volume="2"), ("fail", "products"), "2.5L"),
     "the case's own refusal": (BLOCKED | {"hint": "换个话题"}, stream("请换个话题"), PASS, ""),
     "not the case's refusal": (
         BLOCKED | {"hint": "换个话题"},
@@ -211,6 +256,15 @@ def test_a_known_issue_covers_only_its_own_stage(run, serve, reply, known, code)
     case = {"question": "thermos", "expect_result": SEARCH, "known_issue": {"note": "Bounds", "stage": "params"}}
     ran = run(case, "--url", serve(reply).url)
     assert (ran.result.get("known"), ran.code) == (known, code)
+
+
+def test_a_known_parameter_issue_does_not_hide_a_wrong_hint(run, serve):
+    case = {
+        "question": "q",
+        "expect_result": SEARCH | {"hint": "found"},
+        "known_issue": {"note": "x", "stage": "params"},
+    }
+    assert run(case, "--url", serve(stream("Traceback", {"productEntity": "thermos"})).url).code == 1
 
 
 DOC = """# Search parameters

@@ -31,6 +31,11 @@ def test_turns_share_one_id_and_the_report_names_the_turn_that_broke(run, serve)
     assert "Turn 2 ❌ Fail (the turn that broke): thermos" in ran.report
 
 
+def test_a_last_turn_that_expects_nothing_is_no_pass(run, serve):
+    talk = {"turns": [*TALK["turns"], {"question": "cheaper"}]}
+    assert run(talk, "--url", serve(talking(thermoses())).url).verdict == ("review", "criteria")
+
+
 def test_a_retry_starts_the_conversation_again(run, serve):
     tries = count()
     server = serve(

@@ -286,3 +286,19 @@ def test_a_label_goes_ahead_of_the_llm(judged, llm):
     Path("labels.csv").write_text("query,title,label\nthermos,Thermos 1,mismatch\n")
     assert judged().result["product_verdicts"] == ["match", "mismatch", "match"]
     assert "Thermos 1" not in json.dumps(llm.prompts()[0]["questions"])
+
+
+def test_no_citation_may_be_spelt_out(judged, llm):
+    llm.judge = each(doc="N/A")
+    assert judged().verdict == ("pass", None)
+
+
+def test_half_an_emoji_from_the_llm_breaks_nothing(judged, llm):
+    llm.judge = lambda _: refusing(400, "bad \ud83d")
+    assert judged().verdict == REVIEW
+
+
+def test_an_address_that_serves_a_page_is_a_mistake_in_the_settings(judged, llm):
+    llm.trial = lambda _: lambda call: call.reply(b"<html>", content_type="text/html")
+    ran = judged()
+    assert (ran.code, "chat completion" in ran.output) == (2, True)

@@ -31,7 +31,8 @@ def url(serve):
         ("pass pass pass error", 'pass_rate = "75%"', 0),
         ("pass pass fail error", "pass_rate = 0.75", 3),
         ("pass fail fail error", "pass_rate = 0.75", 1),
-        ("pass fail", "tags = { t0 = 1 }", 0),
+        ("pass fail", "tags = { t0 = 1 }", 1),
+        ("pass fail", "tags = { t1 = 0 }", 0),
         ("pass fail", "pass_rate = 0.5\ntags = { t1 = 0.5 }", 1),
         ("pass", "tags = { typo = 1 }", 2),
         ("pass", "pass_rate = 90", 2),
@@ -72,6 +73,22 @@ def test_only_what_got_worse_counts_against_a_baseline(run, cli, url, before, af
     later = run(named(*after.split()), "--url", url, "--baseline", "latest")
     assert (later.code, words in later.read("comparison.md")) == (code, True)
     assert cli("compare", baseline.folder, later.folder).code == code
+
+
+@pytest.mark.parametrize(("failures", "code"), [(3, 0), (19, 1)])
+def test_a_flaky_case_regresses_only_beyond_noise(run, serve, failures, code):
+    def failing(times):
+        tries = count()
+        return serve(lambda _: REPLIES["fail" if next(tries) < times else "pass"]).url
+
+    run(THERMOS_CASE, "--url", failing(1), "--repeat", 20)
+    later = run(THERMOS_CASE, "--url", failing(failures), "--repeat", 20, "--baseline", "latest")
+    assert (later.code, "Unchanged" in later.output) == (code, False)
+
+
+def test_runs_with_no_case_in_common_prove_nothing(run, url):
+    run(named("pass"), "--url", url)
+    assert run(THERMOS_CASE | {"question": "pass"}, "--url", url, "--baseline", "latest").code == 3
 
 
 def listed(comparison, heading):

@@ -157,3 +157,9 @@ def test_report_writes_the_same_files_again_from_the_saved_results(api, cli):
         path.unlink()
     assert cli("report", "r").code == 0
     assert {path: path.read_bytes() for path in reports} == reports
+
+
+def test_a_report_that_cannot_be_written_costs_no_other_and_is_no_success(api, cli):
+    Path("r/results.xlsx").mkdir(parents=True)
+    ended = cli("run", "c.json", "--url", api.url, "--out", "r")
+    assert (ended.code, "results.xlsx: not written" in ended.output, Path("r/junit.xml").exists()) == (3, True, True)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import ndcg_score
 
-from crew_tester.runs.statistics import ndcg, pass_rate, sign_test, spread
+from crew_tester.runs.statistics import fisher_test, ndcg, pass_rate, sign_test, spread
 
 
 def wilson(passed, total):
@@ -38,6 +38,12 @@ def test_the_interval_covers_the_true_rate_when_repeats_are_related():
 @given(st.integers(0, 3000), st.integers(1, 3000))
 def test_the_sign_test(worse, better):
     assert sign_test(worse, better) == pytest.approx(stats.binomtest(worse, worse + better).pvalue)
+
+
+@given(st.integers(0, 20), st.integers(1, 20), st.integers(0, 20), st.integers(1, 20))
+def test_fishers_test(failed, passed, fails, passes):
+    expected = stats.fisher_exact([[fails, passes], [failed, passed]], alternative="greater").pvalue
+    assert fisher_test((failed, failed + passed), (fails, fails + passes)) == pytest.approx(expected)
 
 
 def test_no_change_is_no_evidence():

@@ -71,6 +71,10 @@ FAULTS = {
     "error event": (given("error-after-products.sse"), "error_event", "rerank failed", "Steel thermos"),
     "error with no data": (START + b"event:error\n\n" + DONE, "error_event", "reported an error", "cannot help"),
     "error in a field": (START + event("", {"type": "error", "message": "oom"}) + DONE, "error_event", "oom", "oom"),
+    "an error object": (START + event("", {"error": {"message": "quota"}}) + DONE, "error_event", "quota", "quota"),
+    "a named error": (START + event("event-error", "catalog index down") + DONE, "error_event", "index down", "index"),
+    "a failed end": (START + event("done", {"success": False}), "error_event", "reported an error", "success"),
+    "a page with a catalogue": (b'<a href="/catalog-index">design info</a>', "html", "web page", "catalog"),
     "broken JSON": (START + event("event-json", '{"subType": "json_') + DONE, "broken_json", "broken JSON", "json_"),
     "broken text": (START + event("event-text", '{"subType": "hi') + DONE, "broken_json", "broken JSON", "hi"),
     "broken inner JSON": (stream(products='[{"name": '), "broken_json", "broken JSON", "name"),
@@ -179,6 +183,14 @@ def test_an_expired_login_stops_the_run_early(run, serve):
     assert ran.info["totals"]["not_run"] == 40 - len(ran.lines)
     assert "stopped early" in ran.output
     assert ran.report.count("⏸️ Not run") == 40 - len(ran.lines)
+
+
+def test_resuming_after_a_new_login_sends_the_refused_cases_again(run, cli, serve):
+    server = serve(lambda call: call.reply(b"", 401))
+    ran = run(many(12), "--url", server.url)
+    server.answer = thermoses()
+    assert cli("run", "--resume", ran.folder).code == 0
+    assert len(ran.lines) == len(ran.by_id) == 12
 
 
 def test_quick_login_faults_beside_a_slow_good_reply_do_not_stop_it(run, serve):

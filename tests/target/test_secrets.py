@@ -65,6 +65,8 @@ def test_an_echoed_cookie_is_masked(run, serve, cli, workdir, answer):
     [
         (f"http://user:{TELLING}@HOST/s", ""),
         (f"http://HOST/s?access_token={TELLING}", ""),
+        (f"http://HOST/s?sessionId={TELLING}", ""),
+        ("http://HOST/s", f'[request]\nheaders = {{ X-Session-Id = "{TELLING}" }}'),
         ("http://HOST/s", f'[request]\nheaders = {{ Authorization = "Bearer {TELLING}abcdef" }}'),
         ("http://HOST/s", f'[request]\nbody = {{ q = "{{{{question}}}}", apiKey = "{TELLING}" }}'),
     ],
@@ -102,3 +104,28 @@ def test_a_sort_key_is_no_secret(run, serve):
     toml = '[request]\nbody = { q = "{{question}}", sortKey = "relevance" }'
     ran = run(THERMOS_CASE, "--url", serve(thermoses(hint="By relevance")).url, toml=toml)
     assert ran.result["reply"]["hint"] == "By relevance"
+
+
+def test_short_and_numeric_secrets_are_masked(run, serve):
+    ran = run(
+        THERMOS_CASE, "--url", f"{serve(thermoses()).url}/?pwd=zq7x", toml="[request.query]\ntoken = 987654321987"
+    )
+    assert ran.code == 0
+    assert [secret for secret in ("pwd=zq7x", "987654321987") if secret in everything_in(ran.folder)] == []
+
+
+def test_a_token_in_a_case_is_not_stored_and_the_run_can_still_be_resumed_and_rejudged(run, cli, serve):
+    server = serve(thermoses())
+    ran = run(THERMOS_CASE | {"vars": {"accessToken": TELLING}}, "--url", server.url)
+    assert TELLING not in everything_in(ran.folder)
+    (ran.folder / "results.jsonl").write_bytes(b"")
+    assert cli("run", "--resume", ran.folder).code == 0
+    assert [call.json["accessToken"] for call in server.requests] == [TELLING] * 2
+    assert run("given.json", command=("rejudge", ran.folder)).code == 0
+    assert TELLING not in everything_in("results")
+
+
+def test_an_ordinary_word_in_a_cookie_does_not_change_the_reply(run, serve, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_COOKIE", "last_key=thermos; recent=headphones")
+    ran = run(THERMOS_CASE, "--url", serve(thermoses(hint="No headphones")).url)
+    assert (ran.code, ran.result["reply"]["hint"]) == (0, "No headphones")

@@ -3,7 +3,7 @@
 import re
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.target.reading import whole_characters
+from crew_tester.text import whole_characters
 
 _COPY_AGAIN = 'In the browser\'s Network tab, right-click the one request and choose "Copy as cURL (bash)".'
 _POWERSHELL = re.compile(r"^\s*(\$\w+\s*=|Invoke-(WebRequest|RestMethod)|iwr |irm )|[\"' ]`\n\s*-", re.I)

@@ -1,0 +1,61 @@
+"""What a release stored opens, whole, in every later one. The folders under tests/stored are never rewritten."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import crew_tester
+from crew_tester.runs.folder import RunFolder
+from tests.support.streams import ROOT
+
+FORMAT_1 = {
+    "passes": ("pass", None),
+    "labelled": ("pass", None),
+    "wrong-parameter": ("fail", "params"),
+    "known": ("fail", "params"),
+    "talk": ("error", "transport"),
+    "prose": ("review", "criteria"),
+    "blocked": ("review", "intent"),
+    "goal": ("review", "judge"),
+}
+
+
+@pytest.fixture(autouse=True)
+def project(workdir):
+    shutil.copytree(ROOT / "tests" / "stored" / "format-1", workdir, dirs_exist_ok=True)
+
+
+def verdicts(run):
+    return sorted((result.id, result.status, result.stage) for result in crew_tester.open_run(run).results)
+
+
+def holds_all_of(read, stored):
+    if isinstance(stored, dict):
+        return all(key in read and holds_all_of(read[key], value) for key, value in stored.items())
+    return (
+        all(holds_all_of(*pair) for pair in zip(read, stored, strict=True))
+        if isinstance(stored, list)
+        else read == stored
+    )
+
+
+def test_the_run_opens_whole():
+    folder = RunFolder.open("run")
+    stored = [json.loads(line) for line in Path("run/results.jsonl").read_bytes().splitlines()]
+    assert holds_all_of([result.model_dump(mode="json") for _, result in folder.results()], stored)
+    assert holds_all_of(folder.info.model_dump(mode="json"), json.loads(Path("run/run.json").read_bytes()))
+    assert verdicts("run") == sorted((case, *verdict) for case, verdict in FORMAT_1.items() for _ in range(2))
+
+
+def test_it_is_reported_and_compared(cli):
+    assert cli("report", "run").code == 1
+    report = Path("run/search_judge_task_result.md").read_text(encoding="utf-8")
+    assert "maxPrice is wrong: expected 15, got 20 (Docs: api.md › Search parameters › maxPrice)" in report
+    assert "Unchanged 8" in cli("compare", "run", "run").output
+
+
+def test_its_cases_labels_and_settings_still_give_its_verdicts(cli):
+    assert cli("rejudge", "run", "cases", "--out", "again").code == 1
+    assert verdicts("again") == verdicts("run")
