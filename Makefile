@@ -10,6 +10,9 @@ install = @echo "Installing $(1) into $(VENV)"; \
 	$(PY) -m uv pip install -q --python $(PY) $(addprefix --index-url ,$(INDEX)) -c constraints.txt -e '$(1)' \
 	|| $(PIP) install -q -c constraints.txt -e '$(1)'
 
+# Without cached bytecode, every start compiles crewAI again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 run: $(VENV)/.run

@@ -14,8 +14,9 @@ from typing import Any
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "crew_tester"]
-# None of the developer's own keys or addresses.
-CLEAN = {name: value for name, value in os.environ.items() if not name.startswith(("SEARCH_API", "OPENAI", "MODEL"))}
+# None of the developer's own keys or addresses, and bytecode cached as on a user's machine.
+_LEFT_OUT = ("SEARCH_API", "OPENAI", "MODEL", "PYTHONDONTWRITEBYTECODE")
+CLEAN = {name: value for name, value in os.environ.items() if not name.startswith(_LEFT_OUT)}
 
 
 @dataclass(frozen=True)
