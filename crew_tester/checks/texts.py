@@ -65,9 +65,10 @@ def criteria_hold(scene: Scene) -> Iterator[Pending]:
 
 def _digest(scene: Scene) -> str:
     """The reply in one line. It ends in a hash, so that a person's label holds for this very reply and no other."""
-    whole = as_text([scene.questions, scene.reply.model_dump(exclude={"conversation_id"})])
-    readable = " | ".join(filter(None, [scene.questions[-1], scene.reply.hint, "; ".join(scene.names)]))
-    return f"{shorten(readable, 600)} #{hashlib.sha256(whole.encode()).hexdigest()[:10]}"
+    reply = scene.reply
+    whole = as_text([scene.questions, reply.model_dump(exclude={"conversation_id"})])
+    readable = " | ".join(map(as_text, filter(None, [scene.questions[-1], reply.hint, reply.params, *reply.products])))
+    return f"{shorten(readable, 3000)} #{hashlib.sha256(whole.encode()).hexdigest()[:10]}"
 
 
 def scores_reach_their_thresholds(scene: Scene) -> Iterator[Pending]:

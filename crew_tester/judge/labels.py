@@ -26,8 +26,10 @@ _BEST_GRADE = 3
 _GRADES = {"Exact": 3, "Substitute": 2, "Complement": 1, "Irrelevant": 0, "match": 3, "mismatch": 0}
 _SPELLINGS = {
     **{spelling: name for name in ("Exact", "Substitute", "Complement", "Irrelevant") for spelling in (name, name[0])},
-    **dict.fromkeys(("match", "yes", "y", "1", "true", "是", "匹配", "相关", "√", "✓", "✔"), "match"),
-    **dict.fromkeys(("mismatch", "no", "n", "0", "false", "否", "不匹配", "不相关", "×", "✗", "✘"), "mismatch"),
+    **dict.fromkeys(("match", "yes", "y", "1", "true", "是", "匹配", "通过", "符合", "相关", "√", "✓", "✔"), "match"),
+    **dict.fromkeys(
+        ("mismatch", "no", "n", "0", "false", "否", "不匹配", "不通过", "不符合", "不相关", "×", "✗", "✘"), "mismatch"
+    ),
 }
 _BY_FOLDED = {fold(spelling): name for spelling, name in _SPELLINGS.items()}
 
@@ -99,7 +101,7 @@ def _read_label(row: Row, problems: list[str]) -> Label | None:
     ]
     if written is None:
         label = shorten(cells["label"])
-        fix = did_you_mean(label, _GRADES) or f" Write yes or no (是, 否), or one of {', '.join(_GRADES)}."
+        fix = did_you_mean(label, _GRADES) or f" Write yes or no (匹配, 不匹配), or one of {', '.join(_GRADES)}."
         mistakes.append(f'unknown label "{label}".{fix}')
     if kind is None:
         mistakes.append(f'unknown kind "{shorten(cells["kind"])}". Write product, meaning or refusal.')

@@ -34,6 +34,8 @@ class RunInfo(BaseModel):
     model: str | None = None
     lang: Language
     started: datetime
+    # When the replies were fetched, if this run only judged them again.
+    recorded: datetime | None = None
     finished: datetime | None = None
     stopped: Literal["interrupted", "login", "disk"] | None = None
     repeat: int = 1

@@ -31,11 +31,13 @@ def comparison_lines(comparison: Comparison, words: Words) -> list[str]:
     worse, better = comparison.worse_and_better
     noise = "beyond_noise" if comparison.p_value < SIGNIFICANCE else "within_noise"
     regressed = [change.after for change in comparison.having("regressed") if change.after]
-    return [
-        words.labelled(words(f"compare.{comparison.state}"), words.joined(counts)),
-        words(f"compare.{noise}", worse=worse, better=better, p=f"{comparison.p_value:.2g}"),
-        *(cause_line(cause, cases, words) for cause, cases in by_cause(regressed)),
-    ]
+    lines = [words.labelled(words(f"compare.{comparison.state}"), words.joined(counts))]
+    if worse or better:
+        lines.append(words(f"compare.{noise}", worse=worse, better=better, p=f"{comparison.p_value:.2g}"))
+    if open_cases := comparison.without_verdict:
+        example = words.value(case_question(open_cases[0].case))
+        lines.append(words("compare.without_verdict", count=len(open_cases), example=example))
+    return lines + [cause_line(cause, cases, words) for cause, cases in by_cause(regressed)]
 
 
 def comparison_markdown(comparisons: Sequence[Comparison], words: Words) -> Iterator[str]:

@@ -12,7 +12,7 @@ from crew_tester.models.finding import Finding
 from crew_tester.models.result import Result, TurnResult
 from crew_tester.reports.overview import Overview, rate_text
 from crew_tester.reports.reasons import explanation, turn_reasons
-from crew_tester.reports.rows import Row
+from crew_tester.reports.rows import Row, status_of
 from crew_tester.reports.words import Words, percent, printable
 from crew_tester.runs.attempts import PARAM_CODES, STANDINGS, ranking
 from crew_tester.runs.summary import Group
@@ -47,7 +47,7 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         + [(summary.folder.path.name, summary.overall.rate.share)],
         percent=percent,
         labels=_embedded(labels),
-        rows=(_embedded(_row(row)) for row in rows),
+        rows=(_embedded(_row(row, words)) for row in rows),
         details=(_embedded(_details(row, overview)) for row in rows),
     )
 
@@ -69,14 +69,14 @@ def _histogram(seconds: list[float]) -> list[tuple[float, float, int]]:
     return [(low + width * at, low + width * (at + 1), counts[at]) for at in range(_LATENCY_BINS)]
 
 
-def _row(row: Row) -> dict[str, Any]:
+def _row(row: Row, words: Words) -> dict[str, Any]:
     record = row.record
     return {
         "id": record.case.id,
         "standing": record.standing,
         "stage": record.worst.cause.stage if record.worst and record.worst.cause else "",
         "tags": record.case.tags,
-        "status": row.status,
+        "status": status_of(record, words),
         "question": row.question,
         "cells": [row.params, row.products, row.hint],
         "reasons": [] if record.standing == "pass" else row.reasons,

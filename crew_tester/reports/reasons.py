@@ -53,6 +53,8 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
     ):
         (part,) = stated
         key, bare = (f"text_{part}", [part]) if part in ("contains", "not_contains") else (key, bare)
+    if finding.code == "param" and finding.expected and finding.expected.absent:
+        key = "param_unwanted"
     if finding.outcome == "undecided" and f"{key}_undecided" in words.table["finding"]:
         key = f"{key}_undecided"
     sentence = words(

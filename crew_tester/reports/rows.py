@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crew_tester.cases.identity import derived_id
 from crew_tester.models.case import Case
 from crew_tester.models.result import Result, TurnResult, worst_turn
 from crew_tester.reports.reasons import turn_reasons
@@ -41,7 +42,9 @@ def row_of(record: CaseRecord, summary: Summary, words: Words) -> Row:
     if len(expected) > 1:
         expected = [[_in_turn(at, words.joined(lines), words)] for at, lines in enumerate(expected) if lines]
     lines = [words("expect.goal")] * bool(case.goal) + [line for each in expected for line in each]
-    head = (record, status_of(record, words), case_question(case), lines or [words("expect.nothing")])
+    # An id that a person chose is how the team refers to the case.
+    status = status_of(record, words) + ("" if case.id == derived_id(case) else f" · {case.id}")
+    head = (record, status, case_question(case), lines or [words("expect.nothing")])
     if record.worst is None:
         return Row(*head, DASH, DASH, DASH, [words("cell.not_run")])
     result = summary.folder.result_at(record.worst.offset)

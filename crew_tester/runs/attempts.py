@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from crew_tester.models.case import Case, Stage
+from crew_tester.models.case import Case, KnownIssue, Stage
 from crew_tester.models.exchange import Timing
 from crew_tester.models.finding import Finding
 from crew_tester.models.result import Result, Status, TurnResult, worst_turn
@@ -49,11 +49,16 @@ def deciding_findings(turn: TurnResult) -> list[Finding]:
     )
 
 
-def cause_of(result: Result) -> Cause | None:
+def cause_of(result: Result, issue: KnownIssue | None) -> Cause | None:
+    """When a case with a known issue also fails in a new way, the new way is the cause."""
     turn = worst_turn(result.turns)
     if turn.exchange.fault:
         return Cause("transport", turn.exchange.fault.kind)
-    for finding in deciding_findings(turn):
+    for finding in sorted(
+        deciding_findings(turn), key=lambda finding: issue is not None and finding.stage == issue.stage
+    ):
+        if finding.code in ("breaks_rule", "field_meaning") and finding.field == "name":
+            return Cause(finding.stage, "off_topic")
         if finding.outcome == "undecided" and finding.answers:
             return Cause(finding.stage, "llm_silent" if finding.stage == "judge" else f"unsure_{finding.stage}")
         field = "" if finding.stage == "intent" else finding.param or finding.field or ""
@@ -69,14 +74,14 @@ def ranking(turn: TurnResult, k: int) -> tuple[float, float] | None:
     return sum(product.verdict == "match" for product in top) / len(top), ndcg([p.grade for p in turn.products], k)
 
 
-def digest(offset: int, result: Result, k: int) -> Attempt:
+def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Attempt:
     rankings = [ranked for turn in result.turns if (ranked := ranking(turn, k))]
     return Attempt(
         offset=offset,
         number=result.attempt,
         status=result.status,
         standing=result.known or result.status,
-        cause=cause_of(result),
+        cause=cause_of(result, issue),
         timings=[turn.exchange.timing for turn in result.turns if not turn.exchange.fault],
         params=[
             (name, any(f.field == name and f.code in PARAM_CODES and f.outcome == "held" for f in turn.findings))

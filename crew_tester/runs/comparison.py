@@ -122,10 +122,17 @@ class Comparison:
 
     @cached_property
     def worse_and_better(self) -> tuple[int, int]:
-        """How many of the cases in both runs pass less often, and more often."""
-        pairs = [(change.before, change.after) for change in self.changes if change.before and change.after]
-        steps = [after.passes * before.planned - before.passes * after.planned for before, after in pairs]
-        return sum(step < 0 for step in steps), sum(step > 0 for step in steps)
+        """How many cases fail more often, and less often. One without a whole reply in both runs says nothing."""
+        steps = [
+            after.count("fail", "known") * before.planned - before.count("fail", "known") * after.planned
+            for before, after in ((change.before, change.after) for change in self.changes)
+            if before and after and not before.count("error", "not_run") and not after.count("error", "not_run")
+        ]
+        return sum(step > 0 for step in steps), sum(step < 0 for step in steps)
+
+    @cached_property
+    def without_verdict(self) -> list[CaseRecord]:
+        return [record for record in self.current.records if record.count("error", "review", "not_run")]
 
     @property
     def p_value(self) -> float:
@@ -137,7 +144,7 @@ class Comparison:
         new_failure = any(change.after and change.after.count("fail") for change in self.having("new"))
         if new_failure or self.having("regressed") or self.having("drifted"):
             return "missed"
-        unsettled = any(self.current.totals[standing] for standing in ("error", "review", "not_run"))
+        unsettled = bool(self.without_verdict)
         unsettled |= not any(change.before and change.after for change in self.changes)
         unsettled |= any(note.code == "missing_shards" for note in self.current.notes)
         return worst_state(

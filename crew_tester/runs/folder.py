@@ -28,8 +28,13 @@ class _Head(BaseModel):
     format_version: int
     target: str = ""
     started: datetime
+    recorded: datetime | None = None
     shard: tuple[int, int] | None = None
     totals: dict[str, int] = {}
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.totals.get("attempts")) and not self.totals.get("not_run")
 
 
 @dataclass
@@ -72,6 +77,14 @@ class RunFolder:
             ) from error
         except ValidationError as error:
             raise CrewTesterError(f"{path / INFO_FILE} is damaged. Restore it from a copy.") from error
+
+    @classmethod
+    def open_baseline(cls, run: str) -> "RunFolder":
+        """Here "latest" is the whole run with the newest replies: not one cut short, nor old replies judged again."""
+        whole = [(path, head) for path, head in _heads(RESULTS) if head.is_whole] if run == "latest" else []
+        return cls.open(
+            max(whole, key=lambda found: (found[1].recorded or found[1].started, found[1].started))[0] if whole else run
+        )
 
     def save_info(self) -> None:
         # Only the cases are tidied of defaults: a run may have thousands.
@@ -123,7 +136,7 @@ class RunFolder:
             TrendPoint(run=path.name, started=head.started, pass_rate=head.totals["pass"] / head.totals["attempts"])
             for path, head in _heads(self.path.parent)
             if head.target == self.info.target and head.started < self.info.started and head.shard == self.info.shard
-            if head.totals.get("attempts") and not head.totals.get("not_run")
+            if head.is_whole
         ]
         return points[-_TREND_LENGTH:]
 

@@ -64,8 +64,9 @@ class Summary:
         self.usage_of_attempts = Usage()
         self._notes = dict.fromkeys(self.info.notes)
         attempts: dict[str, list[Attempt]] = defaultdict(list)
+        issues = {case.id: case.known_issue for case in self.info.cases}
         for offset, result in folder.results():
-            attempts[result.id].append(digest(offset, result, self.settings.checks.top_k))
+            attempts[result.id].append(digest(offset, result, issues.get(result.id), self.settings.checks.top_k))
             self._collect(result)
         records = [
             CaseRecord(case, sorted(attempts[case.id], key=lambda attempt: attempt.number), self.info.repeat)
@@ -83,6 +84,8 @@ class Summary:
             for finding in turn.findings:
                 if finding.outcome == "note":
                     self._notes[Note(code=finding.code, detail=finding.param or "")] = None
+                if finding.outcome == "failed" and finding.by == "local":
+                    self._notes[Note(code="local_failures")] = None
                 if finding.stage == "judge" and any(answer.why == "budget" for answer in finding.answers):
                     self._notes[Note(code="budget")] = None
 

@@ -37,14 +37,14 @@ def rejudge(
     if not saved:
         raise CrewTesterError(f"{source.path} has a reply for none of these cases. Name the cases that it ran.")
     refuse_used(out)
-    earlier = Summary(RunFolder.open(baseline)) if baseline else None
+    earlier = Summary(RunFolder.open_baseline(baseline)) if baseline else None
     docs = docs_folder(project, old_paths if old.target == DEMO else [CASES])
     with open_session(project, cases, docs, project.settings.lang or old.lang) as session:
         session.notes += [note for note in old.notes if note.code in _LASTING_NOTES]
         session.notes.append(Note(code="rejudged", detail=str(source.path)))
         stored = {"cases": list(map(str, selection.paths or old_paths)), "rejudged": str(source.path)}
         info = session.describe(old.target, cases, old.repeat, stored)
-        info.shard = old.shard
+        info.shard, info.recorded = old.shard, old.recorded or old.started
         summary = session.work(RunFolder.create(out, info), _jobs(source, saved), None, watcher)
     return publish(summary, earlier)
 

@@ -62,6 +62,7 @@ def test_repeats_give_k_of_n(run, serve, gate, code):
         ("pass fail", "fail pass", 1, "Regressed 1, Fixed 1"),
         ("error", "fail", 1, "Regressed 1"),
         ("pass", "error", 3, "Passed before, no verdict now 1"),
+        ("error", "error", 3, "or were not run, for example “error”"),
         ("pass fail", "pass", 0, "Removed 1"),
         ("pass", "pass pass", 0, "New 1"),
         ("pass", "pass fail", 1, "New 1"),
@@ -84,6 +85,18 @@ def test_a_flaky_case_regresses_only_beyond_noise(run, serve, failures, code):
     run(THERMOS_CASE, "--url", failing(1), "--repeat", 20)
     later = run(THERMOS_CASE, "--url", failing(failures), "--repeat", 20, "--baseline", "latest")
     assert (later.code, "Unchanged" in later.output) == (code, False)
+
+
+def test_the_latest_baseline_is_neither_old_replies_judged_again_nor_a_run_cut_short(run, serve):
+    cases = [THERMOS_CASE | {"id": f"c{number}"} for number in range(12)]
+    broken = serve(REPLIES["fail"]).url
+    old = run(cases, "--url", broken)
+    run(cases, "--url", serve(REPLIES["pass"]).url)
+    run(None, command=("rejudge", old.folder))
+    run(cases, "--url", serve(lambda call: call.reply(b"", 401)).url)
+    later = run(cases, "--url", broken, "--baseline", "latest")
+    assert (later.code, "12 of the cases fail more often" in later.output) == (1, True)
+    assert "❌ Fail · c0<br>" in later.report
 
 
 def test_runs_with_no_case_in_common_prove_nothing(run, url):
@@ -116,6 +129,13 @@ def test_one_bug_is_named_in_exactly_its_cases_under_one_cause(run, cli, shop):
 
     cli("compare", healthy.folder, again.folder, buggy.folder, "--out", "three")
     assert "## Cases whose verdict differs" in Path("three/comparison.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("bug", ["one_over_limit", "off_topic", "ignore_origin"])
+def test_a_known_issue_that_fails_in_a_new_way_joins_the_new_cause(run, shop, bug):
+    run(ROOT / "cases", "--url", shop())
+    later = run(ROOT / "cases", "--url", shop(bug), "--baseline", "latest", "--lang", "en")
+    assert later.read("comparison.md").count("for example") == 1
 
 
 def test_a_bug_that_strikes_now_and_then_shows_as_flaky(run, shop):
