@@ -26,6 +26,10 @@ def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, (str, list, dict)) and not value)
 
 
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value

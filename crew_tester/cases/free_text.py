@@ -11,6 +11,7 @@ from crew_tester.cases.place import Place, shown
 from crew_tester.cases.spans import NAME, Span, span_of
 from crew_tester.cases.wording import HEAD, Topic, read_wording
 from crew_tester.models.case import Expectation
+from crew_tester.values import as_list
 
 MAX_CHARS = 20_000
 
@@ -212,7 +213,7 @@ def _merge(written: dict[str, Any], said: dict[str, Any], place: Place) -> None:
         if key in ("contains", "not_contains", "criteria") and place.path.rpartition(".")[2] != "params":
             if not isinstance(written.setdefault(key, []), list):
                 written[key] = [written[key]]
-            written[key] += value if isinstance(value, list) else [value]
+            written[key] += as_list(value)
         elif key not in written:
             written[key] = value
         elif isinstance(value, dict) and isinstance(written[key], dict):

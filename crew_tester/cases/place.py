@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from crew_tester.text import did_you_mean, shorten
+from crew_tester.values import as_list
 
 
 def shown(value: Any) -> str:
@@ -49,7 +50,7 @@ class Place(NamedTuple):
         return None
 
     def texts(self, value: Any) -> list[str]:
-        items = value if isinstance(value, list) else [value]
+        items = as_list(value)
         return [text for item in items if (text := self.text(item))]
 
     def flag(self, value: Any) -> bool | None:

@@ -12,6 +12,7 @@ from crew_tester.cases.place import Place, shown
 from crew_tester.models.case import Rule
 from crew_tester.tables import is_near_miss
 from crew_tester.text import fold
+from crew_tester.values import as_list
 
 VOCABULARY = tuple(Rule.model_fields)
 _NOT_FOR_COUNTS = ("contains", "not_contains", "matches", "means", "absent", "date")
@@ -121,7 +122,7 @@ def _bound(place: Place, value: Any) -> float | None:
 
 
 def _pieces(place: Place, value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
+    items = as_list(value)
     if all(item is None for item in items):
         place.report("is empty, so it checks nothing. Fill it in or remove it.")
     return place.texts(items)

@@ -9,7 +9,7 @@ from crew_tester.checks.scene import Scene
 from crew_tester.models.case import Rule
 from crew_tester.models.docs import Parameter
 from crew_tester.models.finding import Finding, Outcome
-from crew_tester.values import all_among, as_number, equal, lookup
+from crew_tester.values import all_among, as_list, as_number, equal, lookup
 
 
 def params_obey_the_docs(scene: Scene) -> Iterator[Finding]:
@@ -35,7 +35,7 @@ def _value_obeys(parameter: Parameter, value: Any, scene: Scene) -> Iterator[Fin
         yield finding("wrong_type", Rule(equals=parameter.type), "warning")
     if as_number(value) is not None and not within(value, parameter.minimum, parameter.maximum):
         yield finding("out_of_range", Rule(min=parameter.minimum, max=parameter.maximum))
-    items = value if isinstance(value, list) else [value]
+    items = as_list(value)
     if parameter.allowed and not all_among(items, parameter.allowed):
         yield finding("unknown_value", Rule(one_of=parameter.allowed))
 

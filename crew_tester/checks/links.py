@@ -14,7 +14,7 @@ from crew_tester.models.case import Rule
 from crew_tester.models.finding import Finding, Outcome
 from crew_tester.settings.schema import Link
 from crew_tester.text import fold, name_parts
-from crew_tester.values import as_number, as_span, as_text, equal, is_blank, lookup
+from crew_tester.values import as_list, as_number, as_span, as_text, equal, is_blank, lookup
 
 Side = Literal["min", "max"]
 _UNSTATED = Link()
@@ -155,12 +155,8 @@ def _obeys(value: Any, limit: Any, link: Link, unit: str | None, fetched_at: dat
 
 
 def _any_agrees(value: Any, limit: Any, scale: float) -> bool | None:
-    verdicts = {_agrees(item, option, scale) for item in _items(value) for option in _items(limit)}
+    verdicts = {_agrees(item, option, scale) for item in as_list(value) for option in as_list(limit)}
     return True if True in verdicts else None if None in verdicts else False
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _agrees(value: Any, wanted: Any, scale: float) -> bool | None:

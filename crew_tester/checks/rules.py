@@ -9,7 +9,7 @@ from typing import Any
 
 from crew_tester.models.case import Rule
 from crew_tester.text import fold
-from crew_tester.values import all_among, as_span, as_text, equal, is_blank
+from crew_tester.values import all_among, as_list, as_span, as_text, equal, is_blank
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)$")
 _OFFSET = re.compile(r"([+-]?\d+)([dwm])")
@@ -28,7 +28,7 @@ def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
 
 
 def _broken_parts(rule: Rule, value: Any, fetched_at: datetime) -> Iterator[tuple[str, Any]]:
-    items = value if isinstance(value, list) else [value]
+    items = as_list(value)
     if rule.absent:
         yield "absent", True
     if rule.equals is not None and not equal(rule.equals, value):

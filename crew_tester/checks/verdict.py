@@ -8,12 +8,11 @@ from typing import Literal, get_args
 from crew_tester.checks.scene import Outcome, Pending, Scene
 from crew_tester.models.case import Expectation, KnownIssue, Stage
 from crew_tester.models.exchange import Exchange
-from crew_tester.models.finding import LABEL_KINDS, LLM_TROUBLES, Answer, Finding, OpenQuestion
+from crew_tester.models.finding import EXACT_GRADE, LABEL_KINDS, LLM_TROUBLES, Answer, Finding, OpenQuestion
 from crew_tester.models.result import JudgedProduct, Status, TurnResult, UndecidedPair, worst_turn
 
 Answers = Mapping[OpenQuestion, Answer]
 _STAGES: tuple[Stage, ...] = get_args(Stage)
-EXACT_GRADE = 3
 
 
 def errored_turn(expected: Expectation, exchange: Exchange) -> TurnResult:

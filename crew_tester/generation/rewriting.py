@@ -17,6 +17,7 @@ from crew_tester.knowledge import ApiDocs
 from crew_tester.model_text import json_answer
 from crew_tester.models.case import Case, Language, Rule
 from crew_tester.models.docs import Parameter, Section
+from crew_tester.values import as_list
 
 BATCH_SIZE = 10
 # After so many unusable answers in a row, the model is not asked again.
@@ -90,7 +91,7 @@ def _asked(case: Case) -> dict[str, Rule]:
 
 def _values(rule: Rule) -> list[Any]:
     stated = [value for value in (rule.equals, rule.means, *rule.one_of) if value is not None]
-    return [item for value in stated for item in (value if isinstance(value, list) else [value])]
+    return [item for value in stated for item in as_list(value)]
 
 
 def _words_to_keep(case: Case, docs: ApiDocs, lexicon: _Lexicon) -> list[str]:

@@ -12,6 +12,7 @@ from crew_tester.generation.vocabulary import unit_named
 from crew_tester.models.case import Case, Expectation, Language
 from crew_tester.models.docs import Parameter
 from crew_tester.text import name_parts
+from crew_tester.values import as_list
 
 
 @dataclass
@@ -65,7 +66,7 @@ def _finds_some(expected: Expectation) -> bool:
 
 def _values(expected: Expectation, name: str) -> list[Any]:
     value = expected.params[name].equals if name in expected.params else None
-    return value if isinstance(value, list) else [value]
+    return as_list(value)
 
 
 def _is_quantity(parameter: Parameter) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crew_tester.cases.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, read_records
 from crew_tester.errors import CrewTesterError
-from crew_tester.models.finding import LabelKind
+from crew_tester.models.finding import EXACT_GRADE, LabelKind
 from crew_tester.tables import Column, Row, header_key, read_table
 from crew_tester.text import did_you_mean, fold, shorten
 
@@ -22,7 +22,6 @@ _KINDS: dict[str, LabelKind] = {
     **dict.fromkeys(("meaning", "语义"), "meaning"),
     **dict.fromkeys(("refusal", "拒答"), "refusal"),
 }
-_BEST_GRADE = 3
 _GRADES = {"Exact": 3, "Substitute": 2, "Complement": 1, "Irrelevant": 0, "match": 3, "mismatch": 0}
 _SPELLINGS = {
     **{spelling: name for name in ("Exact", "Substitute", "Complement", "Irrelevant") for spelling in (name, name[0])},
@@ -108,4 +107,4 @@ def _read_label(row: Row, problems: list[str]) -> Label | None:
     problems += [f"{row.place}: {mistake}" for mistake in mistakes]
     if mistakes or written is None or kind is None:
         return None
-    return Label(kind, cells["query"], cells["title"], _GRADES[written] == _BEST_GRADE, _GRADES[written], written)
+    return Label(kind, cells["query"], cells["title"], _GRADES[written] == EXACT_GRADE, _GRADES[written], written)

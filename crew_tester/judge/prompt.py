@@ -6,14 +6,13 @@ from typing import Any
 from crew_tester.judge.evidence import Evidence, stands_alone
 from crew_tester.model_text import json_answer
 from crew_tester.models.case import Language
-from crew_tester.models.finding import Answer, OpenQuestion
+from crew_tester.models.finding import EXACT_GRADE, Answer, OpenQuestion
 from crew_tester.text import shorten, whole_characters
 from crew_tester.values import as_number, as_text
 
 LANGUAGE_NAMES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
 _VERDICTS = {"yes": True, "no": False, "unsure": None}
 _NO_CITATION = ("n/a", "none", "null", "-", "无")
-_EXACT = 3
 
 
 def write_prompt(evidence: Evidence, questions: Mapping[str, OpenQuestion], lang: Language, again: bool = False) -> str:
@@ -63,7 +62,7 @@ def _answer(entry: dict[str, Any], question: OpenQuestion, titles: set[str]) -> 
     answer.holds = _VERDICTS[verdict]
     grade = as_number(entry.get("grade"))
     if question.kind == "product" and grade is not None and answer.holds is not None:
-        if grade not in range(_EXACT + 1) or answer.holds != (grade == _EXACT):
+        if grade not in range(EXACT_GRADE + 1) or answer.holds != (grade == EXACT_GRADE):
             return None
         answer.grade = int(grade)
     return answer

@@ -32,6 +32,8 @@ LABEL_KINDS: dict[QuestionKind, LabelKind] = {
     "message": "meaning",
     "criterion": "meaning",
 }
+# The grade of a product that is just what was asked for. An irrelevant one has 0.
+EXACT_GRADE = 3
 # The ways in which the LLM can leave a question unanswered.
 LLM_TROUBLES = frozenset({"unreadable", "llm_failed", "budget", "untrusted"})
 

@@ -58,7 +58,12 @@ def _embedded(value: Any) -> Markup:
 
 
 def _bar(name: str, group: Group, overview: Overview) -> dict[str, Any]:
-    return {"name": name, "share": group.rate.share, "text": rate_text(group.rate), "more": overview.ranking(group)}
+    return {
+        "name": name,
+        "share": group.rate.share,
+        "text": rate_text(group.rate),
+        "more": overview.ranking(group.precision, group.ndcg),
+    }
 
 
 def _histogram(seconds: list[float]) -> list[tuple[float, float, int]]:
@@ -116,7 +121,7 @@ def _turn(turn: TurnResult, overview: Overview) -> dict[str, Any]:
             _check(finding, words) for finding in turn.findings if finding.code in (*PARAM_CODES, *_TEXT_CHECKS)
         ],
         "reply": reply and {"parameters": as_text(reply.params), "hint": reply.hint, "thinking": reply.thinking},
-        "ranking": overview.ranking(Group(overview.summary.overall.rate, *ranked)) if ranked else "",
+        "ranking": overview.ranking(*ranked) if ranked else "",
         "products": [
             [
                 words.aside(judged.name, judged.id or ""),

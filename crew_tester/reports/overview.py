@@ -9,7 +9,7 @@ from crew_tester.reports.words import Words, percent
 from crew_tester.runs.attempts import STANDINGS, CaseRecord, Cause
 from crew_tester.runs.gates import Gate, State, gates, run_state
 from crew_tester.runs.statistics import Rate, mean
-from crew_tester.runs.summary import Group, Summary, uncovered
+from crew_tester.runs.summary import Summary, uncovered
 
 _MOST_LISTED = 20
 
@@ -114,11 +114,11 @@ class Overview:
         notes += [*summary.notes, *(Note(code=code, detail=detail) for code, detail in details.items() if detail)]
         return [self.words(f"note.{note.code}", detail=note.detail) for note in notes]
 
-    def ranking(self, group: Group) -> str:
-        if group.precision is None or group.ndcg is None:
+    def ranking(self, precision: float | None, ndcg: float | None) -> str:
+        if precision is None or ndcg is None:
             return ""
         k = self.summary.settings.checks.top_k
-        return self.words("summary.ranking", k=k, precision=f"{group.precision:.2f}", ndcg=f"{group.ndcg:.2f}")
+        return self.words("summary.ranking", k=k, precision=f"{precision:.2f}", ndcg=f"{ndcg:.2f}")
 
     @property
     def figures(self) -> dict[str, list[str]]:
@@ -130,7 +130,7 @@ class Overview:
                 words.labelled(words(f"intent.{name}"), rate_text(g.rate)) for name, g in summary.by_intent.items()
             ],
             "by_tag": [
-                words.labelled(tag, words.joined([rate_text(g.rate), self.ranking(g)]))
+                words.labelled(tag, words.joined([rate_text(g.rate), self.ranking(g.precision, g.ndcg)]))
                 for tag, g in summary.by_tag.items()
             ],
             "by_stage": [
@@ -141,7 +141,7 @@ class Overview:
                 words.labelled(name, f"{right}/{expected} = {percent(right / expected)}")
                 for name, (right, expected) in summary.param_accuracy.items()
             ],
-            "relevance": list(filter(None, [self.ranking(summary.overall)])),
+            "relevance": list(filter(None, [self.ranking(summary.overall.precision, summary.overall.ndcg)])),
             "deciders": [f"{words(f'by.{by}')} {count}" for by, count in summary.deciders.most_common()],
             "scores": [
                 words.labelled(name, f"{average:.1f} ({len(scores)}/{attempts})")

@@ -124,7 +124,7 @@ class RunFolder:
                 with replacing(self.path / RESULTS_FILE) as scratch, scratch.open("wb") as kept:
                     kept.writelines(_line(result) for _, result in self.results() if not forget(result))
             with (self.path / RESULTS_FILE).open("r+b", buffering=0) as file:
-                yield Journal(file, max((offset for offset, _ in self.results()), default=None))
+                yield Journal(file, {(result.id, result.attempt): offset for offset, result in self.results()})
         finally:
             lock.release()
             with suppress(OSError):
@@ -148,8 +148,11 @@ def _line(result: Result) -> bytes:
 class Journal:
     """Appends to `results.jsonl` unbuffered, so that a finished attempt outlives `kill -9`."""
 
-    def __init__(self, file: BinaryIO, last_offset: int | None) -> None:
+    def __init__(self, file: BinaryIO, offsets: dict[tuple[str, int], int]) -> None:
         self._file = file
+        # The case id and attempt of each result that was there already.
+        self.done = offsets.keys()
+        last_offset = max(offsets.values(), default=None)
         file.seek(last_offset or 0)
         last = b"" if last_offset is None else file.readline()
         file.truncate()

@@ -8,6 +8,8 @@ from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from crew_tester.values import as_list
+
 _FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json"}
 
 
@@ -15,10 +17,6 @@ class Table(BaseModel):
     """A table of the settings file. A key that we do not know is a mistake, never ignored."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-def as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
 
 
 def lower(value: Any) -> Any:

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from crew_tester.models.case import Language
-from crew_tester.settings.connection import Names, ReplySettings, RequestSettings, Table, as_list, lower
+from crew_tester.settings.connection import Names, ReplySettings, RequestSettings, Table, lower
+from crew_tester.values import as_list
 
 JudgeKind = Literal["auto", "local", "llm"]
 

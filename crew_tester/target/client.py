@@ -3,7 +3,6 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable
 from datetime import datetime
 from typing import Self
 
@@ -69,10 +68,7 @@ class SearchClient:
         if conversation.history and not conversation.id and "conversation_id" in self.template.placeholders:
             fault = Fault(kind="no_conversation_id")
             return Exchange(question=question, fetched_at=datetime.now().astimezone(), fault=fault)
-        exchange, server_id = self._exchange(
-            question, lambda: self.template.build(question, conversation), conversation.id
-        )
-        conversation.id = server_id or conversation.id
+        exchange = self._exchange(question, conversation)
         conversation.history.append((question, exchange.reply.hint if exchange.reply else ""))
         return exchange
 
@@ -83,9 +79,7 @@ class SearchClient:
             self._next_send = turn + self._interval
         self.pause(turn - now)
 
-    def _exchange(
-        self, question: str, build: Callable[[], httpx.Request], conversation_id: str | None
-    ) -> tuple[Exchange, str | None]:
+    def _exchange(self, question: str, conversation: Conversation) -> Exchange:
         self._wait_for_turn()
         exchange = Exchange(question=question, fetched_at=datetime.now().astimezone())
         deadline = Deadline(self._timeout)
@@ -93,7 +87,7 @@ class SearchClient:
         body = Body(self.mapping.max_bytes, deadline)
         self._watchdog.watched.add(deadline)
         try:
-            request = build()
+            request = self.template.build(question, conversation)
             exchange.curl = curl_command(request, self._request, self._secrets)
             request.extensions["trace"] = deadline.trace
             response = self._http.send(request, stream=True)
@@ -111,8 +105,9 @@ class SearchClient:
         if exchange.fault and exchange.fault.kind == "cut_socket" and deadline.passed:
             exchange.fault = Fault(kind="endless" if body.is_live else "silence", detail=f"{self._timeout:g}")
         reader.timing.total = deadline.elapsed()
-        self._record(exchange, body, reader, conversation_id)
-        return exchange, reader.conversation_id
+        conversation.id = reader.conversation_id or conversation.id
+        self._record(exchange, body, reader, conversation.id)
+        return exchange
 
     def _read(self, response: httpx.Response, body: Body, reader: ReplyReader) -> None:
         chunks = body.chunks(response)

@@ -20,6 +20,7 @@ class _OwnConnection(httpx.BaseTransport):
 
     def __init__(self, tls: ssl.SSLContext, proxy: str | None) -> None:
         self._tls, self._proxy = tls, httpx.Proxy(proxy) if proxy else None
+        # An unusable proxy is refused here, and not at the first request.
         self._transport()
 
     def _transport(self) -> httpx.HTTPTransport:

@@ -75,12 +75,11 @@ class Session:
                 journal.append(result)
                 watcher.finished(result)
 
-            done = {(result.id, result.attempt) for _, result in folder.results()}
-            batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in done), keep)
-            left = len(info.cases) * info.repeat - len(done)
+            batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in journal.done), keep)
+            left = len(info.cases) * info.repeat - len(journal.done)
             info.stopped = None
             try:
-                watcher.started(info, len(done))
+                watcher.started(info, len(journal.done))
                 count = min(settings.concurrency, left)
                 batch.run(
                     Worker(bench, knowledge, client, self.judging.llm, self.project.secrets) for _ in range(count)
