@@ -16,10 +16,10 @@ from sklearn.model_selection import GroupKFold
 from benchmarks.local_judge import RANDOM, Figure, Pair, figures, loaded_embedder, read_esci, show
 from crew_tester.files import write_text
 from crew_tester.judge import local
-from crew_tester.judge.local.comparison import Comparison
 from crew_tester.judge.local.judge import by_words, wordings_of
 from crew_tester.judge.local.likeness import Likeness, Regression, Weights, measure
 from crew_tester.judge.local.sentence import product_part
+from crew_tester.judge.local.title_match import TitleMatch
 from crew_tester.judge.local.words import split
 
 # How much each label weighs. Random pairs are easy, and as many as the real ones.
@@ -35,7 +35,7 @@ def open_pairs(pairs: list[Pair]) -> dict[int, Likeness]:
     embedder, seen = loaded_embedder(), {}
     for place, pair in enumerate(pairs):
         outcome = by_words(wordings_of(product_part(pair.query), local.Synonyms()), split(pair.title))
-        if isinstance(outcome, Comparison) and (likeness := measure(outcome, embedder)):
+        if isinstance(outcome, TitleMatch) and (likeness := measure(outcome, embedder)):
             seen[place] = likeness
     return seen
 

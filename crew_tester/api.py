@@ -18,7 +18,7 @@ from crew_tester.settings.project import Options, Project
 from crew_tester.settings.schema import JudgeKind
 from crew_tester.workflows import run as workflow
 from crew_tester.workflows.inputs import case_paths
-from crew_tester.workflows.publishing import Outcome
+from crew_tester.workflows.publishing import PublishedRun
 from crew_tester.workflows.watcher import Watcher
 
 PathLike = str | os.PathLike[str]
@@ -73,22 +73,22 @@ def run(
     flags = {"url": url, "target": target, "config": config, "knowledge": knowledge, "judge": judge, "lang": lang}
     limits = {"concurrency": concurrency, "timeout": timeout, "retries": retries, "repeat": repeat}
     selection = workflow.Selection([Path(path) for path in cases], tags, ids)
-    outcome = workflow.run(
+    published = workflow.run(
         Options.model_validate(flags | limits),
         selection,
         Path(out) if out else None,
         os.fspath(baseline) if baseline else None,
         Watcher(yes),
     )
-    if outcome.overview.summary.info.stopped == "interrupted":
+    if published.overview.summary.info.stopped == "interrupted":
         raise KeyboardInterrupt
-    return _as_run(outcome)
+    return _as_run(published)
 
 
 def open_run(run: PathLike) -> Run:
     """A saved run, from its folder or "latest"."""
     folder = RunFolder.open(os.fspath(run))
-    return _as_run(Outcome(Overview(Summary(folder), Words(folder.info.lang))))
+    return _as_run(PublishedRun(Overview(Summary(folder), Words(folder.info.lang))))
 
 
 def case_ids(*cases: PathLike) -> list[str]:
@@ -96,8 +96,8 @@ def case_ids(*cases: PathLike) -> list[str]:
     return [case.id for case in load_cases(case_paths(Project(Options()), [Path(path) for path in cases]))]
 
 
-def _as_run(outcome: Outcome) -> Run:
-    return Run(outcome.overview.summary.folder.path, outcome.exit_code, list(_results(outcome.overview)))
+def _as_run(published: PublishedRun) -> Run:
+    return Run(published.overview.summary.folder.path, published.exit_code, list(_results(published.overview)))
 
 
 def _results(overview: Overview) -> Iterator[CaseResult]:

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from crew_tester.cases.free_text import structure
+from crew_tester.cases.free_text.reader import structure
 from crew_tester.cases.place import Place
 from crew_tester.cases.rules import read_count, read_rule, read_rules
 from crew_tester.models.case import Expectation, Intent, ProductsExpectation, Rule

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crew_tester.cases.place import Place, shown
-from crew_tester.cases.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Record, read_records
+from crew_tester.cases.read import read_case
 from crew_tester.cases.sheets import read_sheet_cases
-from crew_tester.cases.written import read_case
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Record, read_records
+from crew_tester.formats.tables import TABLE_SUFFIXES
 from crew_tester.models.case import Case
-from crew_tester.tables import TABLE_SUFFIXES
 
 _READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES)
 # Files of these kinds in a folder of cases are surely cases, so they are reported and not passed over.

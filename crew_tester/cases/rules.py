@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from crew_tester.cases.place import Place, shown
+from crew_tester.formats.tables import is_near_miss
 from crew_tester.models.case import Rule
-from crew_tester.tables import is_near_miss
 from crew_tester.text import fold
 from crew_tester.values import as_list
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from crew_tester.cases.expectations import read_expectation
-from crew_tester.cases.json_text import JsonError, parse_value
 from crew_tester.cases.place import Place
-from crew_tester.cases.written import read_case
+from crew_tester.cases.read import read_case
+from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.formats.tables import Column, Row, read_table
 from crew_tester.models.case import Case
-from crew_tester.tables import Column, Row, read_table
 from crew_tester.text import fold
 
 COLUMNS = (

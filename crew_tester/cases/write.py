@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from crew_tester.cases.identity import derived_id
-from crew_tester.cases.json_text import parse_document
 from crew_tester.cases.load import cases_of, unique_cases
-from crew_tester.cases.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, parse_records
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
+from crew_tester.formats.json_text import parse_document
+from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, parse_records
 from crew_tester.models.case import Case, Expectation, Rule, Turn
 
 _WIDTH = 110

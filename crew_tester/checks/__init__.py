@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from crew_tester.checks import contract, intent, links, params, products, snapshot, texts
-from crew_tester.checks.scene import Outcome, Scene
+from crew_tester.checks.context import CheckContext, Observation
 
-CHECKS: tuple[Callable[[Scene], Iterable[Outcome]], ...] = (
+CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     intent.reply_has_the_intent,
     params.expected_params_are_right,
     params.no_filter_is_added,
@@ -24,6 +24,6 @@ CHECKS: tuple[Callable[[Scene], Iterable[Outcome]], ...] = (
 )
 
 
-def examine(scene: Scene) -> list[Outcome]:
+def examine(context: CheckContext) -> list[Observation]:
     """All that code can say of one reply: findings, and the ones that wait for a judge."""
-    return [outcome for check in CHECKS for outcome in check(scene)]
+    return [observation for check in CHECKS for observation in check(context)]

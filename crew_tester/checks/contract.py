@@ -3,31 +3,31 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crew_tester.checks.context import CheckContext
 from crew_tester.checks.links import bound_of
 from crew_tester.checks.rules import as_date, within
-from crew_tester.checks.scene import Scene
 from crew_tester.models.case import Rule
 from crew_tester.models.docs import Parameter
-from crew_tester.models.finding import Finding, Outcome
+from crew_tester.models.finding import Code, Finding, Outcome
 from crew_tester.values import all_among, as_list, as_number, equal, lookup
 
 
-def params_obey_the_docs(scene: Scene) -> Iterator[Finding]:
-    for name, value in scene.filters.items():
-        if scene.documented and not any(f"{name}.".startswith(f"{known}.") for known in scene.documented):
+def params_obey_the_docs(context: CheckContext) -> Iterator[Finding]:
+    for name, value in context.filters.items():
+        if context.documented and not any(f"{name}.".startswith(f"{known}.") for known in context.documented):
             yield Finding(stage="params", code="undocumented", outcome="warning", field=name, actual=value)
-    for name, parameter in scene.documented.items():
-        if any(f"{reported}.".startswith(f"{name}.") for reported in scene.filters):
-            yield from _value_obeys(parameter, lookup(scene.reply.params, name), scene)
-    yield from _bounds_are_in_order(scene.filters)
+    for name, parameter in context.documented.items():
+        if any(f"{reported}.".startswith(f"{name}.") for reported in context.filters):
+            yield from _value_obeys(parameter, lookup(context.reply.params, name), context)
+    yield from _bounds_are_in_order(context.filters)
 
 
-def _value_obeys(parameter: Parameter, value: Any, scene: Scene) -> Iterator[Finding]:
-    def finding(code: str, expected: Rule, outcome: Outcome = "failed") -> Finding:
+def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Iterator[Finding]:
+    def finding(code: Code, expected: Rule, outcome: Outcome = "failed") -> Finding:
         about = {"field": parameter.name, "expected": expected, "actual": value, "doc": parameter.section}
         return Finding.model_validate({"stage": "params", "code": code, "outcome": outcome} | about)
 
-    if not _has_type(value, parameter, scene):
+    if not _has_type(value, parameter, context):
         yield finding("wrong_type", Rule(equals=parameter.type))
         return
     if isinstance(value, str) and parameter.type in ("number", "integer", "boolean"):
@@ -40,7 +40,7 @@ def _value_obeys(parameter: Parameter, value: Any, scene: Scene) -> Iterator[Fin
         yield finding("unknown_value", Rule(one_of=parameter.allowed))
 
 
-def _has_type(value: Any, parameter: Parameter, scene: Scene) -> bool:
+def _has_type(value: Any, parameter: Parameter, context: CheckContext) -> bool:
     match parameter.type:
         case "number":
             return as_number(value) is not None
@@ -55,7 +55,7 @@ def _has_type(value: Any, parameter: Parameter, scene: Scene) -> bool:
         case "object":
             return isinstance(value, dict)
         case "date":
-            return as_date(value, scene.fetched_at) is not None
+            return as_date(value, context.fetched_at) is not None
         case None:
             return True
 

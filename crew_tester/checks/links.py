@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal
 
+from crew_tester.checks.context import CheckContext
 from crew_tester.checks.filters import is_filter_name, is_unset, plain_name
 from crew_tester.checks.rules import as_date, day_of
-from crew_tester.checks.scene import Scene
 from crew_tester.models.case import Rule
-from crew_tester.models.finding import Finding, Outcome
+from crew_tester.models.finding import Code, Finding, Outcome
 from crew_tester.settings.schema import Link
 from crew_tester.text import fold, name_parts
 from crew_tester.values import as_list, as_number, as_span, as_text, equal, is_blank, lookup
@@ -33,15 +33,15 @@ def bound_of(param: str) -> tuple[Side, str] | None:
     return None
 
 
-def products_obey_the_params(scene: Scene) -> Iterator[Finding]:
-    if scene.forbids_search or not scene.reply.products:
+def products_obey_the_params(context: CheckContext) -> Iterator[Finding]:
+    if context.forbids_search or not context.reply.products:
         return
-    keys = set().union(*scene.reply.products)
+    keys = set().union(*context.reply.products)
     fields = {plain_name(key): key for key in sorted(keys)}
-    for param in dict.fromkeys([*scene.expected.params, *scene.filters]):
-        link = _link(param, scene.settings.links.get(param, _UNSTATED), fields)
-        if link.compare != "off" and (is_filter_name(param, scene.settings) or param in scene.settings.links):
-            yield from _held_to(param, link, scene)
+    for param in dict.fromkeys([*context.expected.params, *context.filters]):
+        link = _link(param, context.settings.links.get(param, _UNSTATED), fields)
+        if link.compare != "off" and (is_filter_name(param, context.settings) or param in context.settings.links):
+            yield from _held_to(param, link, context)
 
 
 def _link(param: str, stated: Link, fields: dict[str, str]) -> Link:
@@ -55,54 +55,60 @@ def _link(param: str, stated: Link, fields: dict[str, str]) -> Link:
     return stated.model_copy(update={"compare": stated.compare or compare, "field": stated.field or field})
 
 
-def _held_to(param: str, link: Link, scene: Scene) -> Iterator[Finding]:
-    expected, reported = _expected_limit(param, link, scene), scene.filters.get(param)
-    limits = {"breaks_expected": expected, "breaks_reported": None if equal(expected, reported) else reported}
+def _held_to(param: str, link: Link, context: CheckContext) -> Iterator[Finding]:
+    expected, reported = _expected_limit(param, link, context), context.filters.get(param)
+    limits: dict[Code, Any] = {
+        "breaks_expected": expected,
+        "breaks_reported": None if equal(expected, reported) else reported,
+    }
     limits = {code: _as_range(param, limit) for code, limit in limits.items() if not is_blank(limit)}
-    excluded = scene.expected.params[param].not_contains if param in scene.expected.params else []
+    excluded = context.expected.params[param].not_contains if param in context.expected.params else []
     if limits or excluded:
-        yield from _findings(param, link, limits, excluded, scene)
+        yield from _findings(param, link, limits, excluded, context)
 
 
-def _findings(param: str, link: Link, limits: dict[str, Any], excluded: list[str], scene: Scene) -> Iterator[Finding]:
-    values = [lookup(product, link.field or param) for product in scene.reply.products]
+def _findings(
+    param: str, link: Link, limits: dict[Code, Any], excluded: list[str], context: CheckContext
+) -> Iterator[Finding]:
+    values = [lookup(product, link.field or param) for product in context.reply.products]
     lacking = [position for position, value in enumerate(values) if is_blank(value)]
 
-    def finding(code: str, outcome: Outcome, guilty: list[int], rule: Rule | None = None) -> Finding:
-        actual = [values[position] for position in guilty] if rule else None
+    def finding(code: Code, outcome: Outcome, at_fault: list[int], rule: Rule | None = None) -> Finding:
+        actual = [values[position] for position in at_fault] if rule else None
         return Finding(
             stage="products",
             code=code,
             outcome=outcome,
             field=link.field,
             param=param,
-            products=guilty,
+            products=at_fault,
             expected=rule,
             actual=actual,
         )
 
     if len(lacking) == len(values):
-        if _must_be_checked(param, limits, scene):
+        if _must_be_checked(param, limits, context):
             yield finding("no_linked_field", "undecided", lacking)
-        elif param != scene.settings.product_param:
+        elif param != context.settings.product_param:
             yield finding("not_checkable", "note", [])
         return
     if lacking:
         yield finding("field_lacking", "undecided", lacking)
-    if guilty := [at for at, value in enumerate(values) if at not in lacking and _any_agrees(value, excluded, 1)]:
-        yield finding("breaks_rule", "failed", guilty, Rule(not_contains=excluded))
-    unit = scene.documented[param].unit if param in scene.documented else None
+    if at_fault := [at for at, value in enumerate(values) if at not in lacking and _any_agrees(value, excluded, 1)]:
+        yield finding("breaks_rule", "failed", at_fault, Rule(not_contains=excluded))
+    unit = context.documented[param].unit if param in context.documented else None
     for code, limit in limits.items():
-        verdicts = [is_blank(value) or _obeys(value, limit, link, unit, scene.fetched_at) for value in values]
-        for verdict, name in ((False, code), (None, "field_unreadable")):
-            if guilty := [at for at, found in enumerate(verdicts) if found is verdict]:
-                yield finding(name, "failed" if name == code else "undecided", guilty, _rule(limit, link))
+        verdicts = [is_blank(value) or _obeys(value, limit, link, unit, context.fetched_at) for value in values]
+        if broken := [at for at, obeys in enumerate(verdicts) if obeys is False]:
+            yield finding(code, "failed", broken, _rule(limit, link))
+        if unreadable := [at for at, obeys in enumerate(verdicts) if obeys is None]:
+            yield finding("field_unreadable", "undecided", unreadable, _rule(limit, link))
 
 
-def _must_be_checked(param: str, limits: dict[str, Any], scene: Scene) -> bool:
+def _must_be_checked(param: str, limits: dict[Code, Any], context: CheckContext) -> bool:
     """A limit on the price, or a field that the settings name, is too important for a note."""
     on_price = "price" in param.lower() and any(as_span(limit) for limit in limits.values())
-    return on_price or scene.settings.links.get(param, _UNSTATED).field is not None
+    return on_price or context.settings.links.get(param, _UNSTATED).field is not None
 
 
 def _as_range(param: str, limit: Any) -> Any:
@@ -115,17 +121,17 @@ def _as_range(param: str, limit: Any) -> Any:
     )
 
 
-def _expected_limit(param: str, link: Link, scene: Scene) -> Any:
+def _expected_limit(param: str, link: Link, context: CheckContext) -> Any:
     """What the case's rule for a parameter asks of the products, if anything."""
-    rule = scene.expected.params.get(param)
-    if rule is None or (scene.by_meaning(param) and param not in scene.settings.links):
+    rule = context.expected.params.get(param)
+    if rule is None or (context.by_meaning(param) and param not in context.settings.links):
         return None
     if rule.equals is not None:
-        return None if is_unset(param, rule.equals, scene.settings) else rule.equals
+        return None if is_unset(param, rule.equals, context.settings) else rule.equals
     if link.compare not in ("min", "max"):
         return rule.one_of or rule.contains
     if rule.date:
-        return day_of(rule.date, scene.fetched_at).isoformat()
+        return day_of(rule.date, context.fetched_at).isoformat()
     # The loosest value that the case would accept.
     options = [float(number) for option in rule.one_of if (number := as_number(option)) is not None]
     return max(options, default=rule.max) if link.compare == "max" else min(options, default=rule.min)

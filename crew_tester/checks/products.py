@@ -3,38 +3,40 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.checks.rules import broken_part
-from crew_tester.checks.scene import Outcome, Pending, Scene
 from crew_tester.models.case import Rule
-from crew_tester.models.finding import Finding, OpenQuestion
+from crew_tester.models.finding import Code, Finding, OpenQuestion
 from crew_tester.text import fold
 from crew_tester.values import as_span, as_text, equal, is_blank, lookup
 
 
-def product_count_is_right(scene: Scene) -> Iterator[Finding]:
-    count = len(scene.reply.products)
-    rule = scene.expected.products.count if scene.expected.products else None
-    searched = scene.intent == "search" or (scene.intent is None and scene.filters and not scene.expected.is_empty)
-    wrong = broken_part(rule, count, scene.fetched_at) if rule else searched and not count
+def product_count_is_right(context: CheckContext) -> Iterator[Finding]:
+    count = len(context.reply.products)
+    rule = context.expected.products.count if context.expected.products else None
+    searched = context.intent == "search" or (
+        context.intent is None and context.filters and not context.expected.is_empty
+    )
+    wrong = broken_part(rule, count, context.fetched_at) if rule else searched and not count
     if wrong and count:
         yield Finding(stage="products", code="product_count", outcome="failed", expected=rule, actual=count)
     elif wrong:
-        yield Finding(stage="products", code="no_products", outcome="failed", actual=scene.filters)
+        yield Finding(stage="products", code="no_products", outcome="failed", actual=context.filters)
 
 
-def each_product_obeys_the_case(scene: Scene) -> Iterator[Outcome]:
-    for field, rule in _each(scene).items():
-        values = scene.names if field == "name" else [lookup(product, field) for product in scene.reply.products]
-        yield from _each_obeys(scene, field, rule, dict(enumerate(values)))
+def each_product_obeys_the_case(context: CheckContext) -> Iterator[Observation]:
+    for field, rule in _each(context).items():
+        values = context.names if field == "name" else [lookup(product, field) for product in context.reply.products]
+        yield from _each_obeys(context, field, rule, dict(enumerate(values)))
 
 
-def _each(scene: Scene) -> dict[str, Rule]:
-    return scene.expected.products.each if scene.expected.products else {}
+def _each(context: CheckContext) -> dict[str, Rule]:
+    return context.expected.products.each if context.expected.products else {}
 
 
-def _each_obeys(scene: Scene, field: str, rule: Rule, values: dict[int, Any]) -> Iterator[Outcome]:
-    def finding(code: str, outcome: str, guilty: list[int]) -> Finding:
-        evidence = {"field": field, "expected": rule, "products": guilty, "actual": [values[at] for at in guilty]}
+def _each_obeys(context: CheckContext, field: str, rule: Rule, values: dict[int, Any]) -> Iterator[Observation]:
+    def finding(code: Code, outcome: str, at_fault: list[int]) -> Finding:
+        evidence = {"field": field, "expected": rule, "products": at_fault, "actual": [values[at] for at in at_fault]}
         return Finding.model_validate({"stage": "products", "code": code, "outcome": outcome} | evidence)
 
     lacking = [at for at, value in values.items() if is_blank(value) and rule.absent is None]
@@ -45,14 +47,19 @@ def _each_obeys(scene: Scene, field: str, rule: Rule, values: dict[int, Any]) ->
     if unreadable := [at for at, value in present.items() if bounded and not is_blank(value) and not as_span(value)]:
         yield finding("field_unreadable", "undecided", unreadable)
     broken = [
-        at for at, value in present.items() if at not in unreadable and broken_part(rule, value, scene.fetched_at)
+        at for at, value in present.items() if at not in unreadable and broken_part(rule, value, context.fetched_at)
     ]
     if broken:
         yield finding("breaks_rule", "failed", broken)
     if rule.means is not None:
         questions = [
             OpenQuestion(
-                "product" if _is_name(scene, field) else "meaning", scene.turn, rule.means, as_text(value), field, at
+                "product" if _is_name(context, field) else "meaning",
+                context.turn,
+                rule.means,
+                as_text(value),
+                field,
+                at,
             )
             for at, value in present.items()
             if not is_blank(value) and not equal(value, rule.means)
@@ -63,41 +70,41 @@ def _each_obeys(scene: Scene, field: str, rule: Rule, values: dict[int, Any]) ->
             )
 
 
-def _is_name(scene: Scene, field: str) -> bool:
-    return field == "name" or field in scene.mapping.product_name
+def _is_name(context: CheckContext, field: str) -> bool:
+    return field == "name" or field in context.mapping.product_name
 
 
-def products_are_what_was_asked_for(scene: Scene) -> Iterator[Outcome]:
-    name_has_rule = any(rule.is_positive for field, rule in _each(scene).items() if _is_name(scene, field))
-    if not scene.reply.products or scene.forbids_search or name_has_rule or scene.snapshot:
+def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Observation]:
+    name_has_rule = any(rule.is_positive for field, rule in _each(context).items() if _is_name(context, field))
+    if not context.reply.products or context.forbids_search or name_has_rule or context.snapshot:
         return
-    if not scene.settings.product_meaning:
+    if not context.settings.product_meaning:
         yield Finding(stage="products", code="meaning_off", outcome="note")
         return
-    if nameless := [at for at, name in enumerate(scene.names) if not name]:
-        code = "no_field" if len(nameless) == len(scene.names) else "field_lacking"
+    if nameless := [at for at, name in enumerate(context.names) if not name]:
+        code: Code = "no_field" if len(nameless) == len(context.names) else "field_lacking"
         yield Finding(stage="products", code=code, outcome="undecided", field="name", products=nameless)
-    wanted = _wanted(scene)
+    wanted = _wanted(context)
     finding = Finding(stage="products", code="off_topic", outcome="held", expected=Rule(means=wanted))
-    if len(nameless) < len(scene.names):
+    if len(nameless) < len(context.names):
         questions = [
-            OpenQuestion("product", scene.turn, wanted, name, product=at) for at, name in enumerate(scene.names)
+            OpenQuestion("product", context.turn, wanted, name, product=at) for at, name in enumerate(context.names)
         ]
-        yield Pending(finding, questions, scene.settings.match_share)
+        yield Pending(finding, questions, context.settings.match_share)
 
 
-def _wanted(scene: Scene) -> str:
+def _wanted(context: CheckContext) -> str:
     """The expected product, else the shopper's own words. What the API understood counts only if expected."""
-    rule = scene.expected.params.get(scene.settings.product_param, Rule())
-    understood = lookup(scene.reply.params, scene.settings.product_param)
+    rule = context.expected.params.get(context.settings.product_param, Rule())
+    understood = lookup(context.reply.params, context.settings.product_param)
     if rule.one_of:
         return as_text(next((option for option in rule.one_of if equal(option, understood)), rule.one_of[0]))
     stated = " / ".join(map(as_text, rule.equals)) if isinstance(rule.equals, list) else rule.equals
-    return as_text(rule.means or stated or " ".join(rule.contains) or " → ".join(scene.questions))
+    return as_text(rule.means or stated or " ".join(rule.contains) or " → ".join(context.questions))
 
 
-def no_product_is_repeated(scene: Scene) -> Iterator[Finding]:
-    keys = [product_id or fold(name) for product_id, name in zip(scene.ids, scene.names, strict=True)]
+def no_product_is_repeated(context: CheckContext) -> Iterator[Finding]:
+    keys = [product_id or fold(name) for product_id, name in zip(context.ids, context.names, strict=True)]
     first = {key: at for at, key in reversed(list(enumerate(keys)))}
     if repeated := [at for at, key in enumerate(keys) if key and first[key] != at]:
         yield Finding(stage="products", code="duplicates", outcome="warning", products=repeated)

@@ -2,41 +2,41 @@
 
 from collections.abc import Iterator
 
+from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.checks.filters import filters_in
-from crew_tester.checks.scene import Outcome, Pending, Scene
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.text import fold
 from crew_tester.values import as_text, equal, first_text
 
 
-def reply_agrees_with_the_snapshot(scene: Scene) -> Iterator[Outcome]:
-    if (accepted := scene.snapshot) is None:
+def reply_agrees_with_the_snapshot(context: CheckContext) -> Iterator[Observation]:
+    if (accepted := context.snapshot) is None:
         return
-    before = filters_in(accepted.params, scene.settings)
-    for name in dict.fromkeys([*before, *scene.filters]):
-        old, new = before.get(name), scene.filters.get(name)
+    before = filters_in(accepted.params, context.settings)
+    for name in dict.fromkeys([*before, *context.filters]):
+        old, new = before.get(name), context.filters.get(name)
         if equal(old, new):
             continue
         rule = Rule(absent=True) if old is None else Rule(equals=old)
         finding = Finding(stage="params", code="snapshot", outcome="failed", field=name, expected=rule, actual=new)
-        if scene.by_meaning(name) and old and new:
-            yield Pending(finding, [OpenQuestion("meaning", scene.turn, as_text(old), as_text(new), name)])
+        if context.by_meaning(name) and old and new:
+            yield Pending(finding, [OpenQuestion("meaning", context.turn, as_text(old), as_text(new), name)])
         else:
             yield finding
 
-    names = {first_text(product, scene.mapping.product_name) or as_text(product) for product in accepted.products}
-    now = [name or as_text(product) for name, product in zip(scene.names, scene.reply.products, strict=True)]
+    names = {first_text(product, context.mapping.product_name) or as_text(product) for product in accepted.products}
+    now = [name or as_text(product) for name, product in zip(context.names, context.reply.products, strict=True)]
     kept, most = len(names & set(now)), max(len(names), len(set(now)))
-    strangers = [at for at, name in enumerate(now) if name not in names]
-    if kept < scene.settings.match_share * most - 1e-9:
+    added = [at for at, name in enumerate(now) if name not in names]
+    if kept < context.settings.match_share * most - 1e-9:
         yield Finding(
-            stage="products", code="snapshot_products", outcome="failed", actual=f"{kept}/{most}", products=strangers
+            stage="products", code="snapshot_products", outcome="failed", actual=f"{kept}/{most}", products=added
         )
-    elif strangers:
-        yield Finding(stage="products", code="snapshot_strangers", outcome="warning", products=strangers)
+    elif added:
+        yield Finding(stage="products", code="snapshot_strangers", outcome="warning", products=added)
 
-    if fold(accepted.hint) != fold(hint := scene.reply.hint):
+    if fold(accepted.hint) != fold(hint := context.reply.hint):
         rule = Rule(means=accepted.hint)
         finding = Finding(stage="hint", code="snapshot", outcome="failed", field="hint", expected=rule, actual=hint)
-        yield Pending(finding, [OpenQuestion("message", scene.turn, accepted.hint, hint, "hint")])
+        yield Pending(finding, [OpenQuestion("message", context.turn, accepted.hint, hint, "hint")])

@@ -2,35 +2,36 @@
 
 import hashlib
 from collections.abc import Iterator
+from typing import Literal
 
+from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.checks.rules import broken_part
-from crew_tester.checks.scene import Outcome, Pending, Scene
 from crew_tester.models.case import Rule, Stage
-from crew_tester.models.finding import Finding, OpenQuestion, QuestionKind
+from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.text import fold, shorten
 from crew_tester.values import as_text
 
 
-def texts_obey_the_case(scene: Scene) -> Iterator[Outcome]:
-    if scene.untyped_text:
+def texts_obey_the_case(context: CheckContext) -> Iterator[Observation]:
+    if context.untyped_text:
         yield Finding(stage="hint", code="untyped_text", outcome="note")
-    if rule := scene.expected.hint:
-        yield from _text_obeys(scene, "hint", rule, scene.reply.hint, unseen=not scene.mapping.hint)
-    if rule := scene.expected.thinking:
-        unseen = scene.untyped_text or not (scene.mapping.thinking or scene.mapping.thinking_until)
-        yield from _text_obeys(scene, "thinking", rule, scene.reply.thinking, unseen)
+    if rule := context.expected.hint:
+        yield from _text_obeys(context, "hint", rule, context.reply.hint, unseen=not context.mapping.hint)
+    if rule := context.expected.thinking:
+        unseen = context.untyped_text or not (context.mapping.thinking or context.mapping.thinking_until)
+        yield from _text_obeys(context, "thinking", rule, context.reply.thinking, unseen)
 
 
-def _text_obeys(scene: Scene, part: Stage, rule: Rule, text: str, unseen: bool) -> Iterator[Outcome]:
+def _text_obeys(context: CheckContext, part: Stage, rule: Rule, text: str, unseen: bool) -> Iterator[Observation]:
     finding = Finding(stage=part, code="text", outcome="held", field=part, expected=rule)
     if unseen and not text:
         # Nothing was read, so "does not contain" would hold of anything.
         finding.code, finding.outcome = "text_unmapped", "undecided"
-    elif broken := broken_part(rule, text.strip(), scene.fetched_at):
+    elif broken := broken_part(rule, text.strip(), context.fetched_at):
         finding.outcome, finding.expected, finding.actual = "failed", broken, _excerpt(text, broken)
     elif rule.means is not None and fold(rule.means) != fold(text):
         finding.expected, finding.actual = Rule(means=rule.means), text
-        yield Pending(finding, [OpenQuestion("says", scene.turn, rule.means, text, part)])
+        yield Pending(finding, [OpenQuestion("says", context.turn, rule.means, text, part)])
         return
     yield finding
 
@@ -41,37 +42,45 @@ def _excerpt(text: str, broken: Rule) -> str:
     return f"…{text[start - 20 :]}" if start > 20 else text
 
 
-def _asked(scene: Scene, stage: Stage, kind: QuestionKind, expected: str = "", actual: str = "") -> Pending:
+def _asked(
+    context: CheckContext,
+    stage: Stage,
+    kind: Literal["hint_fits", "thinking_fits", "criterion", "goal"],
+    expected: str = "",
+    actual: str = "",
+) -> Pending:
     finding = Finding(stage=stage, code=kind, outcome="held", expected=Rule(means=expected) if expected else None)
-    return Pending(finding, [OpenQuestion(kind, scene.turn, expected, actual)])
+    return Pending(finding, [OpenQuestion(kind, context.turn, expected, actual)])
 
 
-def texts_fit_the_reply(scene: Scene) -> Iterator[Outcome]:
-    if not scene.with_llm:
+def texts_fit_the_reply(context: CheckContext) -> Iterator[Observation]:
+    if not context.with_llm:
         yield Finding(stage="judge", code="fit_not_asked", outcome="note")
         return
-    if scene.reply.hint.strip():
-        yield _asked(scene, "hint", "hint_fits")
-    if scene.reply.thinking.strip():
-        yield _asked(scene, "thinking", "thinking_fits")
+    if context.reply.hint.strip():
+        yield _asked(context, "hint", "hint_fits")
+    if context.reply.thinking.strip():
+        yield _asked(context, "thinking", "thinking_fits")
 
 
-def criteria_hold(scene: Scene) -> Iterator[Pending]:
-    for criterion in scene.expected.criteria:
-        yield _asked(scene, "criteria", "criterion", criterion, _digest(scene))
-    if scene.goal:
-        yield _asked(scene, "criteria", "goal", scene.goal)
+def criteria_hold(context: CheckContext) -> Iterator[Pending]:
+    for criterion in context.expected.criteria:
+        yield _asked(context, "criteria", "criterion", criterion, _digest(context))
+    if context.goal:
+        yield _asked(context, "criteria", "goal", context.goal)
 
 
-def _digest(scene: Scene) -> str:
+def _digest(context: CheckContext) -> str:
     """The reply in one line. It ends in a hash, so that a person's label holds for this very reply and no other."""
-    reply = scene.reply
-    whole = as_text([scene.questions, reply.model_dump(exclude={"conversation_id"})])
-    readable = " | ".join(map(as_text, filter(None, [scene.questions[-1], reply.hint, reply.params, *reply.products])))
+    reply = context.reply
+    whole = as_text([context.questions, reply.model_dump(exclude={"conversation_id"})])
+    readable = " | ".join(
+        map(as_text, filter(None, [context.questions[-1], reply.hint, reply.params, *reply.products]))
+    )
     return f"{shorten(readable, 3000)} #{hashlib.sha256(whole.encode()).hexdigest()[:10]}"
 
 
-def scores_reach_their_thresholds(scene: Scene) -> Iterator[Pending]:
-    for name, score in scene.scores.items():
+def scores_reach_their_thresholds(context: CheckContext) -> Iterator[Pending]:
+    for name, score in context.scores.items():
         finding = Finding(stage="criteria", code="score", outcome="held", field=name, expected=Rule(min=score.min))
-        yield Pending(finding, [OpenQuestion("score", scene.turn, score.description, field=name)])
+        yield Pending(finding, [OpenQuestion("score", context.turn, score.description, field=name)])

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Literal, get_args
 
-from crew_tester.checks.scene import Outcome, Pending, Scene
+from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.models.case import Expectation, KnownIssue, Stage
 from crew_tester.models.exchange import Exchange
 from crew_tester.models.finding import EXACT_GRADE, LABEL_KINDS, LLM_TROUBLES, Answer, Finding, OpenQuestion
@@ -15,16 +15,22 @@ Answers = Mapping[OpenQuestion, Answer]
 _STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
+def questions_in(observations: Sequence[Observation]) -> list[OpenQuestion]:
+    return [question for each in observations if isinstance(each, Pending) for question in each.questions]
+
+
 def errored_turn(expected: Expectation, exchange: Exchange) -> TurnResult:
     count = len(exchange.reply.products) if exchange.reply else 0
     products = [JudgedProduct(name="", verdict="undecided")] * count
     return TurnResult(expected=expected, exchange=exchange, status="error", stage="transport", products=products)
 
 
-def judged_turn(scene: Scene, exchange: Exchange, outcomes: Sequence[Outcome], answers: Answers) -> TurnResult:
-    findings = [_resolved(outcome, answers) if isinstance(outcome, Pending) else outcome for outcome in outcomes]
-    asked = [question for outcome in outcomes if isinstance(outcome, Pending) for question in outcome.questions]
-    _blame_causes(findings, scene.settings.product_param)
+def judged_turn(
+    context: CheckContext, exchange: Exchange, observations: Sequence[Observation], answers: Answers
+) -> TurnResult:
+    findings = [_resolved(each, answers) if isinstance(each, Pending) else each for each in observations]
+    asked = questions_in(observations)
+    _blame_causes(findings, context.settings.product_param)
     status, stage = _status(findings)
     undecided = [
         UndecidedPair(kind=LABEL_KINDS[question.kind], query=question.expected, title=question.actual)
@@ -32,12 +38,12 @@ def judged_turn(scene: Scene, exchange: Exchange, outcomes: Sequence[Outcome], a
         if answers[question].holds is None and question.kind in LABEL_KINDS and question.actual
     ]
     return TurnResult(
-        expected=scene.expected,
+        expected=context.expected,
         exchange=exchange,
         status=status,
         stage=stage,
         findings=findings,
-        products=_judged_products(scene, findings, {question: answers[question] for question in asked}),
+        products=_judged_products(context, findings, {question: answers[question] for question in asked}),
         scores={question.field or "": answers[question].score for question in asked if question.kind == "score"},
         undecided=undecided,
     )
@@ -112,7 +118,7 @@ def _status(findings: Sequence[Finding]) -> tuple[Status, Stage | None]:
     return "pass", None
 
 
-def _judged_products(scene: Scene, findings: list[Finding], answers: Answers) -> list[JudgedProduct]:
+def _judged_products(context: CheckContext, findings: list[Finding], answers: Answers) -> list[JudgedProduct]:
     broken: dict[int, Finding] = {}
     meanings = {question.product: answer for question, answer in answers.items() if question.kind == "product"}
     unsure = {question.product for question, answer in answers.items() if answer.holds is None}
@@ -125,10 +131,10 @@ def _judged_products(scene: Scene, findings: list[Finding], answers: Answers) ->
             elif finding.outcome == "undecided" or finding.code == "snapshot_strangers":
                 unsure.add(position)
     products = []
-    for position, (name, product_id) in enumerate(zip(scene.names, scene.ids, strict=True)):
+    for position, (name, product_id) in enumerate(zip(context.names, context.ids, strict=True)):
         meaning = meanings.get(position)
         product = JudgedProduct(name=name, id=product_id or None, verdict="undecided", meaning=meaning)
-        if scene.forbids_search or position in broken:
+        if context.forbids_search or position in broken:
             product.verdict, product.by = "mismatch", broken[position].by if position in broken else "rule"
         elif meaning and meaning.holds is False:
             product.verdict, product.by, product.grade = "mismatch", meaning.by, meaning.grade or 0

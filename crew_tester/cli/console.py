@@ -10,7 +10,7 @@ from crew_tester.reports.words import printable
 from crew_tester.text import shorten
 
 if TYPE_CHECKING:
-    from crew_tester.workflows.publishing import Outcome
+    from crew_tester.workflows.publishing import PublishedRun
 
 STYLES = {"met": "bold green", "missed": "bold red", "unsettled": "bold yellow", "fail": "red", "error": "red"}
 _MOST_PROBLEMS = 200
@@ -32,12 +32,12 @@ def complain(problems: Sequence[str]) -> None:
         say(f"and {len(problems) - _MOST_PROBLEMS} more", "red", stderr=True)
 
 
-def show_outcome(outcome: "Outcome", announced: bool = False) -> None:
+def show_run(published: "PublishedRun", announced: bool = False) -> None:
     """`announced` says that the target was named when the run began."""
     from crew_tester.reports.rows import row_of
     from crew_tester.reports.writing import HTML_FILE, VERDICTS_FILE
 
-    overview, words, summary = outcome.overview, outcome.overview.words, outcome.overview.summary
+    overview, words, summary = published.overview, published.overview.words, published.overview.summary
     if overview.banner and not announced:
         say(overview.banner, "yellow")
     failures = [record for record in summary.records if record.standing in ("fail", "error", "review", "known")]
@@ -58,15 +58,15 @@ def show_outcome(outcome: "Outcome", announced: bool = False) -> None:
         say(f"- {cause}")
     for name in (VERDICTS_FILE, HTML_FILE):
         say(words.labelled(words("summary.report"), str(summary.folder.path / name)))
-    show_comparisons(outcome)
-    complain(outcome.problems)
+    show_comparisons(published)
+    complain(published.problems)
 
 
-def show_comparisons(outcome: "Outcome") -> None:
-    from crew_tester.reports.comparison import comparison_lines
+def show_comparisons(published: "PublishedRun") -> None:
+    from crew_tester.reports.changes import comparison_lines
 
-    words = outcome.overview.words
-    for comparison in outcome.comparisons:
+    words = published.overview.words
+    for comparison in published.comparisons:
         say(
             "\n"
             + words("compare.against", run=comparison.current.folder.path, baseline=comparison.baseline.folder.path)
@@ -75,5 +75,5 @@ def show_comparisons(outcome: "Outcome") -> None:
         say(verdict, STYLES[comparison.state])
         for line in rest[: _FIRST_FAILURES + 1]:
             say(f"- {line}")
-    if outcome.comparison_file:
-        say(words.labelled(words("summary.report"), str(outcome.comparison_file)))
+    if published.comparison_file:
+        say(words.labelled(words("summary.report"), str(published.comparison_file)))

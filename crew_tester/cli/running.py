@@ -47,7 +47,7 @@ def run(
     yes: flags.Yes = False,
 ) -> None:
     """Run cases against the API and write a run folder."""
-    from crew_tester.cli.console import say, show_outcome
+    from crew_tester.cli.console import say, show_run
     from crew_tester.cli.progress import ConsoleWatcher
     from crew_tester.workflows import run as workflow
 
@@ -55,13 +55,13 @@ def run(
     with ConsoleWatcher(yes) as watcher:
         if resume is None:
             selection = workflow.Selection(cases or (), tags or (), ids or (), _shard(shard), rerun)
-            outcome = workflow.run(options, selection, out, baseline, watcher)
+            published = workflow.run(options, selection, out, baseline, watcher)
         else:
             if cases or tags or ids or shard or rerun or out:
                 say("--resume keeps the run's own cases and folder; the flags that choose others are not used.")
-            outcome = workflow.resume(options, resume, baseline, watcher)
-    show_outcome(outcome, announced=True)
-    raise Exit(outcome.exit_code)
+            published = workflow.resume(options, resume, baseline, watcher)
+    show_run(published, announced=True)
+    raise Exit(published.exit_code)
 
 
 def rejudge(
@@ -79,28 +79,28 @@ def rejudge(
     baseline: flags.Baseline = None,
 ) -> None:
     """Judge saved replies again, without calling the API."""
-    from crew_tester.cli.console import show_outcome
+    from crew_tester.cli.console import show_run
     from crew_tester.cli.progress import ConsoleWatcher
     from crew_tester.workflows import rejudge as workflow
     from crew_tester.workflows.run import Selection
 
     selection = Selection(cases or (), tags or (), ids or ())
     with ConsoleWatcher() as watcher:
-        outcome = workflow.rejudge(flags.options_of(context), run, selection, out, baseline, watcher)
-    show_outcome(outcome, announced=True)
-    raise Exit(outcome.exit_code)
+        published = workflow.rejudge(flags.options_of(context), run, selection, out, baseline, watcher)
+    show_run(published, announced=True)
+    raise Exit(published.exit_code)
 
 
 def report(
     runs: Annotated[list[str], Argument(help=_RUN_HELP)], out: flags.Out = None, lang: flags.Lang = None
 ) -> None:
     """Write the reports again. Several runs (shards) are merged."""
-    from crew_tester.cli.console import show_outcome
+    from crew_tester.cli.console import show_run
     from crew_tester.workflows import publishing
 
-    outcome = publishing.report(runs, out, lang)
-    show_outcome(outcome)
-    raise Exit(outcome.exit_code)
+    published = publishing.report(runs, out, lang)
+    show_run(published)
+    raise Exit(published.exit_code)
 
 
 def compare(
@@ -115,9 +115,9 @@ def compare(
     from crew_tester.settings.project import Project
     from crew_tester.workflows import publishing
 
-    outcome = publishing.compare(runs, out, lang, Project(flags.options_of(context)).settings.judge)
-    show_comparisons(outcome)
-    raise Exit(outcome.exit_code)
+    published = publishing.compare(runs, out, lang, Project(flags.options_of(context)).settings.judge)
+    show_comparisons(published)
+    raise Exit(published.exit_code)
 
 
 def accept(run: Annotated[str, Argument(help=_RUN_HELP)], tags: flags.Tags = None, ids: flags.Ids = None) -> None:

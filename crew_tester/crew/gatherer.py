@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import InstanceOf
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
 
-from crew_tester.crew.desk import Desk
+from crew_tester.crew.current_job import CurrentJob
 from crew_tester.crew.framework import DirectAgent, Task
 from crew_tester.crew.llm import Llm
 from crew_tester.crew.shopper import shop
@@ -23,12 +23,12 @@ _LONGEST_RETRY_AFTER = 120
 
 
 class Gatherer(DirectAgent):
-    desk: InstanceOf[Desk]
+    current: InstanceOf[CurrentJob]
     settings: Settings
     model: InstanceOf[Llm] | None
 
     def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> str:
-        job = self.desk.job
+        job = self.current.job
         if job.recording is None:
             job.recording = self._gather(job, tools[0])
         return f"{len(job.recording.exchanges)} exchanges recorded"

@@ -9,7 +9,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 
 from crew_tester.crew.framework import LLM, BaseLLM, LLMContextLengthExceededError, close_connections, one_request
 from crew_tester.errors import CrewTesterError
-from crew_tester.judge.spending import LlmError, Messages, Meter
+from crew_tester.judge.spending import Budget, LlmError, Messages
 from crew_tester.models.result import Usage
 from crew_tester.settings.project import LlmAccess
 from crew_tester.settings.secrets import Secrets
@@ -25,8 +25,8 @@ _DIALECTS = list(product([{"type": "json_object"}, None], [0.0, None]))
 class Llm:
     """Thread-safe. Every failure is an LlmError, with secrets masked."""
 
-    def __init__(self, access: LlmAccess, timeout: float, meter: Meter, secrets: Secrets) -> None:
-        self.meter = meter
+    def __init__(self, access: LlmAccess, timeout: float, budget: Budget, secrets: Secrets) -> None:
+        self.budget = budget
         # What the server said when it turned down the key, the model or the address.
         self.rejection: str | None = None
         self._secrets = secrets
@@ -71,18 +71,18 @@ class Llm:
                     raise self._explained(error) from None
                 dialect, *others = others
         self._dialects = [dialect]
-        self.meter.succeeded()
+        self.budget.succeeded()
         return answer
 
     def _request(self, messages: Any, bill: Usage, tools: Any, dialect: tuple[Any, float | None]) -> Any:
-        self.meter.reserve(bill)
+        self.budget.reserve(bill)
         with one_request(self.client) as llm:
             llm.response_format, llm.temperature = None if tools else dialect[0], dialect[1]
             try:
                 return llm.call(messages, tools=tools)
             finally:
                 used = llm.get_token_usage_summary()
-                self.meter.charge(bill, Usage(input_tokens=used.prompt_tokens, output_tokens=used.completion_tokens))
+                self.budget.charge(bill, Usage(input_tokens=used.prompt_tokens, output_tokens=used.completion_tokens))
 
     def _explained(self, error: Exception) -> LlmError:
         status = _status(error)
@@ -94,7 +94,7 @@ class Llm:
         detail = shorten(whole_characters(self._secrets.mask(text)), 200)
         if _is_too_long(error):
             return LlmError("too_long", detail)
-        self.meter.failed(detail)
+        self.budget.failed(detail)
         unreachable = any(
             type(cause).__name__ in ("ConnectError", "UnsupportedProtocol", "MissingAPIKeyError")
             for cause in _causes(error)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from crew_tester.crew.llm import Llm
-from crew_tester.crew.roles import instructions
+from crew_tester.crew.prompts import instructions
 from crew_tester.crew.tool import SearchArguments, SearchTool
 from crew_tester.judge.spending import LlmError, prompt
 from crew_tester.models.result import Usage

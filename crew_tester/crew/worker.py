@@ -1,13 +1,14 @@
 """One thread's crew."""
 
 from crew_tester.checks.verdict import errored_turn
-from crew_tester.crew.desk import Desk
+from crew_tester.crew.current_job import CurrentJob
 from crew_tester.crew.framework import Knowledge, Task, WorkerCrew
 from crew_tester.crew.gatherer import Gatherer
-from crew_tester.crew.judge import Bench, Judge, conclude, faulted
+from crew_tester.crew.judge import Judge
 from crew_tester.crew.llm import Llm
-from crew_tester.crew.roles import role, task_text
+from crew_tester.crew.prompts import role, task_text
 from crew_tester.crew.tool import SearchTool
+from crew_tester.judge.pipeline import JudgingSetup, conclude, faulted
 from crew_tester.models.exchange import Fault
 from crew_tester.models.job import Job
 from crew_tester.models.result import Result
@@ -20,15 +21,15 @@ class Worker:
     """With no client it only judges jobs that come with their recording."""
 
     def __init__(
-        self, bench: Bench, knowledge: Knowledge, client: SearchClient | None, llm: Llm | None, secrets: Secrets
+        self, setup: JudgingSetup, knowledge: Knowledge, client: SearchClient | None, llm: Llm | None, secrets: Secrets
     ) -> None:
-        self._desk, self._secrets = Desk(), secrets
-        shared = {"desk": self._desk, "llm": llm.client if llm else None, "verbose": False}
+        self._current, self._secrets = CurrentJob(), secrets
+        shared = {"current": self._current, "llm": llm.client if llm else None, "verbose": False}
         tools = [SearchTool(client=client)] if client else []
         gatherer = Gatherer.model_validate(
-            role("gatherer") | shared | {"tools": tools, "settings": bench.settings, "model": llm}
+            role("gatherer") | shared | {"tools": tools, "settings": setup.settings, "model": llm}
         )
-        judge = Judge.model_validate(role("judge") | shared | {"knowledge": knowledge, "bench": bench})
+        judge = Judge.model_validate(role("judge") | shared | {"knowledge": knowledge, "setup": setup})
         tasks = [
             Task.model_validate(task_text(name) | {"agent": agent})
             for name, agent in (("gather", gatherer), ("judge", judge))
@@ -37,7 +38,7 @@ class Worker:
 
     def do(self, job: Job) -> Result:
         """Never raises: a crash is this attempt's `error`, and costs no other its result."""
-        self._desk.job = job
+        self._current.job = job
         try:
             self.crew.kickoff_for_each([{"attempt": job.attempt}])
             if job.result is None:

@@ -8,7 +8,7 @@ from pydantic import InstanceOf
 from crew_tester.crew.framework import DirectAgent, Task, WorkerCrew, silenced
 from crew_tester.crew.knowledge import as_knowledge, look_up
 from crew_tester.crew.llm import Llm
-from crew_tester.crew.roles import instructions, role, task_text
+from crew_tester.crew.prompts import instructions, role, task_text
 from crew_tester.generation import Rewritten, rewrite_cases
 from crew_tester.judge.spending import LlmError, prompt
 from crew_tester.knowledge import ApiDocs

@@ -6,13 +6,13 @@ from itertools import combinations, cycle, islice, zip_longest
 from random import Random
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.generation.askable import Askable, filters_of, read_askable
 from crew_tester.generation.facets import Clause, Facet
 from crew_tester.generation.labels import is_paging, is_sorting, may_come_unasked
 from crew_tester.generation.products import Product, find_product_param, products_for
 from crew_tester.generation.quantities import ranges
 from crew_tester.generation.sentences import CHITCHAT, blocked_questions, case_of, holds_word, search_question
 from crew_tester.generation.vocabulary import language_of
-from crew_tester.generation.wishes import Wishes, filters_of, read_wishes
 from crew_tester.generation.word_lists import forbidden_words
 from crew_tester.knowledge import ApiDocs
 from crew_tester.models.case import Case, Expectation, Language, ProductsExpectation, Rule
@@ -59,13 +59,13 @@ def generate_cases(
     if not offered:
         raise CrewTesterError("No product to ask for. Give --products FILE, with one product name a line.")
     filters = filters_of(docs.parameters, name)
-    wishes = read_wishes(filters, lang, existing)
-    writer = _Writer(wishes, filters, name, offered, lang, Random(seed))
+    askable = read_askable(filters, lang, existing)
+    writer = _Writer(askable, filters, name, offered, lang, Random(seed))
     taken = {turn.question for case in existing for turn in case.turns}
     cases = list(islice(_unique(writer.cases(count, forbidden), taken), count))
     covered = {key for case in cases for key, rule in case.turns[0].expected.params.items() if not rule.absent}
     left_out = {p.name: "no room in so few cases; raise --count" for p in filters if p.name not in covered}
-    return Generated(cases, left_out | wishes.unphrased, name)
+    return Generated(cases, left_out | askable.unphrased, name)
 
 
 def _unique(cases: Iterable[Case], taken: set[str]) -> Iterator[Case]:
@@ -82,21 +82,21 @@ def _unique(cases: Iterable[Case], taken: set[str]) -> Iterator[Case]:
 class _Writer:
     def __init__(
         self,
-        wishes: Wishes,
+        askable: Askable,
         filters: list[Parameter],
         product_param: str | None,
         products: list[Product],
         lang: Language,
         random: Random,
     ) -> None:
-        self._wishes = wishes
+        self._askable = askable
         self._filters = filters
         self._product_param = product_param
         self._lang = lang
         self._random = random
-        self._ranges = ranges(wishes.quantities)
+        self._ranges = ranges(askable.quantities)
         # "red mug 500 ml" states filters of its own, which the API may rightly report.
-        words = [option.word for found in wishes.choices for option in found.options]
+        words = [option.word for found in askable.choices for option in found.options]
         plain = [
             product
             for product in random.sample(products, min(len(products), MAX_COUNT))
@@ -107,7 +107,7 @@ class _Writer:
 
     def cases(self, count: int, forbidden: list[str]) -> Iterator[Case]:
         """Every parameter first, then each kind of case in turn, so that any count gives a mix."""
-        random, facets = self._random, self._wishes.facets
+        random, facets = self._random, self._askable.facets
         groups = min(count, len(facets))
         for at in range(groups):
             yield self._search(self._clauses(facets[at::groups]), "parameter")
@@ -125,7 +125,10 @@ class _Writer:
                 for text in random.sample(CHITCHAT[self._lang], len(CHITCHAT[self._lang]))[:share]
             ),
             (self._search([edge], "boundary") for edge in _in_turn(f.edges(random) for f in facets)),
-            (self._search([said], "spelling") for said in _in_turn(q.spelled(random) for q in self._wishes.quantities)),
+            (
+                self._search([said], "spelling")
+                for said in _in_turn(q.spelled(random) for q in self._askable.quantities)
+            ),
             (self._search(self._clauses(bounds), "range") for bounds in self._ranges * 4),
             (self._search(self._clauses(pair), "pair") for pair in random.sample(pairs, len(pairs))),
         ]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from crew_tester.generation.askable import fruitful
 from crew_tester.generation.labels import words_of
 from crew_tester.generation.vocabulary import language_of
-from crew_tester.generation.wishes import fruitful
 from crew_tester.models.case import Case, Language, Rule
 from crew_tester.models.docs import Parameter
 from crew_tester.text import fold

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from crew_tester.formats.model_answer import json_answer
+from crew_tester.generation.askable import filters_of, read_askable
 from crew_tester.generation.meaning import says_the_same
 from crew_tester.generation.numerals import numbers_in
 from crew_tester.generation.quantities import Quantity
 from crew_tester.generation.sentences import case_of, holds_word
 from crew_tester.generation.vocabulary import language_of
-from crew_tester.generation.wishes import filters_of, read_wishes
 from crew_tester.generation.word_lists import forbidden_words
 from crew_tester.knowledge import ApiDocs
-from crew_tester.model_text import json_answer
 from crew_tester.models.case import Case, Language, Rule
 from crew_tester.models.docs import Parameter, Section
 from crew_tester.values import as_list
@@ -74,15 +74,15 @@ def rewrite_cases(
 
 
 def _lexicon(docs: ApiDocs, lang: Language) -> _Lexicon:
-    wishes = read_wishes(filters_of(docs.parameters, None), lang)
+    askable = read_askable(filters_of(docs.parameters, None), lang)
     words = {
         name: [word for value in map(str, p.examples) for word in (value, p.value_labels.get(value, value))]
         for name, p in docs.parameters.items()
         if p.type in ("string", "array", None)
     }
-    for found in wishes.choices:
+    for found in askable.choices:
         words.setdefault(found.parameter.name, []).extend(option.word for option in found.options)
-    return _Lexicon(words, wishes.quantities, forbidden_words(docs))
+    return _Lexicon(words, askable.quantities, forbidden_words(docs))
 
 
 def _asked(case: Case) -> dict[str, Rule]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.formats.tables import TABLE_SUFFIXES, Column, header_key, read_table
 from crew_tester.knowledge import ApiDocs
-from crew_tester.tables import TABLE_SUFFIXES, Column, header_key, read_table
 
 _MAX_WORD_CHARS = 200
 _NAME = Column(

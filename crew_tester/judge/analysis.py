@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from crew_tester.formats.model_answer import json_answer
 from crew_tester.judge.prompt import LANGUAGE_NAMES
 from crew_tester.judge.spending import Chat, LlmError, prompt
-from crew_tester.model_text import json_answer
 from crew_tester.models.case import Language
 from crew_tester.models.result import Usage
 from crew_tester.text import shorten, whole_characters

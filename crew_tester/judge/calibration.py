@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from crew_tester.judge.evidence import Evidence, TurnEvidence
+from crew_tester.judge.judges import Judges
 from crew_tester.judge.labels import Label, Labels
-from crew_tester.judge.panel import Panel
 from crew_tester.models.finding import Answer, OpenQuestion
 from crew_tester.models.result import Usage
 
@@ -53,8 +53,8 @@ class Calibration:
         return sorted(wrong, key=lambda pair: pair[0].grade)
 
 
-def calibrate(panel: Panel, labels: Sequence[Label], concurrency: int) -> Calibration:
-    blind = replace(panel, labels=Labels([]))
+def calibrate(judges: Judges, labels: Sequence[Label], concurrency: int) -> Calibration:
+    blind = replace(judges, labels=Labels([]))
     groups: dict[tuple[str, str], list[Label]] = defaultdict(list)
     for label in labels:
         # A refusal is asked of a turn's one hint.
@@ -77,5 +77,5 @@ def calibrate(panel: Panel, labels: Sequence[Label], concurrency: int) -> Calibr
         answers = blind.answer(questions, lambda: Evidence(date.today(), [turn]), Usage())
         return [(label, answers[question]) for label, question in zip(batch, questions, strict=True)]
 
-    with ThreadPoolExecutor(concurrency if panel.llm else 1) as pool:
+    with ThreadPoolExecutor(concurrency if judges.llm else 1) as pool:
         return Calibration([pair for judged in pool.map(judge, batches) for pair in judged])

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from crew_tester.cases.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, read_records
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, read_records
+from crew_tester.formats.tables import Column, Row, header_key, read_table
 from crew_tester.models.finding import EXACT_GRADE, LabelKind
-from crew_tester.tables import Column, Row, header_key, read_table
 from crew_tester.text import did_you_mean, fold, shorten
 
 _COLUMNS = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from crew_tester.judge.cache import VerdictCache, cache_key
 from crew_tester.judge.evidence import Evidence, halve, stands_alone
 from crew_tester.judge.prompt import read_verdicts, write_prompt
-from crew_tester.judge.spending import Chat, LlmError, Meter, prompt
+from crew_tester.judge.spending import Budget, Chat, LlmError, prompt
 from crew_tester.models.case import Language
 from crew_tester.models.finding import Answer, OpenQuestion
 from crew_tester.models.result import Usage
@@ -21,7 +21,7 @@ Answers = dict[OpenQuestion, Answer]
 @dataclass
 class LlmJudge:
     chat: Chat
-    meter: Meter
+    budget: Budget
     model: str
     instructions: str
     lang: Language
@@ -36,7 +36,7 @@ class LlmJudge:
         whole = cache_key(evidence.as_json())
         keys = {question: self._key(question, evidence, whole) for question in questions}
         answers = {question: answer for question, key in keys.items() if (answer := self.cache.get(key))}
-        self.meter.charge(bill, Usage(cached=len(answers)))
+        self.budget.charge(bill, Usage(cached=len(answers)))
         if left := [question for question in keys if question not in answers]:
             fresh = self.ask(evidence, left, bill)
             self.cache.put({keys[question]: answer for question, answer in fresh.items() if answer.by})

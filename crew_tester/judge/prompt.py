@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from crew_tester.formats.model_answer import json_answer
 from crew_tester.judge.evidence import Evidence, stands_alone
-from crew_tester.model_text import json_answer
 from crew_tester.models.case import Language
 from crew_tester.models.finding import EXACT_GRADE, Answer, OpenQuestion
 from crew_tester.text import shorten, whole_characters

@@ -27,7 +27,7 @@ class LlmError(Exception):
         self.kind = kind
 
 
-class Meter:
+class Budget:
     """The run's budget. It also leaves a server alone for a while after several calls in a row have failed."""
 
     def __init__(self, max_calls: int | None = None, max_tokens: int | None = None, spent: Usage | None = None) -> None:

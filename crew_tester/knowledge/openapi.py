@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.knowledge.json_yaml import parse
+from crew_tester.formats.json_yaml import parse
 from crew_tester.knowledge.markdown import read_markdown
 from crew_tester.knowledge.parameter_tables import read_tables
 from crew_tester.knowledge.passages import Passage
-from crew_tester.knowledge.roles import says_search, search_fields
 from crew_tester.knowledge.schemas import Field, Resolver, Schema, listed, mapping, parameter_of
+from crew_tester.knowledge.search_fields import says_search, search_fields
 from crew_tester.models.docs import Parameter
 
 _METHODS = ("get", "post", "put", "patch", "delete")

@@ -6,7 +6,7 @@ from typing import Any
 
 from crew_tester.knowledge import constraints
 from crew_tester.knowledge.passages import Passage, Table, plain
-from crew_tester.knowledge.roles import search_fields
+from crew_tester.knowledge.search_fields import search_fields
 from crew_tester.models.docs import Parameter, ParameterType
 from crew_tester.text import fold, has_chinese
 

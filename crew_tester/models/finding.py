@@ -10,6 +10,23 @@ from crew_tester.models.case import Rule, Stage
 Decider = Literal["rule", "label", "local", "llm"]
 # A warning is shown with its case and a note once for the run; neither changes a status.
 Outcome = Literal["held", "failed", "undecided", "warning", "note"]
+# What a finding is about. Runs store these words, so none may be renamed or removed.
+Code = Literal[
+    # The intent.
+    "refused_search", "not_searched", "returned_products", "parsed_filters", "no_hint", "refused_chitchat",
+    "not_refused", "refusal",
+    # The parameters.
+    "param", "param_missing", "param_unmapped", "param_added", "undocumented", "wrong_type", "out_of_range",
+    "unknown_value", "min_above_max",
+    # The products.
+    "no_products", "product_count", "breaks_expected", "breaks_reported", "breaks_rule", "field_meaning", "off_topic",
+    "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
+    # The texts.
+    "outage", "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked",
+    # The case as a whole.
+    "criterion", "goal", "score", "score_missing", "snapshot", "snapshot_products", "snapshot_strangers",
+    "last_turn_unchecked", "no_expectation", "shopper_no_llm", "shopper_limit", "shopper_llm_failed",
+]  # fmt: skip
 QuestionKind = Literal[
     "product",  # is this title the thing asked for?
     "meaning",  # does this value mean the expected one?
@@ -67,7 +84,7 @@ class Answer(BaseModel):
 
 class Finding(BaseModel):
     stage: Stage
-    code: str
+    code: Code
     outcome: Outcome
     field: str | None = None
     expected: Rule | None = None

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from crew_tester.models.finding import Finding
+from crew_tester.models.finding import Code, Finding
 from crew_tester.models.result import Result, TurnResult
 from crew_tester.reports.overview import Overview, rate_text
 from crew_tester.reports.reasons import explanation, turn_reasons
@@ -22,7 +22,7 @@ from crew_tester.values import as_text
 _LATENCY_BINS = 12
 _FIELDS_SHOWN = 300
 _RAW_SHOWN = 4000
-_TEXT_CHECKS = ("text", "criterion", "goal", "score", "refusal", "hint_fits", "thinking_fits")
+_TEXT_CHECKS: tuple[Code, ...] = ("text", "criterion", "goal", "score", "refusal", "hint_fits", "thinking_fits")
 
 
 def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:

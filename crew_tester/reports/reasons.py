@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice, zip_longest
 
-from crew_tester.models.finding import Answer, Finding
+from crew_tester.models.finding import Answer, Code, Finding
 from crew_tester.models.result import TurnResult
 from crew_tester.reports.words import Words
 from crew_tester.runs.attempts import Cause, deciding_findings
@@ -13,17 +13,15 @@ _NAMED_PRODUCTS = 20
 _TITLE_LENGTH = 70
 _SELF_EVIDENT = ("all_words", "unclear", "unrelated", "other_language")
 _TEXT_PARTS = ("hint", "thinking")
-_INTENT_CODES = frozenset(
-    {
-        "refused_search",
-        "not_searched",
-        "returned_products",
-        "parsed_filters",
-        "no_hint",
-        "refused_chitchat",
-        "not_refused",
-    }
-)
+_INTENT_CODES: set[Code] = {
+    "refused_search",
+    "not_searched",
+    "returned_products",
+    "parsed_filters",
+    "no_hint",
+    "refused_chitchat",
+    "not_refused",
+}
 
 
 def turn_reasons(turn: TurnResult, words: Words) -> list[str]:
@@ -45,7 +43,8 @@ def turn_reasons(turn: TurnResult, words: Words) -> list[str]:
 
 
 def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
-    key, bare = finding.code, ["means"]
+    key: str = finding.code
+    bare = ["means"]
     if (
         finding.code == "text"
         and finding.expected

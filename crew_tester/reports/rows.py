@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from crew_tester.cases.identity import derived_id
 from crew_tester.models.case import Case
+from crew_tester.models.finding import Code
 from crew_tester.models.result import Result, TurnResult, worst_turn
 from crew_tester.reports.reasons import turn_reasons
 from crew_tester.reports.words import Words
@@ -88,7 +89,14 @@ def verdict_cells(turns: list[TurnResult], words: Words) -> tuple[str, str, str]
     products = count([product.verdict for turn in turns for product in turn.products], "match")
     if products == DASH and any(finding.code == "no_products" for finding in findings):
         products = "0/0"
-    about_hint = ("hint_fits", "refusal", "not_refused", "refused_chitchat", "refused_search", "no_hint")
+    about_hint: tuple[Code, ...] = (
+        "hint_fits",
+        "refusal",
+        "not_refused",
+        "refused_chitchat",
+        "refused_search",
+        "no_hint",
+    )
     outcomes: set[str] = {f.outcome for f in findings if f.code in about_hint or f.field == "hint"}
     # A refusal or a greeting that raised no finding was checked all the same.
     outcomes |= {"held" for turn in turns if turn.expected.intent in ("chitchat", "blocked") and turn.stage != "intent"}

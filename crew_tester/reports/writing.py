@@ -6,7 +6,7 @@ from pathlib import Path
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import replacing
 from crew_tester.reports import markdown, sheets
-from crew_tester.reports.comparison import comparison_markdown
+from crew_tester.reports.changes import comparison_markdown
 from crew_tester.reports.html import html
 from crew_tester.reports.junit import junit
 from crew_tester.reports.overview import Overview

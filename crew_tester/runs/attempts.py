@@ -6,15 +6,19 @@ from typing import Literal, NamedTuple
 
 from crew_tester.models.case import Case, KnownIssue, Stage
 from crew_tester.models.exchange import Timing
-from crew_tester.models.finding import Finding
+from crew_tester.models.finding import Code, Finding
 from crew_tester.models.result import Result, Status, TurnResult, worst_turn
 from crew_tester.runs.statistics import mean, ndcg
 
 # How a case is shown. In the order of the reports, which put failures first.
 Standing = Literal["fail", "error", "review", "not_run", "known", "fixed", "pass"]
 STANDINGS: tuple[Standing, ...] = ("fail", "error", "review", "not_run", "known", "fixed", "pass")
-PARAM_CODES = frozenset({"param", "param_missing", "param_unmapped"})
-_SAME_CAUSE = {"breaks_reported": "breaks_expected", "parsed_filters": "returned_products", "refusal": "not_refused"}
+PARAM_CODES: frozenset[Code] = frozenset({"param", "param_missing", "param_unmapped"})
+_SAME_CAUSE: dict[Code, Code] = {
+    "breaks_reported": "breaks_expected",
+    "parsed_filters": "returned_products",
+    "refusal": "not_refused",
+}
 
 
 class Cause(NamedTuple):

@@ -181,15 +181,15 @@ class ReplyReader:
 
     def events_spelling_secrets(self, secrets: Secrets) -> set[str]:
         """The data of events that spell a secret between them, a few characters in each."""
-        guilty: set[str] = set()
+        at_fault: set[str] = set()
         for pieces in self._texts.values():
             ends = list(accumulate(len(text) for text, _ in pieces))
             for start, end, _ in secrets.spans("".join(text for text, _ in pieces)):
                 inside = [
                     data for (text, data), last in zip(pieces, ends, strict=True) if start < last < end + len(text)
                 ]
-                guilty.update(inside if len(inside) > 1 else [])
-        return guilty - {""}
+                at_fault.update(inside if len(inside) > 1 else [])
+        return at_fault - {""}
 
 
 def _takes_plain_text(selector: Selector) -> bool:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from crew_tester.cases import append_cases, case_id
+from crew_tester.discovery.draft import draft_expectation
 from crew_tester.models.case import Case, Turn
 from crew_tester.models.exchange import Exchange, Reply
 from crew_tester.settings.project import Project
-from crew_tester.target.discovery.draft import draft_expectation
 from crew_tester.target.mapping import with_preset
 from crew_tester.workflows.targets import clear_to_send, open_client
 from crew_tester.workflows.watcher import Watcher

@@ -27,9 +27,9 @@ def measure_judge(project: Project, path: Path) -> Measurement:
         raise CrewTesterError(f"{path}: no pair has a label. Fill in the label column.")
     embedder = embedder_for(project.settings.judge)
     with open_judging(project, project.settings.lang or "en", embedder) as judging:
-        calibration = calibrate(judging.panel, labels, project.settings.concurrency)
+        calibration = calibrate(judging.judges, labels, project.settings.concurrency)
     notes = judging.notes + (
         [Note(code="no_embeddings", detail=embedder.failure)] if embedder and embedder.failure else []
     )
-    usage = judging.llm.meter.spent if judging.llm else Usage()
+    usage = judging.llm.budget.spent if judging.llm else Usage()
     return Measurement(calibration, project.llm.model if project.llm else None, usage, notes)

@@ -66,7 +66,7 @@ def _reword(project: Project, docs: ApiDocs, written: Written) -> None:
         rewritten = reword(written.cases, docs, llm)
     refuse_rejected(llm)
     written.cases = rewritten.cases
-    spent = llm.meter.spent
+    spent = llm.budget.spent
     reworded = len(rewritten.cases) - rewritten.kept
     written.remarks.append(
         f"The LLM reworded {reworded}, tagged model-written ({spent.calls} calls, {spent.tokens} tokens)."

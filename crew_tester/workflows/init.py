@@ -10,7 +10,12 @@ from pathlib import Path
 from crew_tester import demo
 from crew_tester.cases import case_id, write_cases
 from crew_tester.checks import examine
-from crew_tester.checks.scene import Outcome, Pending, Scene
+from crew_tester.checks.context import CheckContext, Observation, Pending
+from crew_tester.discovery.connect import Connector, Discovery
+from crew_tester.discovery.curl import read_curl
+from crew_tester.discovery.draft import draft_expectation
+from crew_tester.discovery.env_file import EnvFile
+from crew_tester.discovery.summary import summary_lines
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
 from crew_tester.judge.local import LocalJudge, Synonyms
@@ -18,11 +23,6 @@ from crew_tester.models.case import Case, Turn
 from crew_tester.models.finding import Finding
 from crew_tester.reports.words import Words
 from crew_tester.settings.file import SETTINGS_FILE, checked_settings
-from crew_tester.target.discovery.connect import Connector, Discovery
-from crew_tester.target.discovery.curl import read_curl
-from crew_tester.target.discovery.draft import draft_expectation
-from crew_tester.target.discovery.env_file import EnvFile
-from crew_tester.target.discovery.summary import summary_lines
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.mapping import with_preset
 
@@ -68,7 +68,7 @@ def _connect(directory: Path, curl: Path, question: str | None, timeout: float) 
         found = connector.discover(timeout)
     except BrokenReplyError as broken:
         raise _no_answer(broken, secrets.mask_cut(broken.fault.detail)) from None
-    scene = _first_scene(connector.question, found)
+    context = _first_context(connector.question, found)
 
     # The copied command holds the same secrets as .env.
     inside = curl.resolve().is_relative_to(directory.resolve())
@@ -79,12 +79,12 @@ def _connect(directory: Path, curl: Path, question: str | None, timeout: float) 
         written.append(f".env ({', '.join(env.missing)})")
     schema = {} if (directory / _SCHEMA).exists() else {_SCHEMA: _schema()}
     written += _write(directory, {SETTINGS_FILE: found.settings_text} | schema)
-    turn = Turn(question=connector.question, expected=scene.expected)
+    turn = Turn(question=connector.question, expected=context.expected)
     write_cases(directory / _FIRST_CASE, [Case(id=case_id([turn.question]), turns=[turn])])
     lines = [
-        *summary_lines(connector.question, found, scene.mapping, scene.settings),
+        *summary_lines(connector.question, found, context.mapping, context.settings),
         _wrote([*written, _FIRST_CASE.as_posix()]),
-        *_outlook(scene),
+        *_outlook(context),
         *(
             f"{name} is set in this shell, and wins over these files. Unset it before `run`."
             for name in env.overridden()
@@ -99,39 +99,41 @@ def _no_answer(broken: BrokenReplyError, masked_detail: str) -> CrewTesterError:
     return CrewTesterError(f"{why.rstrip('.')}. Nothing was written. {_ADVICE.get(fault.kind, '')}".strip())
 
 
-def _first_scene(question: str, found: Discovery) -> Scene:
+def _first_context(question: str, found: Discovery) -> CheckContext:
     settings = checked_settings(tomllib.loads(found.settings_text), f"{SETTINGS_FILE}: ")
     mapping = with_preset(settings.reply)
     expected = draft_expectation(found.reply, mapping, settings.checks)
-    return Scene([question], expected, found.reply, datetime.now().astimezone(), settings.checks, mapping)
+    return CheckContext([question], expected, found.reply, datetime.now().astimezone(), settings.checks, mapping)
 
 
-def _outlook(scene: Scene) -> Iterator[str]:
+def _outlook(context: CheckContext) -> Iterator[str]:
     """What `run` will say of the first case, if the API answers as it just did."""
-    if scene.expected.is_empty:
+    if context.expected.is_empty:
         yield "The first case expects nothing, so it will be `review`: no parameters or products were found to check."
         return
-    each = scene.expected.products.each if scene.expected.products else {}
+    each = context.expected.products.each if context.expected.products else {}
     rule = f', with "{each["name"].contains[0]}" in every name' if each else ""
     yield f"The first case expects what this reply said{rule}. Check that this is right."
-    for outcome in examine(scene):
-        if doubt := _doubt(outcome):
+    for observation in examine(context):
+        if doubt := _doubt(observation):
             yield doubt
 
 
-def _doubt(outcome: Outcome) -> str | None:
-    if isinstance(outcome, Pending):
-        wanted, names = outcome.questions[0].expected, [question.actual for question in outcome.questions]
+def _doubt(observation: Observation) -> str | None:
+    if isinstance(observation, Pending):
+        wanted, names = observation.questions[0].expected, [question.actual for question in observation.questions]
         matches = sum(verdict.holds is True for verdict in LocalJudge(None, Synonyms()).products(wanted, names))
-        if outcome.finding.stage != "products" or matches >= outcome.share * len(names):
+        if observation.finding.stage != "products" or matches >= observation.share * len(names):
             return None
         return (
             f'It may be `review` or `fail`: by their words, only {matches} of {len(names)} products are "{wanted}". '
             "If they are right, name them in synonyms.txt, or use an LLM judge."
         )
-    if isinstance(outcome, Finding) and outcome.outcome in ("failed", "undecided"):
-        subject = f'"{outcome.field}" against "{outcome.param}"' if outcome.param else f"the {outcome.stage}"
-        if outcome.outcome == "failed":
+    if isinstance(observation, Finding) and observation.outcome in ("failed", "undecided"):
+        subject = (
+            f'"{observation.field}" against "{observation.param}"' if observation.param else f"the {observation.stage}"
+        )
+        if observation.outcome == "failed":
             return f"It will fail on {subject}: the reply breaks its own parameters, or checks.links needs that link."
         return f"It will be `review`: {subject} cannot be checked. See checks.links and reply.product_name."
     return None

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.cache import CACHE_FILE, VerdictCache
+from crew_tester.judge.judges import Judges
 from crew_tester.judge.llm import LlmJudge
-from crew_tester.judge.panel import Panel
-from crew_tester.judge.spending import Meter
+from crew_tester.judge.spending import Budget
 from crew_tester.judge.trial import try_out
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.models.case import Language
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Judging:
-    panel: Panel
+    judges: Judges
     llm: "Llm | None" = None
     # Why the LLM is not trusted, if it is not.
     notes: list[Note] = field(default_factory=list)
@@ -36,7 +36,7 @@ def connect_llm(project: Project, spent: Usage | None = None) -> "Llm | None":
     from crew_tester.crew.llm import Llm
 
     settings = project.settings.judge
-    return Llm(project.llm, settings.timeout, Meter(settings.max_calls, settings.max_tokens, spent), project.secrets)
+    return Llm(project.llm, settings.timeout, Budget(settings.max_calls, settings.max_tokens, spent), project.secrets)
 
 
 def refuse_rejected(llm: "Llm") -> None:
@@ -53,14 +53,14 @@ def open_judging(
     labels, local = project_labels(settings), local_judge(settings, embedder)
     llm = connect_llm(project, spent)
     if llm is None or project.llm is None:
-        yield Judging(Panel(labels, local, None))
+        yield Judging(Judges(labels, local, None))
         return
-    from crew_tester.crew.roles import instructions
+    from crew_tester.crew.prompts import instructions
 
     with closing(VerdictCache(CACHE_FILE if settings.cache else None)) as cache, closing(llm):
         model = f"{project.llm.model} at {project.llm.base_url}"
-        judge = LlmJudge(llm.chat, llm.meter, model, instructions("settle"), lang, settings.max_prompt_chars, cache)
+        judge = LlmJudge(llm.chat, llm.budget, model, instructions("settle"), lang, settings.max_prompt_chars, cache)
         doubt = try_out(judge, Usage())
         refuse_rejected(llm)
         judge.trusted = doubt is None
-        yield Judging(Panel(labels, local, judge), llm, [doubt] if doubt else [])
+        yield Judging(Judges(labels, local, judge), llm, [doubt] if doubt else [])

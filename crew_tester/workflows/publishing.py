@@ -19,7 +19,7 @@ from crew_tester.workflows.inputs import embedder_for, local_judge
 
 
 @dataclass
-class Outcome:
+class PublishedRun:
     overview: Overview
     comparisons: list[Comparison] = field(default_factory=list)
     comparison_file: Path | None = None
@@ -37,28 +37,28 @@ def _compared(baseline: Summary, runs: Sequence[Summary], settings: JudgeSetting
     return [Comparison(baseline, run, lambda before, after: judge.same_message(before, after).holds) for run in runs]
 
 
-def publish(summary: Summary, baseline: Summary | None = None) -> Outcome:
+def publish(summary: Summary, baseline: Summary | None = None) -> PublishedRun:
     """Closes a run: its totals, its reports, and its comparison with a baseline."""
     folder, info = summary.folder, summary.info
     info.totals, info.trend = summary.totals, folder.earlier_runs()
-    outcome = Outcome(Overview(summary, Words(info.lang)))
+    published = PublishedRun(Overview(summary, Words(info.lang)))
     try:
         folder.save_info()
     except OSError as error:
-        outcome.problems.append(
+        published.problems.append(
             f"{folder.path}: run.json not updated ({error.strerror}). Free some space, then --resume."
         )
-    outcome.problems += write_reports(outcome.overview)
+    published.problems += write_reports(published.overview)
     if baseline:
-        outcome.comparisons = _compared(baseline, [summary], summary.settings.judge)
+        published.comparisons = _compared(baseline, [summary], summary.settings.judge)
         try:
-            outcome.comparison_file = write_comparison(folder.path, outcome.comparisons, outcome.overview.words)
+            published.comparison_file = write_comparison(folder.path, published.comparisons, published.overview.words)
         except CrewTesterError as error:
-            outcome.problems += error.problems
-    return outcome
+            published.problems += error.problems
+    return published
 
 
-def report(runs: Sequence[str], out: Path | None, lang: Language | None) -> Outcome:
+def report(runs: Sequence[str], out: Path | None, lang: Language | None) -> PublishedRun:
     """One run's reports are written in place. Several runs, or one with `out`, make a new folder."""
     folders = [RunFolder.open(run) for run in runs]
     if len(folders) > 1 or out:
@@ -68,13 +68,15 @@ def report(runs: Sequence[str], out: Path | None, lang: Language | None) -> Outc
     (folder,) = folders
     folder.info.notes += missing_shards(folders)
     overview = Overview(Summary(folder), Words(lang or folder.info.lang))
-    return Outcome(overview, problems=write_reports(overview))
+    return PublishedRun(overview, problems=write_reports(overview))
 
 
-def compare(runs: Sequence[str], out: Path | None, lang: Language | None, settings: JudgeSettings) -> Outcome:
+def compare(runs: Sequence[str], out: Path | None, lang: Language | None, settings: JudgeSettings) -> PublishedRun:
     if len(runs) < 2:
         raise CrewTesterError("compare needs two runs or more: the baseline first, then the runs to hold against it.")
     baseline, *later = (Summary(RunFolder.open(run)) for run in runs)
     overview = Overview(later[-1], Words(lang or later[-1].info.lang))
     comparisons = _compared(baseline, later, settings)
-    return Outcome(overview, comparisons, write_comparison(out or later[-1].folder.path, comparisons, overview.words))
+    return PublishedRun(
+        overview, comparisons, write_comparison(out or later[-1].folder.path, comparisons, overview.words)
+    )

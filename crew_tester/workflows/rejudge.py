@@ -13,7 +13,7 @@ from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
 from crew_tester.workflows.inputs import CASES, docs_folder
-from crew_tester.workflows.publishing import Outcome, publish
+from crew_tester.workflows.publishing import PublishedRun, publish
 from crew_tester.workflows.run import Selection
 from crew_tester.workflows.session import open_session, stored_case
 from crew_tester.workflows.watcher import Watcher
@@ -24,7 +24,7 @@ _LASTING_NOTES = ("no_end_marker", "tls_off", "missing_shards")
 
 def rejudge(
     options: Options, run: str, selection: Selection, out: Path | None, baseline: str | None, watcher: Watcher
-) -> Outcome:
+) -> PublishedRun:
     source = RunFolder.open(run)
     old = source.info
     inherited = {key: path for key in ("config", "knowledge") if (path := old.options.get(key)) and Path(path).exists()}

@@ -14,7 +14,7 @@ from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
 from crew_tester.values import as_text
 from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, language
-from crew_tester.workflows.publishing import Outcome, publish
+from crew_tester.workflows.publishing import PublishedRun, publish
 from crew_tester.workflows.session import open_session
 from crew_tester.workflows.targets import clear_to_send, connection_notes, open_client, target_name
 from crew_tester.workflows.watcher import Watcher
@@ -32,7 +32,9 @@ class Selection:
     rerun: str | None = None
 
 
-def run(options: Options, selection: Selection, out: Path | None, baseline: str | None, watcher: Watcher) -> Outcome:
+def run(
+    options: Options, selection: Selection, out: Path | None, baseline: str | None, watcher: Watcher
+) -> PublishedRun:
     project = Project(options)
     target, repeat = target_name(project), project.settings.repeat
     every = load_cases(case_paths(project, selection.paths))
@@ -58,7 +60,7 @@ def run(options: Options, selection: Selection, out: Path | None, baseline: str 
     return publish(summary, earlier)
 
 
-def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -> Outcome:
+def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -> PublishedRun:
     """Completes a run with the cases and flags that it was started with, and today's secrets."""
     folder = RunFolder.open(run)
     info = folder.info

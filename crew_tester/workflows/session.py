@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crew_tester.judge.analysis import write_analysis
+from crew_tester.judge.pipeline import JudgingSetup
 from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.models.case import Case, Language
@@ -61,12 +62,11 @@ class Session:
     def work(self, folder: RunFolder, jobs: Iterator[Job], client: SearchClient | None, watcher: Watcher) -> Summary:
         """Does the jobs that have no result yet. However it ends, `run.json` says how."""
         from crew_tester.crew.batch import Batch
-        from crew_tester.crew.judge import Bench
         from crew_tester.crew.knowledge import as_knowledge
         from crew_tester.crew.worker import Worker
 
         info, settings = folder.info, self.project.settings
-        bench = Bench(settings, with_preset(settings.reply), self.docs, self.judging.panel, self.snapshots)
+        setup = JudgingSetup(settings, with_preset(settings.reply), self.docs, self.judging.judges, self.snapshots)
         knowledge = as_knowledge(self.docs)
         # The attempts that an expired login cost are made again.
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
@@ -82,7 +82,7 @@ class Session:
                 watcher.started(info, len(journal.done))
                 count = min(settings.concurrency, left)
                 batch.run(
-                    Worker(bench, knowledge, client, self.judging.llm, self.project.secrets) for _ in range(count)
+                    Worker(setup, knowledge, client, self.judging.llm, self.project.secrets) for _ in range(count)
                 )
             except KeyboardInterrupt:
                 info.stopped = "interrupted"
@@ -98,10 +98,10 @@ class Session:
         return summary
 
     def _account(self, summary: Summary) -> None:
-        llm, judge, info = self.judging.llm, self.judging.panel.llm, summary.info
+        llm, judge, info = self.judging.llm, self.judging.judges.llm, summary.info
         if llm is None or judge is None:
             return
-        from crew_tester.crew.roles import instructions
+        from crew_tester.crew.prompts import instructions
 
         info.analysis = None
         if judge.trusted and self.project.settings.judge.analysis and not info.stopped:
@@ -109,7 +109,7 @@ class Session:
             figures = [line for key in ("by_tag", "params") for line in overview.figures.get(key, [])[:5]]
             facts = [overview.headline, overview.counts, *overview.causes[:10], *figures]
             info.analysis = write_analysis(llm.chat, instructions("analyse"), facts, self.lang)
-        info.usage = llm.meter.spent.model_copy()
+        info.usage = llm.budget.spent.model_copy()
 
 
 def _asked_for_login(result: Result) -> bool:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crew_tester.cases.expectations import read_expectation
-from crew_tester.cases.free_text import MAX_CHARS
+from crew_tester.cases.free_text.reader import MAX_CHARS
 from crew_tester.cases.place import Place
 
 

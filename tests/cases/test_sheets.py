@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from crew_tester.cases import load_cases
-from crew_tester.tables import MAX_UNPACKED_BYTES
+from crew_tester.formats.tables import MAX_UNPACKED_BYTES
 
 CLEAN = 'question,expect_result\n"保温杯, 白色; 大号","""maxPrice"": 100"\n你好,闲聊\n'
 SEMICOLONS = 'question;expect_result\n"保温杯, 白色; 大号";"""maxPrice"": 100"\n你好;闲聊\n'

@@ -8,7 +8,7 @@ from jsonschema import Draft7Validator
 
 import crew_tester.cases
 from crew_tester.cases import case_id, load_cases
-from crew_tester.cases.written import CASE_KEYS, TURN_KEYS
+from crew_tester.cases.read import CASE_KEYS, TURN_KEYS
 from crew_tester.models.case import Expectation, Intent, KnownIssue, ProductsExpectation, Rule, Stage
 
 SCHEMA = json.loads(Path(crew_tester.cases.__file__).with_name("cases.schema.json").read_text(encoding="utf-8"))

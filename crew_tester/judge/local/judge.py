@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from crew_tester.judge.local.comparison import Comparison
 from crew_tester.judge.local.kinds import USUAL_SYNONYMS
 from crew_tester.judge.local.likeness import verdict_by_likeness
 from crew_tester.judge.local.messages import same_message
 from crew_tester.judge.local.sentence import product_part
 from crew_tester.judge.local.synonyms import MAX_WORDINGS, Synonyms
+from crew_tester.judge.local.title_match import TitleMatch
 from crew_tester.judge.local.verdict import LocalVerdict, Why
 from crew_tester.judge.local.vocabulary import ATTRIBUTES, COLOURS
 from crew_tester.judge.local.wanted import Wanted, read_wanted
@@ -46,10 +46,10 @@ class LocalJudge:
             return LocalVerdict(None, "unclear")
         given = read_wanted(offered)
         for wanted, why in wordings:
-            back = Comparison(given, wanted.phrase)
+            back = TitleMatch(given, wanted.phrase)
             names_a_thing = bool(ATTRIBUTES.remove(wanted.head))
             added = [term for term in back.missing if not names_a_thing or _adds_to(term, wanted)]
-            forth = Comparison(wanted, offered).verdict()
+            forth = TitleMatch(wanted, offered).verdict()
             if forth and forth.holds and not added and len(given.excluded) == len(wanted.excluded):
                 return LocalVerdict(True, why, forth.words)
         return LocalVerdict(None, "unclear", actual)
@@ -83,14 +83,14 @@ def wordings_of(text: str, synonyms: Synonyms) -> Wordings:
     return [(read_wanted(wording), why) for why, group in wordings.items() for wording in group[:MAX_WORDINGS]]
 
 
-def by_words(wordings: Wordings, title: Words) -> LocalVerdict | Comparison:
+def by_words(wordings: Wordings, title: Words) -> LocalVerdict | TitleMatch:
     """The verdict, or the closest comparison when the words leave it open."""
     still_open, undecided = [], []
     for wanted, why in wordings:
-        comparison = Comparison(wanted, title)
-        verdict = comparison.verdict()
+        title_match = TitleMatch(wanted, title)
+        verdict = title_match.verdict()
         if verdict is None:
-            still_open.append(comparison)
+            still_open.append(title_match)
         elif verdict.holds is None:
             undecided.append(verdict)
         else:

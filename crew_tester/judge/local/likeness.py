@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 
-from crew_tester.judge.local.comparison import Comparison
+from crew_tester.judge.local.title_match import TitleMatch
 from crew_tester.judge.local.verdict import LocalVerdict
 from crew_tester.judge.local.vocabulary import BRANDS, FILLER, LOOKS
 from crew_tester.judge.local.words import Words, spell
@@ -50,23 +50,23 @@ class Weights:
         return True if likeness.may_match and self.exact.passes(likeness) else None
 
 
-def verdict_by_likeness(comparison: Comparison, embedder: Embedder) -> LocalVerdict | None:
-    likeness = measure(comparison, embedder)
+def verdict_by_likeness(title_match: TitleMatch, embedder: Embedder) -> LocalVerdict | None:
+    likeness = measure(title_match, embedder)
     holds = _weights().holds(likeness) if likeness else None
     if holds is None:
         return None
     if holds:
-        return LocalVerdict(True, "similar", comparison.found_words)
-    return LocalVerdict(False, "unrelated", comparison.open_words)
+        return LocalVerdict(True, "similar", title_match.found_words)
+    return LocalVerdict(False, "unrelated", title_match.open_words)
 
 
-def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
+def measure(title_match: TitleMatch, embedder: Embedder) -> Likeness | None:
     """None without the model, and for text that it cannot read."""
-    wanted, title = comparison.wanted, comparison.title
-    if not comparison.english:
+    wanted, title = title_match.wanted, title_match.title
+    if not title_match.english:
         return None
     offered = list(dict.fromkeys(word.text for word in title if word.text.isalpha() and word not in FILLER))
-    lacking = [spell(term) for term in comparison.missing]
+    lacking = [spell(term) for term in title_match.missing]
     sought = lacking + [spell(thing) for thing in wanted.excluded]
     vectors = embedder.embed([spell(wanted.phrase), spell(title), spell(title[:_OPENING_WORDS]), *sought, *offered])
     if vectors is None:
@@ -74,9 +74,9 @@ def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
     (query, whole, opening), words = vectors[:3], vectors[3:]
     nearest = (words[: len(sought)] @ words[len(sought) :].T).max(axis=1, initial=0)
     # "Bluetooth" in the title, when the shopper said "not wireless".
-    hints_at_excluded = not comparison.exclusions_confirmed and any(nearest[len(lacking) :] >= _AKIN_WORD)
+    hints_at_excluded = not title_match.exclusions_confirmed and any(nearest[len(lacking) :] >= _AKIN_WORD)
     nearness = dict.fromkeys(wanted.terms, 1.0)
-    for term, text, near in zip(comparison.missing, lacking, nearest, strict=False):
+    for term, text, near in zip(title_match.missing, lacking, nearest, strict=False):
         misspelt = len(text) > 4 and get_close_matches(text, offered, n=1, cutoff=_MISSPELT)
         nearness[term] = max(float(near), _MISSPELT if misspelt else 0)
     signals = {
@@ -85,21 +85,21 @@ def measure(comparison: Comparison, embedder: Embedder) -> Likeness | None:
         "mean_word": sum(nearness.values()) / len(nearness),
         "best_word": max(nearness.values()),
         "worst_word": min(nearness.values()),
-        "contrast": float(comparison.contrasts),
-        "number_missing": float(any(term[0].amount is not None for term in comparison.missing)),
-        "exclusion_unconfirmed": float(not comparison.exclusions_confirmed),
+        "contrast": float(title_match.contrasts),
+        "number_missing": float(any(term[0].amount is not None for term in title_match.missing)),
+        "exclusion_unconfirmed": float(not title_match.exclusions_confirmed),
     }
-    return Likeness(signals, not hints_at_excluded and _may_match(comparison, nearness))
+    return Likeness(signals, not hints_at_excluded and _may_match(title_match, nearness))
 
 
-def _may_match(comparison: Comparison, nearness: dict[Words, float]) -> bool:
-    if not comparison.role or comparison.role.name not in ("product", "likely") or comparison.contrasts:
+def _may_match(title_match: TitleMatch, nearness: dict[Words, float]) -> bool:
+    if not title_match.role or title_match.role.name not in ("product", "likely") or title_match.contrasts:
         return False
-    for (word,) in comparison.missing:
+    for (word,) in title_match.missing:
         if word.amount is not None or word in BRANDS or word in LOOKS:
             return False
     # The word before the name picks the kind: a lunch bag is not just any bag.
-    return nearness.get(comparison.wanted.qualifier, 1) >= _NEAR_WORD
+    return nearness.get(title_match.wanted.qualifier, 1) >= _NEAR_WORD
 
 
 @cache

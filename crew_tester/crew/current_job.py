@@ -3,7 +3,7 @@
 from crew_tester.models.job import Job
 
 
-class Desk:
+class CurrentJob:
     """The job that a worker's crew has in hand."""
 
     job: Job

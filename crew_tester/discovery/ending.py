@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from crew_tester.discovery.selectors import Stream, condition_of
+from crew_tester.discovery.shapes import is_prose, named
+from crew_tester.discovery.slots import Slot, is_label, literal
+from crew_tester.discovery.texts import ENDING, SENTINEL, THINKING
 from crew_tester.settings.connection import Selector
-from crew_tester.target.discovery.selectors import Stream, condition_of
-from crew_tester.target.discovery.shapes import is_prose, named
-from crew_tester.target.discovery.slots import Slot, is_label, literal
-from crew_tester.target.discovery.texts import ENDING, SENTINEL, THINKING
 from crew_tester.target.events import UNNAMED
 from crew_tester.target.faults import is_error_envelope, reported_error
 

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from crew_tester.discovery.ending import error_selectors, find_end, refuse_failure
+from crew_tester.discovery.params import Clues, check_settings, find_params
+from crew_tester.discovery.probe import Sample
+from crew_tester.discovery.products import Products, find_products
+from crew_tester.discovery.selectors import Stream
+from crew_tester.discovery.shapes import is_prose
+from crew_tester.discovery.slots import Slot
+from crew_tester.discovery.texts import THINKING, Channel, channels_of, hint_and_thinking
 from crew_tester.models.exchange import Reply
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
-from crew_tester.target.discovery.ending import error_selectors, find_end, refuse_failure
-from crew_tester.target.discovery.params import Clues, check_settings, find_params
-from crew_tester.target.discovery.probe import Sample
-from crew_tester.target.discovery.products import Products, find_products
-from crew_tester.target.discovery.selectors import Stream
-from crew_tester.target.discovery.shapes import is_prose
-from crew_tester.target.discovery.slots import Slot
-from crew_tester.target.discovery.texts import THINKING, Channel, channels_of, hint_and_thinking
 from crew_tester.target.events import Event
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.mapping import NO_PRESET, evaluate, presets, selects

@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
+from crew_tester.discovery.fields import Field, RequestDraft, closed
+from crew_tester.discovery.shapes import is_generated, is_prose, named
 from crew_tester.errors import CrewTesterError
 from crew_tester.settings.secrets import is_secret_name
-from crew_tester.target.discovery.fields import Field, RequestDraft, closed
-from crew_tester.target.discovery.shapes import is_generated, is_prose, named
 
 QUESTION = "{{question}}"
 _ASKING = "q|question|query|prompt|message|msg|text|input|content|utterance|keywords?|kw|ask|问题"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from crew_tester.discovery.curl import CopiedRequest
 from crew_tester.settings.connection import ReplySettings, RequestSettings
 from crew_tester.target.deadline import Deadline
-from crew_tester.target.discovery.curl import CopiedRequest
 from crew_tester.target.events import Event, parse_json, read_events
 from crew_tester.target.faults import BrokenReplyError, network_fault
 from crew_tester.target.http import charset_of, open_http, refuse_bad_status

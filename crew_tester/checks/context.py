@@ -25,11 +25,11 @@ class Pending:
     share: float = 1.0
 
 
-Outcome = Finding | Pending
+Observation = Finding | Pending
 
 
 @dataclass(frozen=True)
-class Scene:
+class CheckContext:
     """One turn: what was asked and expected, and what came."""
 
     # The questions so far, this turn's last.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from crew_tester.discovery.selectors import Stream, condition_of
+from crew_tester.discovery.shapes import is_prose, named
+from crew_tester.discovery.slots import Slot, walk
 from crew_tester.settings.connection import Selector
-from crew_tester.target.discovery.selectors import Stream, condition_of
-from crew_tester.target.discovery.shapes import is_prose, named
-from crew_tester.target.discovery.slots import Slot, walk
 from crew_tester.target.events import parse_documents
 
 THINKING = r"think\w*|thoughts?|reason(ing|er)?|rationale|analysis|plan(ning)?|cot|思考|推理|分析"

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from crew_tester.discovery.shapes import DATE, is_generated, named
 from crew_tester.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.models.exchange import Reply
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import CheckSettings
-from crew_tester.target.discovery.shapes import DATE, is_generated, named
 from crew_tester.text import fold, has_chinese
 from crew_tester.values import as_text, equal, first_text, flatten, lookup
 

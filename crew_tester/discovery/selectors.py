@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from crew_tester.discovery.shapes import named
+from crew_tester.discovery.slots import KIND, Slot, is_label, literal, slots_of
 from crew_tester.settings.connection import Selector
-from crew_tester.target.discovery.shapes import named
-from crew_tester.target.discovery.slots import KIND, Slot, is_label, literal, slots_of
 from crew_tester.target.events import Event
 from crew_tester.target.mapping import evaluate
 

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from crew_tester.cases.fragments import KEY, Statement, read_fragment
-from crew_tester.cases.json_text import JsonError, parse_value
-from crew_tester.cases.phrases import is_by_meaning, is_lone_intent_word, read_stock
+from crew_tester.cases.free_text.fragments import KEY, Statement, read_fragment
+from crew_tester.cases.free_text.phrases import is_by_meaning, is_lone_intent_word, read_stock
+from crew_tester.cases.free_text.spans import NAME, Span, span_of
+from crew_tester.cases.free_text.wording import HEAD, Topic, read_wording
 from crew_tester.cases.place import Place, shown
-from crew_tester.cases.spans import NAME, Span, span_of
-from crew_tester.cases.wording import HEAD, Topic, read_wording
+from crew_tester.formats.json_text import JsonError, parse_value
 from crew_tester.models.case import Expectation
 from crew_tester.values import as_list
 

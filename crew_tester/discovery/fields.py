@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import parse_qs, unquote
 
+from crew_tester.discovery.curl import CopiedRequest
 from crew_tester.errors import CrewTesterError
-from crew_tester.target.discovery.curl import CopiedRequest
 from crew_tester.target.events import parse_json
 from crew_tester.target.faults import BrokenReplyError
 

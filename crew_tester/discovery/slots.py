@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from crew_tester.target.discovery.shapes import is_generated, is_prose, named
+from crew_tester.discovery.shapes import is_generated, is_prose, named
 from crew_tester.target.events import Event, parse_json
 
 # Names of fields that say what kind of thing their object is.

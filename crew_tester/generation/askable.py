@@ -16,7 +16,7 @@ from crew_tester.values import as_list
 
 
 @dataclass
-class Wishes:
+class Askable:
     quantities: list[Quantity] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     unphrased: dict[str, str] = field(default_factory=dict)
@@ -32,25 +32,25 @@ def filters_of(parameters: dict[str, Parameter], product_param: str | None) -> l
     return [parameter for name, parameter in parameters.items() if name != product_param and name not in parents]
 
 
-def read_wishes(filters: list[Parameter], lang: Language, existing: Sequence[Case] = ()) -> Wishes:
-    wishes = Wishes()
+def read_askable(filters: list[Parameter], lang: Language, existing: Sequence[Case] = ()) -> Askable:
+    askable = Askable()
     for parameter in filters:
         seen = [value for _, expected in fruitful(existing) for value in _values(expected, parameter.name)]
         try:
             if is_paging(parameter):
                 raise Unphrasable("it is for paging, which shoppers do not ask for in words")
             if _is_quantity(parameter):
-                wishes.quantities.append(quantity(parameter, lang, seen))
+                askable.quantities.append(quantity(parameter, lang, seen))
             else:
-                wishes.choices.append(choice(parameter, lang, seen))
+                askable.choices.append(choice(parameter, lang, seen))
         except Unphrasable as reason:
-            wishes.unphrased[parameter.name] = str(reason)
-    sorts = [found for found in wishes.choices if is_sorting(found.parameter)]
+            askable.unphrased[parameter.name] = str(reason)
+    sorts = [found for found in askable.choices if is_sorting(found.parameter)]
     for order in sorts:
         key = next((found for found in sorts if not is_sort_direction(found.parameter)), None)
         if key and is_sort_direction(order.parameter):
-            wishes.choices[wishes.choices.index(order)] = with_sort_field(order, key, lang)
-    return wishes
+            askable.choices[askable.choices.index(order)] = with_sort_field(order, key, lang)
+    return askable
 
 
 def fruitful(cases: Sequence[Case]) -> list[tuple[str, Expectation]]:

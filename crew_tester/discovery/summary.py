@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from crew_tester.discovery.connect import Discovery
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.schema import CheckSettings
-from crew_tester.target.discovery.connect import Discovery
 from crew_tester.target.mapping import NO_PRESET
 from crew_tester.text import shorten
 from crew_tester.values import as_text, first_text

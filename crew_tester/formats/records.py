@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crew_tester.cases.json_text import JsonError, parse_document, parse_value
 from crew_tester.files import read_text
+from crew_tester.formats.json_text import JsonError, parse_document, parse_value
 from crew_tester.text import did_you_mean, shorten
 
 JSON_SUFFIXES = (".json", ".json5", ".jsonc")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from crew_tester.discovery.products import PRICE, Products
+from crew_tester.discovery.selectors import Stream
+from crew_tester.discovery.shapes import is_generated, named
+from crew_tester.discovery.slots import KIND, Slot, step
 from crew_tester.settings.connection import Selector
-from crew_tester.target.discovery.products import PRICE, Products
-from crew_tester.target.discovery.selectors import Stream
-from crew_tester.target.discovery.shapes import is_generated, named
-from crew_tester.target.discovery.slots import KIND, Slot, step
 from crew_tester.text import fold, name_parts
 from crew_tester.values import as_number, as_span, as_text, flatten
 

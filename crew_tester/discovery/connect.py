@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from crew_tester.discovery.conversation import ConversationId, place_conversation_id
+from crew_tester.discovery.credentials import Credentials
+from crew_tester.discovery.curl import CopiedRequest
+from crew_tester.discovery.fields import RequestDraft
+from crew_tester.discovery.probe import send_once
+from crew_tester.discovery.question import place_history, place_question
+from crew_tester.discovery.reply import discover_reply
+from crew_tester.discovery.settings_text import settings_text
 from crew_tester.models.exchange import Reply
-from crew_tester.target.discovery.conversation import ConversationId, place_conversation_id
-from crew_tester.target.discovery.credentials import Credentials
-from crew_tester.target.discovery.curl import CopiedRequest
-from crew_tester.target.discovery.fields import RequestDraft
-from crew_tester.target.discovery.probe import send_once
-from crew_tester.target.discovery.question import place_history, place_question
-from crew_tester.target.discovery.reply import discover_reply
-from crew_tester.target.discovery.settings_text import settings_text
 from crew_tester.target.mapping import presets
 
 

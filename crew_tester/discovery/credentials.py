@@ -3,10 +3,10 @@
 import re
 from urllib.parse import quote
 
+from crew_tester.discovery.conversation import CONVERSATION
+from crew_tester.discovery.fields import Field, RequestDraft
+from crew_tester.discovery.shapes import UUID, is_generated, named
 from crew_tester.settings.secrets import Secrets, is_secret_name, url_secrets, variable_name
-from crew_tester.target.discovery.conversation import CONVERSATION
-from crew_tester.target.discovery.fields import Field, RequestDraft
-from crew_tester.target.discovery.shapes import UUID, is_generated, named
 
 _JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{5,}|^(Bearer|Basic) \S+$")
 _RESERVED = ("SEARCH_API", "SEARCH_API_URL", "SEARCH_API_COOKIE", "SEARCH_API_PROXY")

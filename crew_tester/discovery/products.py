@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from crew_tester.discovery.selectors import Stream
+from crew_tester.discovery.shapes import DATE, is_generated, is_prose, named
+from crew_tester.discovery.slots import Slot
 from crew_tester.settings.connection import Selector
-from crew_tester.target.discovery.selectors import Stream
-from crew_tester.target.discovery.shapes import DATE, is_generated, is_prose, named
-from crew_tester.target.discovery.slots import Slot
 from crew_tester.text import fold
 from crew_tester.values import as_span, as_text, flatten
 

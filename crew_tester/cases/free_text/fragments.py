@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from crew_tester.cases.json_text import JsonError, parse_value
-from crew_tester.cases.phrases import is_by_meaning, read_stock
+from crew_tester.cases.free_text.phrases import is_by_meaning, read_stock
+from crew_tester.cases.free_text.spans import BRACKETED, NAME, NARROW, QUOTATION, QUOTED, THOUSANDS, Span, unquote
 from crew_tester.cases.place import Place
-from crew_tester.cases.spans import BRACKETED, NAME, NARROW, QUOTATION, QUOTED, THOUSANDS, Span, unquote
+from crew_tester.formats.json_text import JsonError, parse_value
 from crew_tester.models.case import Expectation
 from crew_tester.text import shorten
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from crew_tester.cases.fragments import Statement
-from crew_tester.cases.spans import QUOTED, Span
+from crew_tester.cases.free_text.fragments import Statement
+from crew_tester.cases.free_text.spans import QUOTED, Span
 
 _SUBJECT = (
     r"(?:(?P<hint>提示(?:信息|语|文案|内容)?|回复(?:信息|内容)?|(?<![a-z])(?:the )?(?:hint|reply)(?: text| message)?)"

@@ -8,9 +8,9 @@ from urllib.parse import quote, unquote
 
 import httpx
 
+from crew_tester.discovery.shell import curl_words
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
-from crew_tester.target.discovery.shell import curl_words
 
 MAX_COMMAND_CHARS = 1_000_000
 _SHORT = {

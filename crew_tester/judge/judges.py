@@ -13,7 +13,7 @@ from crew_tester.models.result import Usage
 
 
 @dataclass(frozen=True)
-class Panel:
+class Judges:
     labels: Labels
     local: LocalJudge
     llm: LlmJudge | None

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from crew_tester.judge.local.kinds import CATEGORIES, KINDS, families, families_in
-from crew_tester.judge.local.roles import Role, role_of
+from crew_tester.judge.local.title_role import Role, role_of
 from crew_tester.judge.local.verdict import LocalVerdict
 from crew_tester.judge.local.vocabulary import (
     ACCESSORIES,
@@ -26,7 +26,7 @@ _SHORT_TITLE = 8
 
 
 @dataclass
-class Comparison:
+class TitleMatch:
     wanted: Wanted
     title: Words
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from crew_tester.discovery.fields import Field, RequestDraft
+from crew_tester.discovery.question import message_of
+from crew_tester.discovery.shapes import UUID, is_generated, named
+from crew_tester.discovery.slots import Slot
 from crew_tester.settings.connection import Selector
-from crew_tester.target.discovery.fields import Field, RequestDraft
-from crew_tester.target.discovery.question import message_of
-from crew_tester.target.discovery.shapes import UUID, is_generated, named
-from crew_tester.target.discovery.slots import Slot
 from crew_tester.text import name_parts
 
 CONVERSATION = "conv|convo|conversations?|sessions?|sess|sid|cid|threads?|chats?|dialog(ue)?s?|会话|对话"

@@ -1,0 +1,1 @@
+"""The grammar of expectations that are written in words."""

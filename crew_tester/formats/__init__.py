@@ -1,0 +1,1 @@
+"""Reading tables, JSON and documents, whatever they are about."""

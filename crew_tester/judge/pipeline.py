@@ -1,0 +1,166 @@
+"""From a recording to a result: rules first, then the open questions, with the API docs at hand."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from crew_tester.checks import examine
+from crew_tester.checks.context import CheckContext
+from crew_tester.checks.verdict import errored_turn, judged_turn, known_state, questions_in
+from crew_tester.judge.evidence import Evidence, TurnEvidence
+from crew_tester.judge.judges import Judges
+from crew_tester.knowledge import ApiDocs
+from crew_tester.models.case import Case, Expectation
+from crew_tester.models.docs import Section
+from crew_tester.models.exchange import Exchange, Fault, Recording, Reply, ShopperStop
+from crew_tester.models.finding import Code, Finding
+from crew_tester.models.job import Job
+from crew_tester.models.result import Result, TurnResult, worst_turn
+from crew_tester.settings.connection import ReplySettings
+from crew_tester.settings.schema import Settings
+
+_PARAM_SECTIONS = 8
+_QUESTION_SECTIONS = 2
+
+
+_SHOPPER_CODES: dict[ShopperStop, Code] = {
+    "no_llm": "shopper_no_llm",
+    "limit": "shopper_limit",
+    "llm_failed": "shopper_llm_failed",
+}
+LookUp = Callable[[str, int], list[Section]]
+
+
+@dataclass(frozen=True)
+class JudgingSetup:
+    """All that judging needs, built once for a run and shared by its workers."""
+
+    settings: Settings
+    mapping: ReplySettings
+    docs: ApiDocs
+    judges: Judges
+    # The replies that a person accepted, by case id.
+    snapshots: Mapping[str, list[Exchange]]
+
+
+def judge_job(job: Job, setup: JudgingSetup, look_up: LookUp) -> Result:
+    """`look_up` gives the best doc sections for a text."""
+    recording = job.recording or Recording(exchanges=[])
+    turns = _judge(job, recording, setup, look_up) if recording.exchanges else [_never_asked(job.case, recording)]
+    return conclude(job, turns, _cite(turns, setup.docs, look_up))
+
+
+def _judge(job: Job, recording: Recording, setup: JudgingSetup, look_up: LookUp) -> list[TurnResult]:
+    contexts = _contexts(job.case, recording.exchanges, setup)
+    observed = [examine(context) for context in contexts]
+    if contexts and (doubt := _doubt(job.case, recording, contexts[-1])):
+        observed[-1].append(doubt)
+    questions = [question for turn in observed for question in questions_in(turn)]
+    answers = setup.judges.answer(questions, lambda: _evidence(contexts, look_up), job.bill)
+    turns = [judged_turn(*turn, answers) for turn in zip(contexts, recording.exchanges, observed, strict=False)]
+    if len(contexts) < len(recording.exchanges):
+        turns.append(errored_turn(_expected(job.case, len(contexts), last=True), recording.exchanges[-1]))
+    return turns
+
+
+def _evidence(contexts: list[CheckContext], look_up: LookUp) -> Evidence:
+    names = dict.fromkeys(name for context in contexts for name in (*context.expected.params, *context.filters))
+    sections = [section for name in list(names)[:_PARAM_SECTIONS] for section in look_up(name, 1)]
+    about = " ".join([*contexts[-1].questions, *contexts[-1].expected.criteria])
+    sections += look_up(about, _QUESTION_SECTIONS)
+    turns = [
+        TurnEvidence(context.questions[-1], reply.thinking, reply.hint, reply.params, dict(enumerate(reply.products)))
+        for context in contexts
+        for reply in [context.reply]
+    ]
+    return Evidence(contexts[-1].fetched_at.date(), turns, list(dict.fromkeys(sections)))
+
+
+def _cite(turns: list[TurnResult], docs: ApiDocs, look_up: LookUp) -> list[Section]:
+    """Gives each failure that concerns a parameter its doc section, and returns every section cited."""
+    failed = [finding for turn in turns for finding in turn.findings if finding.outcome == "failed"]
+    for finding in failed:
+        name = finding.param or (finding.field if finding.code.startswith(("param", "min_above")) else None)
+        if name and not finding.doc:
+            finding.doc = next((section.title for section in look_up(name, 1)), None)
+    titles = {finding.doc for finding in failed} - {None}
+    return [section for section in docs.sections if section.title in titles] if titles else []
+
+
+def _expected(case: Case, turn: int, last: bool) -> Expectation:
+    return case.turns[turn].expected if case.turns else case.goal_expected if last else Expectation()
+
+
+def _snapshot(case: Case, setup: JudgingSetup) -> list[Reply | None]:
+    """The accepted reply for each turn, if the case has no expectation and still asks the same."""
+    accepted = setup.snapshots.get(case.id, [])
+    same = [exchange.question for exchange in accepted] == [turn.question for turn in case.turns]
+    return [exchange.reply for exchange in accepted] if same and case.expects_nothing else []
+
+
+def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> list[CheckContext]:
+    """One for each turn up to the first that has no trustworthy reply."""
+    contexts: list[CheckContext] = []
+    snapshot = _snapshot(case, setup)
+    for turn, exchange in enumerate(exchanges):
+        if exchange.fault or exchange.reply is None:
+            return contexts
+        context = CheckContext(
+            questions=[earlier.question for earlier in exchanges[: turn + 1]],
+            expected=_expected(case, turn, last=turn == len(exchanges) - 1),
+            reply=exchange.reply,
+            fetched_at=exchange.fetched_at,
+            settings=setup.settings.checks,
+            mapping=setup.mapping,
+            untyped_text=exchange.untyped_text,
+            documented=setup.docs.parameters,
+            snapshot=snapshot[turn] if snapshot else None,
+            with_llm=setup.judges.llm is not None,
+        )
+        contexts.append(context)
+    return [*contexts[:-1], replace(contexts[-1], goal=case.goal, scores=setup.settings.judge.scores)]
+
+
+def _doubt(case: Case, recording: Recording, last: CheckContext) -> Finding | None:
+    """What keeps a case from passing, however well its replies do."""
+    if recording.shopper_stop:
+        return Finding(stage="judge", code=_SHOPPER_CODES[recording.shopper_stop], outcome="undecided", by=None)
+    if case.expects_nothing and not last.snapshot:
+        return Finding(stage="criteria", code="no_expectation", outcome="undecided", by=None)
+    if case.turns and case.turns[-1].expected.is_empty and not case.expects_nothing:
+        # An earlier turn may only set the scene, but the last one leads to nothing that is checked.
+        return Finding(stage="criteria", code="last_turn_unchecked", outcome="undecided", by=None)
+    return None
+
+
+def _never_asked(case: Case, recording: Recording) -> TurnResult:
+    if recording.shopper_stop != "no_llm":
+        return faulted(
+            case, Fault(kind="shopper_failed" if recording.shopper_stop == "llm_failed" else "shopper_silent")
+        )
+    exchange = Exchange(question=case.question, fetched_at=datetime.now().astimezone())
+    finding = Finding(stage="judge", code="shopper_no_llm", outcome="undecided", by=None)
+    return TurnResult(
+        expected=case.goal_expected, exchange=exchange, status="review", stage="judge", findings=[finding]
+    )
+
+
+def faulted(case: Case, fault: Fault) -> TurnResult:
+    exchange = Exchange(question=case.question, fetched_at=datetime.now().astimezone(), fault=fault)
+    return errored_turn(case.expectations[-1], exchange)
+
+
+def conclude(job: Job, turns: list[TurnResult], cited: list[Section]) -> Result:
+    worst = worst_turn(turns)
+    return Result(
+        id=job.case.id,
+        attempt=job.attempt,
+        status=worst.status,
+        stage=worst.stage,
+        known=known_state(job.case.known_issue, turns),
+        turns=turns,
+        retries=job.recording.retries if job.recording else [],
+        shopper_stop=job.recording.shopper_stop if job.recording else None,
+        docs={section.title: section.text for section in cited},
+        usage=job.bill,
+    )
