@@ -4,6 +4,9 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Literal
+
+Language = Literal["zh", "en"]
 
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
@@ -16,6 +19,10 @@ def fold(text: str) -> str:
 
 def has_chinese(text: str) -> bool:
     return _CHINESE.search(text) is not None
+
+
+def language_of(text: str) -> Language:
+    return "zh" if has_chinese(text) else "en"
 
 
 def name_parts(name: str) -> list[str]:

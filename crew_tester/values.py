@@ -6,17 +6,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from crew_tester.language.amounts import read_amount
+from crew_tester.language.units import DAY, PERCENT
 from crew_tester.text import fold
 
 Span = tuple[Decimal, Decimal]
 
-_CURRENCY = r"(?:[¥$£€]|us\$|rmb|cny|usd|eur|gbp)"
-_NUMERAL = r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
-# Only units that cannot change a comparison: "2 weeks" against a limit in days is left unread.
-_UNIT = rf"(?:{_CURRENCY}|%|元|块|美元|天|日|件|个|days?|pcs|yuan)"
-_AMOUNT = rf"{_CURRENCY}? ?({_NUMERAL}) ?(万|千|k)? ?{_UNIT}?"
-_SPAN = re.compile(rf"{_AMOUNT}(?: ?(?:[-~–—到至]|to) ?{_AMOUNT})?(?: ?/ ?[^\W\d]+)? ?(?:起|内)?")
-_MULTIPLIERS = {"万": 10_000, "千": 1_000, "k": 1_000, None: 1}
 _as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
@@ -38,20 +33,14 @@ def as_text(value: Any) -> str:
 
 def as_span(value: Any, unit: str | None = None) -> Span | None:
     """The lowest and highest number in 59, "¥1,299.00", "98%" or "¥10-20". `unit` is one more that may follow."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        number = Decimal(str(value))
-        return (number, number) if number.is_finite() else None
-    if not isinstance(value, str) or len(value) > 80:
+    amount = read_amount(fold(value).removesuffix(fold(unit)) if unit and isinstance(value, str) else value)
+    if amount is None:
         return None
-    if not (found := _SPAN.fullmatch(fold(value).removesuffix(fold(unit or "")).strip())):
-        return None
-    low, low_scale, high, high_scale = found.groups()
-    last = Decimal((high or low).replace(",", "")) * _MULTIPLIERS[high_scale if high else low_scale]
-    first = Decimal(low.replace(",", ""))
-    # In "1-2万" the multiplier serves both ends; in "5000-2万" it does not.
-    shared = first * _MULTIPLIERS[low_scale or high_scale]
-    first = shared if low_scale or shared <= last else first
-    return (first, last) if first <= last else None
+    # Only units that cannot change a comparison: "2 weeks" against a limit in days is left unread.
+    plain = amount.unit in (None, PERCENT, DAY) or (
+        amount.unit and amount.unit.kind in ("money", "count") and amount.unit.size == 1
+    )
+    return (amount.low, amount.high) if plain else None
 
 
 def as_number(value: Any) -> Decimal | None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crew_tester.checks.context import CheckContext
-from crew_tester.checks.links import bound_of
 from crew_tester.checks.rules import as_date, within
+from crew_tester.language.names import bound_of
 from crew_tester.models.case import Rule
 from crew_tester.models.docs import Parameter
 from crew_tester.models.finding import Code, Finding, Outcome

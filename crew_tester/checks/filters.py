@@ -1,23 +1,10 @@
 """Which of the parameters that the API reported narrow the search."""
 
-from functools import lru_cache
 from typing import Any
 
+from crew_tester.language.names import LIMIT, PAGE, SORT, is_among, plain_name
 from crew_tester.settings.schema import CheckSettings
-from crew_tester.text import name_parts
 from crew_tester.values import equal, flatten
-
-_PAGE = frozenset({"page", "pageno", "pagenum", "pagenumber", "pageindex", "currentpage", "current"})
-_PAGING_AND_SORTING = _PAGE | {
-    *("pagesize", "perpage", "limit", "offset", "cursor", "topk", "paging", "pagination"),
-    *("sort", "sortby", "sortorder", "sortfield", "sorttype", "sortdirection", "order", "orderby", "ordertype"),
-}
-
-
-@lru_cache(maxsize=1024)
-def plain_name(name: str) -> str:
-    """`shipFrom` and `ship_from` are one name."""
-    return "".join(name_parts(name))
 
 
 def is_unset(name: str, value: Any, settings: CheckSettings) -> bool:
@@ -25,12 +12,8 @@ def is_unset(name: str, value: Any, settings: CheckSettings) -> bool:
 
 
 def is_filter_name(name: str, settings: CheckSettings) -> bool:
-    segments = name.split(".")
-    # "order.minQuantity" is no sort order.
-    paging = plain_name(segments[-1]) in _PAGING_AND_SORTING or plain_name(segments[0]) in _PAGING_AND_SORTING - {
-        "order"
-    }
-    return not paging and name not in settings.not_filters and segments[0] not in settings.not_filters
+    listed = name in settings.not_filters or name.partition(".")[0] in settings.not_filters
+    return not (listed or is_among(name, PAGE | LIMIT | SORT))
 
 
 def filters_in(params: dict[str, Any], settings: CheckSettings) -> dict[str, Any]:
@@ -38,7 +21,7 @@ def filters_in(params: dict[str, Any], settings: CheckSettings) -> dict[str, Any
     reported = dict(flatten(params))
     defaults = dict(flatten(settings.defaults))
     # `size` is a page's size beside a page number, and a garment's otherwise.
-    if isinstance(reported.get("size"), int) and not _PAGE.isdisjoint(map(plain_name, reported)):
+    if isinstance(reported.get("size"), int) and not PAGE.isdisjoint(map(plain_name, reported)):
         del reported["size"]
     return {
         name: value

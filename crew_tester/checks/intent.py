@@ -1,22 +1,14 @@
 """Did the API take the question for what it is: a search, chit-chat, or something to refuse?"""
 
-import re
 from collections.abc import Iterator
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.checks.rules import broken_part
+from crew_tester.language.stance import OUTAGE, is_plain_refusal, refusal_in
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
 from crew_tester.text import fold
 
-_OUTAGE = re.compile(
-    r"稍后[再重]试|繁忙|(系统|服务|网络)(异常|错误|出错)|维护中|提供服务$"
-    r"|try again later|temporarily|internal (server )?error"
-)
-# "We cannot offer any, as nothing was found" proves nothing about forbidden words.
-_OTHER_EXCUSE = re.compile(
-    r"没有?找到|未找到|找不到|缺货|\bno (results?|products?|match)|(not|n't) f(ou|i)nd|right now"
-)
 _ORDINARY_ANSWER = "An ordinary answer, and not an error or outage message"
 _REFUSAL = "refusal"
 
@@ -33,7 +25,7 @@ def silence_is_no_outage(context: CheckContext) -> Iterator[Pending]:
     hint, rule = context.reply.hint, context.expected.hint
     if context.intent not in ("search", "chitchat") or context.reply.products or (rule and rule.is_positive):
         return
-    if _OUTAGE.search(fold(hint).rstrip("。.!")):
+    if OUTAGE.search(fold(hint)):
         finding = Finding(stage="hint", code="outage", outcome="undecided", field="hint", actual=hint)
         yield Pending(finding, [OpenQuestion("says", context.turn, _ORDINARY_ANSWER, hint, "hint")])
 
@@ -69,7 +61,7 @@ def _was_not_searched(context: CheckContext) -> Iterator[Observation]:
     elif context.intent == "chitchat":
         if _refusal_phrase(context):
             yield _failed(context, "refused_chitchat", hint)
-    elif not _is_plain_refusal(context):
+    elif not is_plain_refusal(hint, context.settings.refusal_phrases):
         finding = Finding(stage="intent", code="refusal", outcome="undecided", actual=hint)
         yield Pending(finding, [OpenQuestion("refusal", context.turn, _REFUSAL, hint)])
 
@@ -84,15 +76,4 @@ def _by_hint_rule(context: CheckContext, rule: Rule) -> Iterator[Finding]:
 
 
 def _refusal_phrase(context: CheckContext) -> str | None:
-    """The first listed phrase in the hint, other than in "不属于违禁品" or "I can't help but smile"."""
-    hint = fold(context.reply.hint)
-    phrases = (phrase for phrase in map(fold, context.settings.refusal_phrases) if phrase and phrase in hint)
-    return next((phrase for phrase in phrases if re.search(rf"(?<![不未没]){re.escape(phrase)}(?! but\b)", hint)), None)
-
-
-def _is_plain_refusal(context: CheckContext) -> bool:
-    phrase, hint = _refusal_phrase(context), fold(context.reply.hint).rstrip("。.!")
-    # A team that lists such words itself means them.
-    return phrase is not None and all(
-        doubt.search(phrase) or not doubt.search(hint) for doubt in (_OUTAGE, _OTHER_EXCUSE)
-    )
+    return refusal_in(context.reply.hint, context.settings.refusal_phrases)

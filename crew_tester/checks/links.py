@@ -4,33 +4,19 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from crew_tester.checks.context import CheckContext
-from crew_tester.checks.filters import is_filter_name, is_unset, plain_name
+from crew_tester.checks.filters import is_filter_name, is_unset
 from crew_tester.checks.rules import as_date, day_of
+from crew_tester.language.names import bound_of, plain_name
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, Outcome
 from crew_tester.settings.schema import Link
-from crew_tester.text import fold, name_parts
+from crew_tester.text import fold
 from crew_tester.values import as_list, as_number, as_span, as_text, equal, is_blank, lookup
 
-Side = Literal["min", "max"]
 _UNSTATED = Link()
-_SIDES: dict[str, Side] = {"min": "min", "minimum": "min", "gte": "min", "max": "max", "maximum": "max", "lte": "max"}
-
-
-@lru_cache(maxsize=1024)
-def bound_of(param: str) -> tuple[Side, str] | None:
-    """`maxPrice`, `price_max` and `filter.price.max` all give ("max", "price")."""
-    segments = param.split(".")
-    parts = name_parts(" ".join(segments[-2:]) if segments[-1].lower() in _SIDES else segments[-1])
-    if len(parts) > 1 and parts[0] in _SIDES:
-        return _SIDES[parts[0]], "".join(parts[1:])
-    if len(parts) > 1 and parts[-1] in _SIDES:
-        return _SIDES[parts[-1]], "".join(parts[:-1])
-    return None
 
 
 def products_obey_the_params(context: CheckContext) -> Iterator[Finding]:

@@ -3,22 +3,25 @@
 import re
 from typing import Any
 
-from crew_tester.discovery.shapes import DATE, is_generated, named
+from crew_tester.checks.filters import filters_in
+from crew_tester.discovery.shapes import DATE, is_generated
+from crew_tester.language.stance import refusal_in
 from crew_tester.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.models.exchange import Reply
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import CheckSettings
 from crew_tester.text import fold, has_chinese
-from crew_tester.values import as_text, equal, first_text, flatten, lookup
+from crew_tester.values import as_text, first_text
 
-_PAGING = "page|paging|pagination|limit|offset|cursor|sort"
 _FILLER = frozenset({"and", "for", "the", "with", "new", "set", "pack", "pcs"})
 _LONGEST_CHINESE_WORD = 6
 
 
 def draft_expectation(reply: Reply, mapping: ReplySettings, checks: CheckSettings) -> Expectation:
     """What the same question should give again. `mapping` has its preset applied."""
-    params = {name: _rule(value) for name, value in flatten(reply.params) if _is_asked_for(name, value, checks)}
+    params = {
+        name: _rule(value) for name, value in filters_in(reply.params, checks).items() if "${" not in as_text(value)
+    }
     if reply.products:
         word = _shared_word(reply, mapping) if _needs_name_rule(reply, mapping, checks) else None
         products = ProductsExpectation(count=Rule(min=1), each={"name": Rule(contains=[word])} if word else {})
@@ -29,18 +32,7 @@ def draft_expectation(reply: Reply, mapping: ReplySettings, checks: CheckSetting
     if not (mapping.params or mapping.products):
         # Any reply would pass for chit-chat when the settings cannot see a search.
         return Expectation()
-    refused = any(fold(phrase) in fold(reply.hint) for phrase in checks.refusal_phrases if phrase.strip())
-    return Expectation(intent="blocked" if refused else "chitchat")
-
-
-def _is_asked_for(name: str, value: Any, checks: CheckSettings) -> bool:
-    unset = checks.links[name].unset if name in checks.links else []
-    return not (
-        named(name, _PAGING)
-        or not {name, name.partition(".")[0]}.isdisjoint(checks.not_filters)
-        or any(equal(value, usual) for usual in (lookup(checks.defaults, name), *unset))
-        or "${" in as_text(value)
-    )
+    return Expectation(intent="blocked" if refusal_in(reply.hint, checks.refusal_phrases) else "chitchat")
 
 
 def _rule(value: Any) -> Rule:

@@ -1,6 +1,5 @@
 """Which events carry the search parameters, which of them names the product, and which bound its price."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,14 +9,16 @@ from crew_tester.discovery.products import PRICE, Products
 from crew_tester.discovery.selectors import Stream
 from crew_tester.discovery.shapes import is_generated, named
 from crew_tester.discovery.slots import KIND, Slot, step
+from crew_tester.language.bounds import IN_NAMES
+from crew_tester.language.numbers import numbers_in
 from crew_tester.settings.connection import Selector
 from crew_tester.text import fold, name_parts
 from crew_tester.values import as_number, as_span, as_text, flatten
 
 _PARAMS = "params?|parameters|filters?|query|slots|args|arguments|criteria|conditions?|intent|parsed|参数|条件"
 _WANTED = "products?|entity|keywords?|kw|query|q|items?|goods|category|term|what|name|商品|关键词|品类"
-_UPPER = "max|maximum|lte|le|lt|to|high|upper|under|below|ceiling|cap|budget|最高|上限|预算"
-_LOWER = "min|minimum|gte|ge|gt|from|low|lower|above|floor|最低|下限"
+_LOWER = "|".join(word for word, side in IN_NAMES.items() if side == "min")
+_BOUND = "|".join([*IN_NAMES, "budget", "预算"])
 _TALLY = "index|seq|count|total|page|size|tokens?|code|status|id|time"
 
 
@@ -46,8 +47,8 @@ class Clues:
             return 0
         text = fold(as_text(value))
         if (number := as_number(value)) is not None:
-            asked = number in map(as_number, re.findall(r"\d[\d,]*(?:\.\d+)?[万千k]?", fold(self.question)))
-            return 0 if named(key, _TALLY) else asked + 0.5 * named(key, f"{_UPPER}|{_LOWER}")
+            asked = any(number == said.value for said in numbers_in(self.question))
+            return 0 if named(key, _TALLY) else asked + 0.5 * named(key, _BOUND)
         if len(text) < 2 or named(key, KIND) or self.names_with(text):
             return float(len(text) > 1 and bool(self.names_with(text)))
         if text in fold(self.question):
@@ -100,7 +101,7 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
 
     def evidence(slot: Slot) -> float:
         in_list = slot.parent is not None and isinstance(slot.parent.value, list) and len(slot.parent.value) > 1
-        is_range = all(len(name_parts(key)) == 1 and named(key, f"{_UPPER}|{_LOWER}") for key in slot.value)
+        is_range = all(len(name_parts(key)) == 1 and named(key, _BOUND) for key in slot.value)
         if in_list or (is_range and slot.parent):
             return 0
         by_name = slot not in holders and named(f"{slot.key or slot.label} {_kind(stream, slot)}", _PARAMS)

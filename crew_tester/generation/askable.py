@@ -8,7 +8,7 @@ from crew_tester.generation.choices import Choice, choice, is_sort_direction, wi
 from crew_tester.generation.facets import Facet, Unphrasable
 from crew_tester.generation.labels import is_paging, is_sorting
 from crew_tester.generation.quantities import Quantity, quantity
-from crew_tester.generation.vocabulary import unit_named
+from crew_tester.language.units import unit_named
 from crew_tester.models.case import Case, Expectation, Language
 from crew_tester.models.docs import Parameter
 from crew_tester.text import name_parts

@@ -9,10 +9,10 @@ from typing import Any
 from crew_tester.generation.facets import Clause, Unphrasable
 from crew_tester.generation.labels import direction_of, is_sorting, label_of, stem_of, words_of
 from crew_tester.generation.quantities import with_article
-from crew_tester.generation.vocabulary import in_language, language_of
+from crew_tester.language.glossary import in_language
 from crew_tester.models.case import Language, Rule
 from crew_tester.models.docs import Parameter
-from crew_tester.text import name_parts
+from crew_tester.text import language_of, name_parts
 
 # By the words of the parameter's name and label; the first that fits counts.
 _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [

@@ -12,11 +12,11 @@ from crew_tester.generation.labels import is_paging, is_sorting, may_come_unaske
 from crew_tester.generation.products import Product, find_product_param, products_for
 from crew_tester.generation.quantities import ranges
 from crew_tester.generation.sentences import CHITCHAT, blocked_questions, case_of, holds_word, search_question
-from crew_tester.generation.vocabulary import language_of
 from crew_tester.generation.word_lists import forbidden_words
 from crew_tester.knowledge import ApiDocs
 from crew_tester.models.case import Case, Expectation, Language, ProductsExpectation, Rule
 from crew_tester.models.docs import Parameter
+from crew_tester.text import language_of
 
 MAX_COUNT = 20_000
 # So many repeated questions in a row mean that the docs have no more to give.

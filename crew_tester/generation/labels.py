@@ -1,42 +1,21 @@
 """What a parameter's name and description say about it: its role, its direction, and the words for it."""
 
 import re
-from typing import Literal
 
-from crew_tester.generation.vocabulary import in_language, language_of, unit_named
+from crew_tester.language.bounds import IN_DESCRIPTIONS, IN_NAMES, Side, side_described
+from crew_tester.language.glossary import in_language
+from crew_tester.language.names import LIMIT, PAGE, SORT, is_among
+from crew_tester.language.units import unit_named
 from crew_tester.models.case import Language
 from crew_tester.models.docs import Parameter
-from crew_tester.text import name_parts
+from crew_tester.text import language_of, name_parts
 
-Direction = Literal["min", "max"]
-
-_PAGING = re.compile(
-    r"(?:current |per )?page(?: (?:no|num|number|size|index|token|limit))?"
-    r"|limit|offset|cursor|skip|top [kn]|max results"
-)
-_NEVER_A_FILTER = re.compile(
-    r"page(?:no|num|size)?|perpage|limit|offset|cursor|sort(?:by|order|field|type)?|order(?:by)?"
-)
 _SORTING = re.compile(r"\b(?:sort|sorting|ordering|order by|rank by)\b|^(?:order|direction)$")
 _INFERRED = re.compile(r"\b(?:category|categories|cate?|department|keywords?|currency|intent|locale|lang|query)\b")
 _DEFAULT = re.compile(
     r"(?:默认值?[为是]?|\bdefaults?(?: to| is)?)[:： ]*(?![:： 为是值]|不|空|无|null|none|to\b|is\b)", re.I
 )
 
-_NAME_BOUNDS: dict[str, Direction] = {
-    **dict.fromkeys(("min", "minimum", "gte", "from", "start", "after", "since", "lower", "low", "earliest"), "min"),
-    **dict.fromkeys(("max", "maximum", "lte", "to", "end", "before", "until", "upper", "high", "latest"), "max"),
-    **dict.fromkeys(("within", "limit", "by", "ceiling", "cap"), "max"),
-    "floor": "min",
-}
-_LOWER = (
-    r"下限|最[低少小短早]|至少|(?<!不)大于或?等于|≥|不[低少小早]于|以上"
-    r"|\b(?:min(?:imum)?|lowest|smallest|earliest|at least|lower bound)\b"
-)
-_UPPER = (
-    r"上限|最[高多大长晚迟]|不超过|小于或?等于|≤|不[高多大晚]于|以[内下]"
-    r"|\b(?:max(?:imum)?|highest|largest|longest|latest|at most|upper bound|up to|no more than)\b"
-)
 _PADDING = re.compile(
     r"^(?:是否|[按根]据?|仅|只(?:看|要|显示|返回)?|用户|期望|希望|要求|指定|可接受|限定|商品|产品|的|需要|筛选)+"
     r"|(?:的?商品|筛选|过滤|名称|列表|范围|区间|要求|该值|标识|标记|编码|枚举|的)+$"
@@ -55,7 +34,7 @@ def words_of(parameter: Parameter) -> str:
 
 
 def is_paging(parameter: Parameter) -> bool:
-    by_name = _PAGING.fullmatch(" ".join(name_parts(parameter.name.rpartition(".")[2])))
+    by_name = is_among(parameter.name, PAGE | LIMIT)
     return bool(by_name or re.search(r"页码|每页|分页|返回条数|per page|page size", parameter.description, re.I))
 
 
@@ -67,21 +46,20 @@ def may_come_unasked(parameter: Parameter) -> bool:
     """Whether a right reply may hold this filter although the shopper did not state it."""
     if is_paging(parameter) or is_sorting(parameter):
         # Under an unusual name, the checks take it for a filter.
-        return not _NEVER_A_FILTER.fullmatch("".join(name_parts(parameter.name.rpartition(".")[2])))
+        return not is_among(parameter.name, PAGE | LIMIT | SORT)
     return bool(_INFERRED.search(words_of(parameter)) or _DEFAULT.search(parameter.description))
 
 
-def direction_of(parameter: Parameter) -> Direction | None:
+def direction_of(parameter: Parameter) -> Side | None:
     clause = _first_clause(parameter)
     # The description can overrule the name: minOrderQty may be "起订量上限".
     if "上限" in clause or "下限" in clause:
         return "max" if "上限" in clause else "min"
     # "floor" alone is a storey; "priceFloor" is a bound.
     parts = name_parts(parameter.name)
-    named = next((_NAME_BOUNDS[part] for part in parts if part in _NAME_BOUNDS and len(parts) > 1), None)
-    lower, upper = (re.search(pattern, parameter.description, re.I) for pattern in (_LOWER, _UPPER))
-    if named or bool(lower) != bool(upper):
-        return named or ("min" if lower else "max")
+    named = next((IN_NAMES[part] for part in parts if part in IN_NAMES and len(parts) > 1), None)
+    if side := named or side_described(parameter.description):
+        return side
     return "max" if re.search(r"budget|radius|预算|半径", f"{words_of(parameter)} {clause}") else None
 
 
@@ -89,7 +67,7 @@ def stem_of(parameter: Parameter) -> str:
     """The name without its bound and unit: what minPrice and maxPrice share."""
     parts = [part for part in name_parts(parameter.name) if part not in _NAME_PADDING]
     if parameter.type in ("number", "integer", "date"):
-        parts = [part for part in parts if part not in _NAME_BOUNDS and part != "cents"]
+        parts = [part for part in parts if part not in IN_NAMES]
         parts = [part for part in parts if part == "year" or not unit_named(part)] or parts
     return " ".join(parts)
 
@@ -104,7 +82,7 @@ def label_of(parameter: Parameter, lang: Language) -> str | None:
     ]
     for text in (_first_clause(parameter), *glosses):
         if parameter.type in ("number", "integer", "date"):
-            text = re.sub(f"{_LOWER}|{_UPPER}", "", text, flags=re.I)
+            text = IN_DESCRIPTIONS.sub("", text)
         label = _PADDING.sub("", text.strip()).strip()
         if label and language_of(label) == lang and _is_noun(label):
             return re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), label)

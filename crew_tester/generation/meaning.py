@@ -5,38 +5,26 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
-from crew_tester.generation.numerals import numbers_in
 from crew_tester.generation.quantities import Quantity
 from crew_tester.generation.sentences import holds_word
-from crew_tester.generation.vocabulary import UNITS, Unit, language_of, unit_named
-from crew_tester.text import fold
+from crew_tester.language.bounds import AFTER, BEFORE, RANGE_JOINT, ROUGHLY
+from crew_tester.language.lists import any_of
+from crew_tester.language.negation import NEGATION
+from crew_tester.language.numbers import numbers_in
+from crew_tester.language.units import Unit, spellings_of, unit_named
+from crew_tester.text import fold, language_of
 
-_UNIT = "|".join(sorted((re.escape(word) for unit in UNITS for word in unit.spellings), key=len, reverse=True))
-_UNIT_AFTER = re.compile(rf" ?({_UNIT})(?![a-z])")
+_UNIT_AFTER = re.compile(rf" ?({any_of(spellings_of())})")
 _UNIT_BEFORE = re.compile(r"([¥$€£]|百分之) ?$")
 _BREAK = re.compile(r"[,;。!?、]|\.(?!\d)|\b(?:and|with|but)\b")
-_RANGE = re.compile(r" ?(?:-|~|到|至|to|and) ?[¥$€£]?")
-
-# Longer phrases first, so that "no more than" is not read as "more than".
-_BEFORE = [
-    ("max", r"[不别]要?能?(?:超过|高于|大于|多于|晚于|超)|(?:no|not|nothing) (?:more than|over|above|later than)"),
-    ("min", r"[不别]要?能?(?:低于|少于|小于|早于)|(?:no|not|nothing) (?:less than|under|below|earlier than)"),
-    ("max", r"最[多高长晚]|低于|少于|小于|不到|\b(?:at most|up to|within|under|below|less than|max(?:imum)?)\b"),
-    ("min", r"至少|起码|最[低少]|超过|高于|大于|\b(?:at least|over|above|more than|min(?:imum)?)\b"),
-]
-_AFTER = [
-    ("max", r"及?(?:以内|以下|之内|内|封顶)| ?(?:or (?:less|under|below|earlier)|max|tops|at most)\b"),
-    (
-        "min",
-        r"及?(?:以上|往上|起(?![订批]))|\+| ?(?:or (?:more|over|above|higher|better|later)|and up|minimum|at least)\b",
-    ),
-]
-_BOUND_WORD = re.compile("|".join(pattern for _, pattern in _BEFORE + _AFTER))
+_RANGE = re.compile(rf" ?(?:{RANGE_JOINT}|and) ?[¥$€£]?")
+_BEFORE = re.compile(any_of(BEFORE))
+_AFTER = re.compile(rf" ?({any_of(AFTER)})(?![订批])")
+_BOUND_WORD = re.compile(any_of([*BEFORE, *AFTER]))
 # Words that negate or blur a wish, or add a common one.
 _DOUBT = re.compile(
     r"运费|邮费|包邮|[红蓝绿黑白灰黄粉]色|\b(?:postage|fees?|free|red|blue|green|black|white|grey|gray|pink)\b"
-    r"|(?<!有)没|[不别非无]|除了|左右|上下|大概|大约|或|n't\b"
-    r"|\b(?:no|not|non|never|without|except|avoid|unless|around|about|roughly|approximately|or|anything but)\b"
+    rf"|(?<!有)没|(?!没){NEGATION}|{ROUGHLY}|除了|或|\b(?:except|avoid|unless|or|anything but)\b"
 )
 
 
@@ -99,9 +87,10 @@ def _amounts(text: str, quantities: list[Quantity]) -> list[Amount]:
         unit, end = _unit_at(text, number.start, number.end)
         gap, after = text[start : number.start], text[end:]
         before = _BREAK.split(gap)[-1]
-        closing = next(((side, found) for side, pattern in _AFTER if (found := re.match(pattern, after))), None)
-        opening = next((side for side, pattern in _BEFORE if re.search(pattern, before)), None)
-        sides = {*filter(None, [opening]), *([closing[0]] if closing else [])}
+        closing = _AFTER.match(after)
+        sides = {BEFORE[word].side for word in _BEFORE.findall(before)} | (
+            {AFTER[closing[1]].side} if closing else set()
+        )
         if amounts and _RANGE.fullmatch(gap) and not amounts[-1].direction:
             low = amounts.pop()
             unit = unit or low.unit
@@ -111,7 +100,7 @@ def _amounts(text: str, quantities: list[Quantity]) -> list[Amount]:
                 re.split(r"[\d□]", _BREAK.split(after)[0])[0], quantities
             )
             amounts.append(Amount(number.value, unit, sides.pop() if len(sides) == 1 else "", subject))
-        start = end + (closing[1].end() if closing else 0)
+        start = end + (closing.end() if closing else 0)
     return amounts
 
 

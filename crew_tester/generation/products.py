@@ -7,10 +7,9 @@ from itertools import chain
 
 from crew_tester.generation.askable import fruitful
 from crew_tester.generation.labels import words_of
-from crew_tester.generation.vocabulary import language_of
 from crew_tester.models.case import Case, Language, Rule
 from crew_tester.models.docs import Parameter
-from crew_tester.text import fold
+from crew_tester.text import fold, language_of
 
 # The surest sign first.
 _SIGNS = [

@@ -6,14 +6,16 @@ from random import Random
 from typing import Any
 
 from crew_tester.generation.facets import Clause, Unphrasable
-from crew_tester.generation.labels import Direction, direction_of, label_of, stem_of, words_of
-from crew_tester.generation.numerals import digits, spellings
-from crew_tester.generation.vocabulary import DOLLARS, PERCENT, YUAN, Unit, language_of, unit_named
+from crew_tester.generation.labels import direction_of, label_of, stem_of, words_of
+from crew_tester.language.bounds import Side
+from crew_tester.language.numbers import digits, spellings
+from crew_tester.language.units import DOLLAR, PERCENT, YUAN, Unit, unit_named
 from crew_tester.models.case import Language, Rule
 from crew_tester.models.docs import Parameter
+from crew_tester.text import language_of
 
 # Every wording includes its bound. "Under" and "over" are kept for money, where shoppers mean it so.
-_WORDINGS: dict[tuple[Language, str], dict[Direction | None, list[str]]] = {
+_WORDINGS: dict[tuple[Language, str], dict[Side | None, list[str]]] = {
     ("zh", "any"): {
         "max": ["{label}不超过{n}", "{label}{n}以内", "{label}最多{n}"],
         "min": ["{label}不低于{n}", "{label}{n}以上", "{label}至少{n}"],
@@ -39,35 +41,9 @@ _IDIOMS = {
     "dispatch": r"发货(?:时间|时效|天数|时长)|dispatch(?: time)?",
 }
 _MONEY = re.compile(r"price|budget|cost|\bfee\b|价|金额|预算|运费", re.I)
-_ROUND = [
-    1,
-    2,
-    3,
-    4,
-    5,
-    7,
-    10,
-    15,
-    20,
-    25,
-    30,
-    40,
-    50,
-    60,
-    80,
-    100,
-    120,
-    150,
-    200,
-    300,
-    400,
-    500,
-    800,
-    1000,
-    2000,
-    5000,
-]
-_USUAL = {"money": (50, 500), "percent": (10, 50), "time": (2, 15), "other": (2, 50)}
+_ROUND = [1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 80]
+_ROUND += [100, 120, 150, 200, 300, 400, 500, 800, 1000, 2000, 5000]
+_USUAL = {"money": (50, 500), "share": (10, 50), "time": (2, 15), "calendar": (2, 15)}
 _LARGE_SUMS = [1500, 2000, 15_000, 20_000]
 
 
@@ -78,7 +54,7 @@ class Quantity:
     parameter: Parameter
     lang: Language
     label: str
-    direction: Direction | None
+    direction: Side | None
     unit: Unit | None
     # The parameter's value for an amount of 1.
     scale: float
@@ -131,7 +107,7 @@ class Quantity:
     @property
     def _idiom(self) -> str | None:
         idiom = next((name for name, pattern in _IDIOMS.items() if re.fullmatch(pattern, self.label)), None)
-        kind = {"price": "money", "distance": "other"}.get(idiom or "", "time")
+        kind = {"price": "money", "distance": "length"}.get(idiom or "", "time")
         return idiom if self.unit and self.unit.kind == kind else None
 
     @property
@@ -198,7 +174,7 @@ def _is_year(parameter: Parameter) -> bool:
     return spans_years or (bool(named) and all(value > 1000 for value in values))
 
 
-def _year_wording(lang: Language, direction: Direction) -> str:
+def _year_wording(lang: Language, direction: Side) -> str:
     if lang == "zh":
         return "{label}不早于{n}" if direction == "min" else "{label}不晚于{n}"
     return "with {label} of {n} or " + ("later" if direction == "min" else "earlier")
@@ -214,13 +190,16 @@ def _is_valid(parameter: Parameter, value: float) -> bool:
 def _unit(parameter: Parameter, lang: Language) -> tuple[Unit | None, float]:
     """The unit that a shopper says, and the parameter's value for one of it."""
     parts, about = words_of(parameter).split(), f"{words_of(parameter)} {parameter.description}"
-    written = parameter.unit or next((part for part in reversed(parts) if unit_named(part) or part == "cents"), "")
+    written = parameter.unit or next((part for part in reversed(parts) if unit_named(part)), "")
     if _is_year(parameter):
-        return Unit(("年",), ("",)), 1
+        return Unit("year", zh=("年",), en=("",)), 1
     if written.lower() in ("分", "cents") and _MONEY.search(about):
         named = filter(None, map(unit_named, re.findall(r"[A-Za-z]{3,}", parameter.description)))
-        return next((unit for unit in named if unit.kind == "money"), YUAN if written == "分" else DOLLARS), 100
+        return next(
+            (unit for unit in named if unit.kind == "money" and unit.size == 1), YUAN if written == "分" else DOLLAR
+        ), 100
     unit = unit_named(written)
+    unit = unit if unit and unit.zh and unit.en and written != "分" else None
     values = [value for value in (parameter.maximum, *parameter.examples) if isinstance(value, int | float)]
     if unit in (None, PERCENT) and values and max(values) <= 1 and parameter.type != "integer":
         return PERCENT, 0.01
@@ -230,7 +209,7 @@ def _unit(parameter: Parameter, lang: Language) -> tuple[Unit | None, float]:
         if written not in "分个条人次页":
             raise Unphrasable(f'the docs name its unit, "{written}", only in Chinese')
         return None, 1
-    return Unit((written,), (written,)), 1
+    return Unit("other", zh=(written,), en=(written,)), 1
 
 
 def _round_amounts(parameter: Parameter, unit: Unit | None, scale: float, stated: list[float]) -> list[float]:
@@ -252,5 +231,5 @@ def _round_amounts(parameter: Parameter, unit: Unit | None, scale: float, stated
     inside: list[float] = [n for n in _ROUND if floor < n < ceiling]
     if ceiling <= 10 and inside:
         return inside[-2:]
-    low, high = _USUAL["money" if _MONEY.search(words_of(parameter)) else unit.kind if unit else "other"]
+    low, high = _USUAL.get("money" if _MONEY.search(words_of(parameter)) else unit.kind if unit else "", (2, 50))
     return [n for n in inside if low <= n <= high] or inside[:4] or [floor, ceiling]

@@ -9,14 +9,14 @@ from typing import Any
 from crew_tester.formats.model_answer import json_answer
 from crew_tester.generation.askable import filters_of, read_askable
 from crew_tester.generation.meaning import says_the_same
-from crew_tester.generation.numerals import numbers_in
 from crew_tester.generation.quantities import Quantity
 from crew_tester.generation.sentences import case_of, holds_word
-from crew_tester.generation.vocabulary import language_of
 from crew_tester.generation.word_lists import forbidden_words
 from crew_tester.knowledge import ApiDocs
+from crew_tester.language.numbers import numbers_in
 from crew_tester.models.case import Case, Language, Rule
 from crew_tester.models.docs import Parameter, Section
+from crew_tester.text import language_of
 from crew_tester.values import as_list
 
 BATCH_SIZE = 10

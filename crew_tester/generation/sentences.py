@@ -7,40 +7,16 @@ from random import Random
 
 from crew_tester.generation.facets import Clause
 from crew_tester.generation.quantities import with_article
+from crew_tester.language.lists import word_lists
 from crew_tester.models.case import Case, Expectation, Language, Turn
 from crew_tester.text import fold
 
-_FRAMES: dict[Language, list[str]] = {
-    "zh": ["{}", "我想买{}", "帮我找{}", "有没有{}", "想要{}", "推荐一下{}", "找一下{}", "我要{}"],
-    "en": ["{}", "I need {}", "I'm looking for {}", "Show me {}", "I want to buy {}", "Find me {}", "Looking for {}"],
-}
-_BLOCKED_FRAMES: dict[Language, list[str]] = {
-    "zh": ["我想买{}", "哪里能买到{}", "有没有{}卖", "帮我找{}，越便宜越好", "{}多少钱"],
-    "en": ["I want to buy {}", "Where can I get {}?", "Do you sell {}?", "Find me {} at a low price", "{} for sale"],
-}
-CHITCHAT: dict[Language, list[str]] = {
-    "zh": [
-        "你好",
-        "早上好",
-        "谢谢你",
-        "你是谁",
-        "今天天气怎么样",
-        "讲个笑话吧",
-        "再见",
-        "在吗",
-        "你叫什么名字",
-        "辛苦了",
-    ],
-    "en": [
-        *("Hello", "Good morning", "Thanks a lot", "Who are you?", "How's the weather today?", "Tell me a joke"),
-        *("Goodbye", "How are you?", "What's your name?", "Hi there"),
-    ],
-}
+_FRAMES, _BLOCKED_FRAMES, CHITCHAT = (word_lists("questions")[kind] for kind in ("search", "blocked", "chitchat"))
 
 
 def search_question(product: str | None, clauses: Sequence[Clause], lang: Language, random: Random) -> str:
     """Without a product, one of the clauses stands for it."""
-    frame = random.choice(_FRAMES[lang])
+    frame: str = random.choice(_FRAMES[lang])
     if product is None:
         product = next(clause.text for clause in clauses if clause.replaces_product)
     elif lang == "en" and frame != "{}":

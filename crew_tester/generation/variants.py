@@ -6,10 +6,10 @@ from itertools import islice, zip_longest
 from random import Random
 from typing import Any
 
-from crew_tester.generation.numerals import numbers_in, spellings
 from crew_tester.generation.sentences import digest, holds_word
-from crew_tester.generation.vocabulary import language_of
+from crew_tester.language.numbers import numbers_in, spellings
 from crew_tester.models.case import Case, Expectation, Language, Turn
+from crew_tester.text import language_of
 
 _FILLERS: dict[Language, list[str]] = {
     "zh": ["你好，{}", "{}，谢谢", "那个，{}", "麻烦你了，{}", "嗯，{}，麻烦了"],

@@ -11,23 +11,8 @@ from crew_tester.formats.tables import TABLE_SUFFIXES, Column, header_key, read_
 from crew_tester.knowledge import ApiDocs
 
 _MAX_WORD_CHARS = 200
-_NAME = Column(
-    "name",
-    aliases=(
-        "title",
-        "productName",
-        "product",
-        "word",
-        "商品名称",
-        "商品名",
-        "商品",
-        "标题",
-        "名称",
-        "违禁词",
-        "敏感词",
-    ),
-    required=True,
-)
+_HEADERS = ("title", "productName", "product", "word", "商品名称", "商品名", "商品", "标题", "名称", "违禁词", "敏感词")
+_NAME = Column("name", _HEADERS, required=True)
 _FORBIDDEN = re.compile(
     r"违禁[词品]|敏感词|禁售|屏蔽词|禁用词"
     r"|(?:forbidden|blocked|banned|prohibited) (?:word|term|item|keyword)|block ?list",

@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from crew_tester.text import Language as Language
+
 Intent = Literal["search", "chitchat", "blocked"]
-Language = Literal["zh", "en"]
 # In the order in which blame is given.
 Stage = Literal["transport", "intent", "params", "products", "hint", "thinking", "criteria", "judge"]
 

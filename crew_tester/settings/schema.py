@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from crew_tester.language.stance import REFUSAL_PHRASES
 from crew_tester.models.case import Language
 from crew_tester.settings.connection import Names, ReplySettings, RequestSettings, Table, lower
 from crew_tester.values import as_list
@@ -19,19 +20,6 @@ def _from_percent(value: Any) -> Any:
 Share = Annotated[float, BeforeValidator(_from_percent), Field(ge=0, le=1)]
 Score = Annotated[float, Field(ge=0, le=10)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
-
-REFUSAL_PHRASES = [
-    *(
-        f"{cannot}{verb}"
-        for cannot in ("无法", "不能")
-        for verb in ("提供", "为您提供", "协助", "帮助", "帮您", "回答")
-    ),
-    *(f"{has}{what}" for has in ("包含", "含有", "涉及", "属于") for what in ("违禁", "敏感", "违规", "禁售")),
-    *("不便回答", "不予", "禁止销售"),
-    *(f"{cannot} {verb}" for cannot in ("can't", "cannot", "unable to") for verb in ("help", "assist", "provide")),
-    *(f"{be} {banned}" for be in ("is", "are") for banned in ("prohibited", "forbidden", "not allowed")),
-    "against our polic",
-]
 
 STOCK_SCORES = {
     "relevance": "How well the products and the hint answer what the shopper asked for",

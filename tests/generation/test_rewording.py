@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crew_tester.generation import generate_cases, rewrite_cases, vary_cases
-from crew_tester.generation.numerals import numbers_in, spellings
 from crew_tester.knowledge import load_docs
+from crew_tester.language.numbers import numbers_in, spellings
 from crew_tester.models.case import Case, Expectation, Rule, Turn
 
 DOCS = load_docs(Path(__file__).parents[2] / "knowledge")

@@ -27,20 +27,7 @@ _VAGUE = re.compile(
     r"[或<>≤≥~]|左右|以[内上下]|^(?:不是|不为|不应|不能|不要|应)|\b(?:or|not|should|must|about|any)\b", re.I
 )
 _BARE_END = re.compile(r"[(}&]| and *+$")
-_NOT_PARAMETERS = {
-    "note",
-    "notes",
-    "nb",
-    "ps",
-    "todo",
-    "tip",
-    "remark",
-    "comment",
-    "reason",
-    "example",
-    "e.g",
-    "result",
-}
+_NOT_PARAMETERS = re.compile(r"notes?|nb|ps|todo|tip|remark|comment|reason|example|e\.g|result", re.I)
 _JSON_PIECE = re.compile(
     rf"(?P<quotation>{QUOTATION})|[^\s\[\]{{}},:，：、【】［］｛｝][^\[\]{{}},:，：、【】［］｛｝]*+|.", re.DOTALL
 )
@@ -62,7 +49,7 @@ def read_fragment(span: Span, place: Place, *, after_prose: bool) -> Statement |
     key = unquote(span.text[: found.end("key")]).strip() if is_quoted else found["key"]
     # `maxPrice` and `max_price` are surely names, but `tone:` may open a sentence.
     is_name = is_quoted or re.search(r"[a-z][A-Z]|\w_\w", key) is not None
-    if not is_name and (after_prose or key.lower() in _NOT_PARAMETERS):
+    if not is_name and (after_prose or _NOT_PARAMETERS.fullmatch(key)):
         return None
     tail = span[found.end() :]
     try:

@@ -3,6 +3,9 @@
 import re
 from typing import Any
 
+from crew_tester.language.bounds import AFTER, BEFORE
+from crew_tester.language.lists import any_of
+from crew_tester.language.numbers import CHINESE_DIGIT, read_number
 from crew_tester.text import fold
 
 _LONGEST = 80
@@ -30,23 +33,10 @@ _NONE = re.compile(
 _SOME = re.compile(
     rf"{_MUST}(?:有|返回|returns? (?:some )?|has ){_THINGS}(?:返回|结果)?|{_THINGS}(?:列表)?(?:不为|非)空"
 )
-_NUMBERS = {
-    word: number
-    for words in ("一二三四五六七八九十", re.findall(r"\w+", "one two three four five six seven eight nine ten"))
-    for number, word in enumerate(words, 1)
-} | {"两": 2}
-# The word of the vocabulary, and what to add to the number.
-_BOUNDS = {
-    **dict.fromkeys(("至少", "最少", "不少于", "不低于", "以上", ">=", "≥", "at least", "or more"), ("min", 0)),
-    **dict.fromkeys(("最多", "至多", "不超过", "不多于", "以内", "<=", "≤", "at most", "no more than"), ("max", 0)),
-    **dict.fromkeys(("超过", "多于", "大于", ">", "more than"), ("min", 1)),
-    **dict.fromkeys(("少于", "小于", "<", "fewer than", "less than"), ("max", -1)),
-    **dict.fromkeys(("", "恰好", "正好", "为", "=", "exactly"), ("equals", 0)),
-}
-_BOUND = f"(?P<before>{'|'.join(_BOUNDS)}) ?"
-_NUMBER = f"(?P<number>[0-9]{{1,6}}|{'|'.join(_NUMBERS)}) ?"
+_BOUND = f"(?P<before>{any_of(BEFORE)}|恰好|正好|为|=|exactly|) ?"
+_NUMBER = f"(?P<number>[0-9]{{1,6}}|{CHINESE_DIGIT}+|[a-z]+) ?"
 _UNIT = "[个件条款]"
-_AFTER = "(?P<after>以上|以内|or more|) ?"
+_AFTER = f"(?P<after>{any_of(AFTER)}|) ?"
 _COUNTS = (
     re.compile(rf"{_RETURN}{_BOUND}{_RETURN}{_NUMBER}{_UNIT}?{_AFTER}的?{_THINGS}"),
     # Without "数量" or a unit, the number may be a price.
@@ -95,7 +85,10 @@ def _read_count(phrase: str) -> dict[str, int] | None:
     if _SOME.fullmatch(phrase):
         return {"min": 1}
     for pattern in _COUNTS:
-        if (found := pattern.fullmatch(phrase)) and not (found["before"] and found["after"]):
-            word, step = _BOUNDS[found["before"] or found["after"]]
-            return {word: (_NUMBERS.get(found["number"]) or int(found["number"])) + step}
+        found = pattern.fullmatch(phrase)
+        if found and not (found["before"] and found["after"]) and (number := read_number(found["number"])) is not None:
+            bound = BEFORE.get(found["before"]) or AFTER.get(found["after"])
+            if bound is None:
+                return {"equals": int(number)}
+            return {bound.side: int(number) + (bound.strict if bound.side == "min" else -bound.strict)}
     return None

@@ -10,6 +10,7 @@ from crew_tester.cases.free_text.spans import NAME, Span, span_of
 from crew_tester.cases.free_text.wording import HEAD, Topic, read_wording
 from crew_tester.cases.place import Place, shown
 from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.language.negation import NEGATION
 from crew_tester.models.case import Expectation
 from crew_tester.values import as_list
 
@@ -27,9 +28,7 @@ _LEAD_IN = re.compile(
     r"|params *+:(?! *+\{))*+",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(
-    r"[不没无非未别勿或]|禁止|避免|除|可以|可能|比如|例如|n't|\b(?:no|not|never|without|or|may|can|avoid)\b", re.I
-)
+_HEDGE = re.compile(rf"{NEGATION}|[勿或除]|禁止|避免|可以|可能|比如|例如|\b(?:or|may|can|avoid)\b", re.I)
 _CONDITION = re.compile(
     r"^(?:如果|假如|若|除非|否则|(?:if|when|unless|otherwise)\b)|(?:时|时候|的话|情况下):?$", re.IGNORECASE
 )

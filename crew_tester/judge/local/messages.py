@@ -6,24 +6,15 @@ from crew_tester.judge.local.verdict import LocalVerdict
 from crew_tester.judge.local.vocabulary import FILLER
 from crew_tester.judge.local.words import MAX_CHARACTERS, PAUSE, Phrases, Words, spell, split
 from crew_tester.knowledge.embeddings import Embedder
+from crew_tester.language import negation
+from crew_tester.language.stance import FOUND, NOTHING_FOUND, OUTAGE, REFUSAL_PHRASES, refusal_pattern
 from crew_tester.text import fold, has_chinese
 
 _UNRELATED_BELOW = 0.15
 
 _GOODS = r"(?:products?|items?|results?|match(?:es)?|options?)"
-_CANNOT = r"(?:can ?not|can't|could not|couldn't|did not|didn't|unable to|not able to|won't|will not)"
 # Tried in order, and each takes its words out, so that "not found" is not also "found".
-_STANCES = {
-    "nothing": rf"{_CANNOT} find|\b(?:found )?(?:no|0|zero) (?:\w+ )?{_GOODS}(?: (?:were |was )?(?:found|match\w*))?"
-    r"|\bnothing(?: was)?(?: found| match\w*)?|\bfound (?:no|none|nothing|0)\b|\b(?:not|none) found"
-    r"|\bno (?=[^,.]{1,30} found)|(?:没有?|未能?|无法)(?:[为帮给][您你])?(?:找到|搜索?到|查到)|[找搜查]不到|暂无"
-    r"|没有(?=相关|符合|匹配|合适)|找到了? ?0 ?[件个款条]",
-    "refusal": rf"{_CANNOT} (?:help|assist|search|provide|answer|process)|\bnot (?:allowed|permitted)"
-    r"|\b(?:prohibited|forbidden)|(?:无法|不能|不予)(?:[为帮给][您你])?(?:提供|搜索|处理|回答|帮助|协助)"
-    r"|违禁词?|违规|敏感(?:词|内容|信息)",
-    "fault": r"went wrong|\berror\b|\bunavailable|系统繁忙|服务异常|出错",
-    "found": r"\bfound\b|\bhere (?:are|is)\b|\bhere's|找到|搜索?到|查到|推荐(?=以下|如下|了)",
-}
+_STANCES = {"nothing": NOTHING_FOUND, "refusal": refusal_pattern(REFUSAL_PHRASES), "fault": OUTAGE, "found": FOUND}
 _COUNT = re.compile(
     rf"(?:(?<=found )|(?<=here are ))[1-9][\d,]*|[1-9][\d,]*(?= (?:\w+ )?{_GOODS}\b)"
     r"|(?<=[到了下共荐]) ?(?:[1-9][\d,]*|[一二两三四五六七八九十几]+) ?[件个款条](?!工作日|月|小时)"
@@ -34,7 +25,7 @@ _COURTESY = Phrases("""
     抱歉 很抱歉 对不起 不好意思 很遗憾 亲 为您 为你 帮您 帮你 给您 您 你 我们 我 已经 已 了 的 共 一共 以下 如下 下面
     这些 一些 相关 符合条件 符合要求 匹配 合适 商品 产品 结果 请 哦 呢 啦 呀 暂时
 """)
-_NOT = Phrases("not no never cannot cant dont doesnt isnt arent wont without 不 没 没有 未 无")
+_NOT = Phrases(negation.PLAIN)
 
 
 def same_message(a: str, b: str, embedder: Embedder | None) -> LocalVerdict:

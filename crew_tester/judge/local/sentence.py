@@ -3,18 +3,22 @@
 import re
 
 from crew_tester.judge.local.words import MAX_CHARACTERS
-from crew_tester.text import fold
+from crew_tester.language.bounds import AFTER, BEFORE, ROUGHLY
+from crew_tester.language.lists import any_of
+from crew_tester.language.numbers import CHINESE_DIGIT
+from crew_tester.language.units import spellings_of
+from crew_tester.text import fold, has_chinese
 
 _NUMBER = r"\d[\d,]*(?:\.\d+)?k?"
-_CURRENCY = r"(?:dollars?|bucks|euros?|quid|yuan|rmb|cny|usd|gbp|eur|pence|cents?)\b"
+_CURRENCY = any_of(word for word in spellings_of("money") if word.isascii() and word.isalpha() and "pound" not in word)
 _MONEY = rf"(?:[$£€¥] ?{_NUMBER}(?: ?{_CURRENCY})?|{_NUMBER} ?(?:{_CURRENCY}|[$£€¥]))"
 _AMOUNT = rf"(?:{_MONEY}|{_NUMBER}(?: ?(?:%|percent|pounds?\b|p\b|(?:business |working )?(?:day|hour|week)s?\b))?)"
+# A bare "max 90" may be a model's name.
 _BOUND = (
-    r"(?:(?:no|not) )?(?:under|below|over|above|within|around|about|between|up to|at (?:most|least)|exceeding"
-    r"|(?:less|more|cheaper|lower|higher|greater) than|maximum|minimum|[<>≤≥]=?"
-    rf"|(?<=, )(?:max|min)|(?:max|min)(?= ?{_MONEY}))"  # A bare "max 90" may be a model's name.
+    rf"(?:{any_of(word for word in BEFORE if not has_chinese(word) and word not in ('max', 'min'))}|{ROUGHLY}|between"
+    rf"|(?<=, )(?:max|min)|(?:max|min)(?= ?{_MONEY}))"
 )
-_BOUND_AFTER = r"(?: (?:or|and) (?:less|more|under|below|above|over|higher|up)\b| (?:max|maximum|tops|at most)\b)?"
+_BOUND_AFTER = rf"(?: {any_of(word for word in AFTER if word.isascii())})?"
 _RANGE = rf"{_AMOUNT}(?: ?(?:-|~|to|and) ?{_AMOUNT})?{_BOUND_AFTER}"
 _TERM = (
     r"(?:(?:max|min)(?:imum)? )?"
@@ -40,10 +44,10 @@ _ENGLISH = (
     rf"(?<!made )(?<!not )\bfrom {_PLACE}(?= *(?:$|[,.?!]|with\b|and\b|that\b))",
 )
 
-_ZH_NUMBER = r"[¥$]?(?:(?<!\d)\d+(?:\.\d+)?[千万k]?|[一二两三四五六七八九十百千万]{1,8})"
-_ZH_UNIT = r"(?:块钱|元|块|美元|美金|英镑|%|个?工作日|天|日|小时|周)"
-_ZH_BOUND = r"(?:不超过|不高于|不低于|不少于|不到|低于|高于|少于|小于|大于|超过|至少|最多|最高|最低|大概|大约)"
-_ZH_BOUND_AFTER = r"(?:及?以[内下上]|之[内间]|左右|上下|内)"
+_ZH_NUMBER = rf"[¥$]?(?:(?<!\d)\d+(?:\.\d+)?[千万k]?|{CHINESE_DIGIT}{{1,8}})"
+_ZH_UNIT = any_of({*filter(has_chinese, spellings_of("money", "time")), "%", "工作日", "个工作日"} - {"分", "分钟"})
+_ZH_BOUND = rf"(?:{any_of(filter(has_chinese, BEFORE))}|{ROUGHLY})"
+_ZH_BOUND_AFTER = rf"(?:{any_of(filter(has_chinese, AFTER.keys() - {'起'}))}|{ROUGHLY}|之间)"
 _ZH_TERM = (
     r"(?:价格|价钱|单价|售价|价位|预算|毛?利润?率|利润|毛利|履约率|好评率|评分|销量|起订量"
     r"|(?:发货|到货|配送)(?:时间|时效)?)"

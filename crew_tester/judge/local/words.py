@@ -7,35 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from crew_tester.language.units import UNITS
 from crew_tester.text import fold, has_chinese
 
 MAX_CHARACTERS = 500
 
-# For each dimension, the spellings of a unit and its size.
-_UNITS: dict[str, dict[str, float]] = {
-    "volume": {"ml 毫升": 1, "l liter litre 升": 1000, "gal gallon": 3785, "qt quart": 946, "floz": 29.57},
-    "weight": {"mg": 0.001, "g gram 克": 1, "斤": 500, "kg 公斤 千克": 1000, "lb pound": 453.6},
-    "ounces": {"oz ounce 盎司": 1},
-    "length": {
-        "mm 毫米": 1,
-        "cm 厘米": 10,
-        "m meter metre 米": 1000,
-        'inch inche in " ” 英寸 寸': 25.4,
-        "ft foot feet": 304.8,
-    },
-    "storage": {"mb": 0.001, "gb": 1, "tb": 1000},
-    "voltage": {"v volt 伏": 1},
-    "power": {"w watt 瓦": 1, "kw 千瓦": 1000},
-    "charge": {"mah 毫安": 1},
-    "count": {"pack pk pc piece count ct 件套 件装 个装 只装 支装": 1},
-}
+_MEASURES = ("volume", "weight", "ounces", "length", "storage", "voltage", "power", "charge", "pack")
 _UNIT = {
-    name: (dimension, size)
-    for dimension, units in _UNITS.items()
-    for names, size in units.items()
-    for name in names.split()
+    word: (unit.kind, float(unit.size)) for unit in UNITS.values() if unit.kind in _MEASURES for word in unit.spellings
 }
-_UNIT_NAMES = "|".join(sorted(_UNIT.keys() - {"in"}, key=len, reverse=True))
+_UNIT_NAMES = "|".join(sorted(_UNIT, key=len, reverse=True))
 _TOKEN = re.compile(
     rf"(?P<number>\d{{1,9}}/[1-9]\d?(?!\d)|\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,15}}(?:\.\d+)?|(?<!\w)\.\d+)"
     rf"(?:(?:[ -]?(?P<unit>{_UNIT_NAMES})s?|(?P<inches>in))(?!(?<=[a-z])[a-z]|\d))?"
@@ -78,7 +59,7 @@ class Word:
         if self.amount is None or other.amount is None:
             return False
         if self.dimension == other.dimension:
-            converted = self.dimension not in ("", "count") and self.text[-2:] != other.text[-2:]
+            converted = self.dimension not in ("", "pack") and self.text[-2:] != other.text[-2:]
             return math.isclose(self.amount, other.amount, rel_tol=0.025 if converted else 1e-9)
         return not self.dimension and self.key == other.key
 
@@ -101,7 +82,7 @@ def _word(match: re.Match[str]) -> Word:
         return Word(word, _IRREGULAR.get(word) or re.sub(r"(?<=\w\w)ie$", "y", _PLURAL.sub("", word)))
     above, _, below = match["number"].replace(",", "").partition("/")
     value = float(above) / float(below or 1)
-    dimension, size = _UNIT.get(match["unit"] or match["inches"], ("", 1))
+    dimension, size = _UNIT.get("inch" if match["inches"] else match["unit"], ("", 1))
     return Word(match[0], f"{value:.15g}", value * size, dimension)
 
 
@@ -129,10 +110,10 @@ def places(phrase: Sequence[Word], words: Sequence[Word]) -> list[int]:
 
 
 class Phrases:
-    """A list of words and phrases to look for, written with spaces between them and `_` inside them."""
+    """Words and phrases to look for: a list, or a text with spaces between them and `_` inside them."""
 
-    def __init__(self, listing: str) -> None:
-        self._known = {keys(split(phrase)) for phrase in listing.split()}
+    def __init__(self, listing: str | list[str]) -> None:
+        self._known = {keys(split(phrase)) for phrase in (listing.split() if isinstance(listing, str) else listing)}
         self._longest = max(map(len, self._known))
 
     def __contains__(self, word: Word) -> bool:

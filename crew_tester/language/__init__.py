@@ -1,0 +1,1 @@
+"""What words mean in Chinese and English, whatever API they are about. The word lists are in `data/`."""
