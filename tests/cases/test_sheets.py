@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from crew_tester.cases import load_cases
-from crew_tester.formats.tables import MAX_UNPACKED_BYTES
+from crew_tester.formats.workbook import MAX_UNPACKED_BYTES
 
 CLEAN = 'question,expect_result\n"保温杯, 白色; 大号","""maxPrice"": 100"\n你好,闲聊\n'
 SEMICOLONS = 'question;expect_result\n"保温杯, 白色; 大号";"""maxPrice"": 100"\n你好;闲聊\n'
@@ -130,6 +130,11 @@ def test_vast_merge_and_wrong_size_cost_nothing(save, workbook, clean):
     book = workbook(s=[HEADER, *ROWS])
     book["s"].merge_cells("C1:D2")
     path = rewritten(rewritten(save(book, "cases.xlsx"), b"C1:D2", b"C1:XFD1048576"), b"A1:D3", b"A1:A1")
+    assert load_cases([path]) == clean
+
+
+def test_empty_style_does_not_matter(save, workbook, clean):
+    path = rewritten(save(workbook(s=[HEADER, *ROWS]), "cases.xlsx"), b"</fills>", b"<fill/></fills>")
     assert load_cases([path]) == clean
 
 
