@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from crew_tester.discovery.fields import Field, RequestDraft
 from crew_tester.discovery.question import message_of
-from crew_tester.discovery.shapes import UUID, is_generated, named
+from crew_tester.discovery.shapes import UUID, is_generated, named, weighed
 from crew_tester.discovery.slots import Slot
 from crew_tester.settings.connection import Selector
 from crew_tester.text import name_parts
@@ -88,20 +88,31 @@ def _source(slot: Slot) -> Selector:
     return Selector(event=[] if _names_conversation(slot.path) else slot.events, path=slot.path)
 
 
-def _filled_in(fields: list[Field], given: list[Slot], server_makes_it: bool) -> ConversationId | None:
-    def evidence(field: Field) -> int:
-        by_name = _names_conversation(_label(field))
-        is_called_id = named(_label(field), "id|sid|cid") and (by_name or _label(field) == "id")
-        is_id = is_generated(field.value) or (is_called_id and field.area != "path")
-        if not (field.value and is_id) or (named(_label(field), _LASTING) and not by_name):
-            return 0
-        echoed = any(slot.value == field.value for slot in given)
-        stands_out = isinstance(field.value, str) and (bool(UUID.search(field.value)) or field.name == "id")
-        score = 4 * by_name + 2 * echoed + 2 * (stands_out and field.area != "headers")
-        return score and score + (field.area != "headers")
+def _looks_like_id(field: Field) -> bool:
+    label = _label(field)
+    by_name = _names_conversation(label)
+    if not field.value or (named(label, _LASTING) and not by_name):
+        return False
+    is_called_id = named(label, "id|sid|cid") and (by_name or label == "id")
+    return is_generated(field.value) or (is_called_id and field.area != "path")
 
-    field = max(fields, key=evidence, default=None)
-    if field is None or not evidence(field):
+
+def _likeliest_id(fields: list[Field], given: list[Slot]) -> Field | None:
+    """A name counts as much as both other signs together. A header loses a tie."""
+
+    def signs(field: Field) -> float:
+        is_named = _names_conversation(_label(field))
+        is_echoed = any(slot.value == field.value for slot in given)
+        stands_out = isinstance(field.value, str) and (bool(UUID.search(field.value)) or field.name == "id")
+        return weighed((2, is_named), (1, is_echoed), (1, stands_out and field.area != "headers"))
+
+    likely = [field for field in fields if _looks_like_id(field) and signs(field)]
+    return max(likely, key=lambda field: (signs(field), field.area != "headers"), default=None)
+
+
+def _filled_in(fields: list[Field], given: list[Slot], server_makes_it: bool) -> ConversationId | None:
+    field = _likeliest_id(fields, given)
+    if field is None:
         return None
     blank = any(not other.value and other.area != "path" and _names_conversation(other.name) for other in fields)
     if (blank or server_makes_it) and not _names_conversation(_label(field)):

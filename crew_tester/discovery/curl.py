@@ -109,7 +109,8 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
         if name in _WITH_VALUE and (attached or waiting):
             yield name, attached or waiting.pop()
         elif _SWITCH.fullmatch(name):
-            waiting += [f"-{attached}"] if attached and not is_long else []
+            if attached and not is_long:
+                waiting.append(f"-{attached}")
             yield name, ""
         else:
             option = f"--{name[:30]}" if is_long else word[:2]

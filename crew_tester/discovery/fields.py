@@ -36,7 +36,9 @@ class Field:
         """A list's item goes by the list's name, and a piece of the URL's path by the piece before it."""
         if isinstance(self.key, str):
             return self.key
-        return str(self.holder[self.key - 1]) if self.area == "path" else self.parent.name if self.parent else ""
+        if self.area == "path":
+            return str(self.holder[self.key - 1])
+        return self.parent.name if self.parent else ""
 
     @property
     def lineage(self) -> "list[Field]":
@@ -107,8 +109,9 @@ def _form(text: str) -> dict[str, Any]:
 
 
 def _fields(area: Area, holder: Any, parent: Field | None) -> Iterator[Field]:
-    keys: Any = holder if isinstance(holder, dict) else range(len(holder)) if isinstance(holder, list) else ()
-    for key in keys:
+    if not isinstance(holder, dict | list):
+        return
+    for key in holder if isinstance(holder, dict) else range(len(holder)):
         field = Field(area, holder, key, parent)
         yield field
         yield from _fields(area, holder[key], field)

@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from crew_tester.discovery.selectors import Stream
-from crew_tester.discovery.shapes import DATE, is_generated, is_prose, named
+from crew_tester.discovery.shapes import DATE, is_generated, is_prose, named, weighed
 from crew_tester.discovery.slots import Slot
 from crew_tester.settings.connection import Selector
 from crew_tester.text import fold
 from crew_tester.values import as_span, as_text, flatten
 
 PRICE = "price|prices|cost|amount|amt|fee|cny|rmb|usd|yuan|cents?|fen|价|金额"
+_OTHER_PRICE = "original|origin|market|list|old|shipping|原"
 _NAME = "name|title|subject|label|caption|headline|nm|名称|标题|品名"
 _OF_ANOTHER = "shop|store|seller|brand|supplier|vendor|category|company|desc|description|reason|店|品牌"
 _ID = "id|sku|spu|asin|code|no|ref|key|编号|编码"
@@ -29,6 +31,10 @@ class Products:
 
     slots: list[Slot]
     clues: str
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.slots[0].value, list)
 
     @cached_property
     def batches(self) -> list[list[dict[str, Any]]]:
@@ -51,16 +57,21 @@ class Products:
 
     @cached_property
     def name(self) -> str | None:
-        def evidence(path: str) -> float:
-            values = self.columns[path]
-            length = sum(map(len, values)) / len(values)
-            shape = 2 * _distinct(values) + _share(values, is_prose) + 2 * _share(values, self._is_mentioned)
-            return (
-                shape + 2.5 * named(path, _NAME) - 3 * named(path, _OF_ANOTHER) - (length > 120) + min(length, 40) / 100
-            )
+        worded = [path for path, values in self.columns.items() if all(map(_is_wording, values))]
+        return max(worded, key=self._name_evidence, default=None)
 
-        return max(
-            (path for path, values in self.columns.items() if all(map(_is_wording, values))), key=evidence, default=None
+    def _name_evidence(self, path: str) -> float:
+        values = self.columns[path]
+        length = sum(map(len, values)) / len(values)
+        return weighed(
+            (2, _distinct(values)),
+            (1, _share(values, is_prose)),
+            (2, _share(values, self._is_mentioned)),
+            (2.5, named(path, _NAME)),
+            (-3, named(path, _OF_ANOTHER)),
+            # This long is a description. Otherwise the longer wins a tie.
+            (-1, length > 120),
+            (1, min(length, 40) / 100),
         )
 
     @cached_property
@@ -83,10 +94,7 @@ class Products:
             for path, values in self.columns.items()
             if path != self.id and all(map(as_span, values)) and not named(path, f"{_ID}|{_BOOKKEEPING}")
         ]
-        return sorted(
-            paths,
-            key=lambda path: (not self.is_money(path), named(path, "original|origin|market|list|old|shipping|原")),
-        )
+        return sorted(paths, key=lambda path: (not self.is_money(path), named(path, _OTHER_PRICE)))
 
     def is_money(self, path: str) -> bool:
         return named(path, PRICE) or all(_CURRENCY.search(str(value)) for value in self.columns[path])
@@ -103,29 +111,31 @@ class Products:
     def evidence(self) -> float:
         if not self.name or not (self.amounts or (self.id and named(self.name, _NAME))):
             return 0
-        money = any(map(self.is_money, self.amounts))
+        has_money = any(map(self.is_money, self.amounts))
         mentioned = _share(self.names, self._is_mentioned)
-        if not isinstance(self.slots[0].value, list):
+        if not self.is_list:
             # One object to an event: parameters and envelopes look much the same, so more is asked.
             several = len(self.slots) > 1 and _distinct(self.names) > 0.5 and self.amounts and mentioned > 0.5
             is_bound = any(named(path, "min|max") for path in self.amounts)
-            if not (self.id and (several or (money and not is_bound))):
+            if not (self.id and (several or (has_money and not is_bound))):
                 return 0
-        shape = bool(self.id) + bool(self.amounts) + (len(self.names) > 1) + min(len(self.columns), 6) / 10
-        return (
-            shape
-            + 2 * money
-            + 2 * mentioned
-            + named(self.slots[0].label, _GOODS)
-            + isinstance(self.slots[0].value, list)
+        return weighed(
+            (1, bool(self.id)),
+            (1, bool(self.amounts)),
+            (1, len(self.names) > 1),
+            (1, min(len(self.columns), 6) / 10),
+            (2, has_money),
+            (2, mentioned),
+            (1, named(self.slots[0].label, _GOODS)),
+            (1, self.is_list),
         )
 
     def selector(self, stream: Stream) -> Selector:
         first = self.slots[0]
         head = (self.name or "").partition(".")[0]
-        is_list = isinstance(first.value, list)
-        guard = f'{first.path}{"[0]" * is_list}."{head}"'.removeprefix("@.")
-        if first.pieces and is_list:
+        item = f"{first.path}[0]" if self.is_list else first.path
+        guard = f'{item}."{head}"'.removeprefix("@.")
+        if first.pieces and self.is_list:
             guard = f"type({first.path}) == 'array'"
         selector = stream.data_selector(self.slots, guard)
         return selector.model_copy(update={"mode": "replace"}) if self.is_cumulative and not first.pieces else selector
@@ -145,16 +155,13 @@ def find_products(stream: Stream, slots: list[Slot], clues: str) -> Products | N
         above for found in likely if found.evidence > 2 * _LEAST_EVIDENCE for above in found.slots[0].lineage[1:]
     }
     likely = [found for found in likely if found.slots[0] not in wrappers]
-    return max(
-        likely,
-        key=lambda found: (
-            round(found.evidence),
-            len(found.names),
-            "[]" in found.slots[0].path,
-            not found.slots[0].pieces,
-        ),
-        default=None,
-    )
+    return max(likely, key=_rank, default=None)
+
+
+def _rank(found: Products) -> tuple[int, int, bool, bool]:
+    """Among places with about the same evidence: more products, then all groups at once, then whole events."""
+    first = found.slots[0]
+    return round(found.evidence), len(found.names), "[]" in first.path, not first.pieces
 
 
 def _is_listed(slot: Slot) -> bool:
@@ -164,8 +171,8 @@ def _is_listed(slot: Slot) -> bool:
     return bool(lists) and not is_payload
 
 
-def _share(values: list[Any], test: Any) -> float:
-    return sum(bool(test(value)) for value in values) / len(values)
+def _share(values: list[Any], test: Callable[[Any], bool]) -> float:
+    return sum(map(test, values)) / len(values)
 
 
 def _distinct(values: list[Any]) -> float:

@@ -15,7 +15,7 @@ _NOT_ASKING = "system|instructions?|description|type|id|mode|role"
 _GRAPHQL = re.compile(r"\s*(query|mutation|subscription)\b[^{]*\{")
 # The shopper's word for itself in a message list, and the word for the other side.
 _ROLES = {"user": "assistant", "human": "ai", "USER": "ASSISTANT", "User": "Assistant"}
-_ANSWERING = ("assistant", "ai", "bot", "model", "tool")
+_ANSWERING = ("assistant", "ai", "bot", "model")
 
 
 def place_question(draft: RequestDraft, stated: str | None) -> tuple[str, Field]:
@@ -34,7 +34,7 @@ def place_question(draft: RequestDraft, stated: str | None) -> tuple[str, Field]
 
 def _role(message: Any) -> str | None:
     values = message.values() if isinstance(message, dict) else ()
-    known = (*map(str.lower, _ROLES), *_ANSWERING, "system", "developer")
+    known = (*map(str.lower, _ROLES), *_ANSWERING, "tool", "system", "developer")
     return next((value for value in values if isinstance(value, str) and value.lower() in known), None)
 
 
@@ -76,29 +76,32 @@ def _guess(fields: list[Field]) -> str:
 def place_history(draft: RequestDraft, asked: Field, server_remembers: bool) -> str | None:
     """Drops the copied conversation's earlier turns and makes room for a case's own. Returns the list's place."""
     message = message_of(asked)
-    holder = message.parent if message else next(filter(_is_history, draft.fields()), None)
-    messages = message.holder if message else holder.value if holder else None
-    if messages is None:
-        return None
-    current = [message.value] if message else []
-    standing = [item for item in messages if (_role(item) or "").lower() in ("system", "developer")]
     if message:
         _renew_ids(message.value)
-        user = closed(message.value)
-    else:
+        holder, messages = message.parent, message.holder
+        current, user = [message.value], closed(message.value)
+    elif holder := next(filter(_is_history, draft.fields()), None):
+        messages, current = holder.value, []
         user = next((_as_template(item) for item in messages if _role(item) in _ROLES), None)
-    roles = [role for item in messages if (role := _role(item)) and role.lower() in _ANSWERING[:-1]]
-    messages[:] = [*standing, *([] if server_remembers else ["{{history}}"]), *current]
+    else:
+        return None
+    standing = [item for item in messages if (_role(item) or "").lower() in ("system", "developer")]
     if server_remembers:
+        messages[:] = [*standing, *current]
         return None
     if user:
-        role = _role(user) or ""
-        answer = {key: next(iter(roles), _ROLES.get(role)) if value == role else value for key, value in user.items()}
-        draft.options["history"] = {
-            "user": user,
-            "assistant": json.loads(json.dumps(answer).replace(QUESTION, "{{hint}}")),
-        }
+        draft.options["history"] = {"user": user, "assistant": _answer_template(user, messages)}
+    messages[:] = [*standing, "{{history}}", *current]
     return holder.place if holder else "body"
+
+
+def _answer_template(user: dict[str, Any], messages: list[Any]) -> Any:
+    """The shopper's message with the other side's role, as the copied messages spell it, and the hint for its text."""
+    asking = _role(user) or ""
+    copied = (role for role in map(_role, messages) if role and role.lower() in _ANSWERING)
+    answering = next(copied, _ROLES.get(asking))
+    answer = {key: answering if value == asking else value for key, value in user.items()}
+    return json.loads(json.dumps(answer).replace(QUESTION, "{{hint}}"))
 
 
 def _is_history(field: Field) -> bool:

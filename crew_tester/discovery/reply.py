@@ -1,7 +1,6 @@
 """From one recorded reply to the `[reply]` and `[checks]` tables that read it."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,7 +80,9 @@ class _Parts:
         return {part: selectors for part, selectors in found.items() if selectors}
 
     def end(self) -> Selector | None:
-        data = [*(self.products.slots if self.products else []), *([self.params.slot] if self.params else [])]
+        data = list(self.products.slots) if self.products else []
+        if self.params:
+            data.append(self.params.slot)
         data_events = {piece.at for slot in data for piece in slot.pieces or [slot]}
         texts = [slot.at for channel in (self.hint, self.thinking) if channel for slot in channel.slots]
         if self.stream.events[0].document:
@@ -124,8 +125,11 @@ def discover_reply(sample: Sample, question: str, secrets: Secrets) -> ReplyFoun
 def _read(sample: Sample, table: dict[str, Any], secrets: Secrets, forgiving: bool = False) -> Reply:
     settings = ReplySettings(**table)
     reader = ReplyReader(settings)
-    with suppress(*[BrokenReplyError] * forgiving):
+    try:
         reader.read(sample.read(settings.keep_leading_space))
+    except BrokenReplyError:
+        if not forgiving:
+            raise
     return reader.reply(None, secrets) or Reply(conversation_id=None, thinking="", hint="", params={}, products=[])
 
 

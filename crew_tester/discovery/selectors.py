@@ -37,20 +37,16 @@ class Stream:
         """The tags of the objects that hold a slot, the likeliest to name a kind first."""
         holders = slot.lineage[1:]
         is_pair = bool(holders) and isinstance(holders[-1].value, list)
-        tags = [
-            tag
-            for tag in self.tags[slot.at].values()
-            if tag is not slot
-            and tag.value != slot.event.name
-            and slot not in tag.lineage
-            and (
-                tag.parent in holders
-                or (named(tag.key, KIND) and "[" not in tag.path)
-                or (is_pair and len(tag.lineage) == 3)
-            )
-        ]
+
+        def is_beside(tag: Slot) -> bool:
+            if slot in tag.lineage or tag.value == slot.event.name:
+                return False
+            names_the_event = named(tag.key, KIND) and "[" not in tag.path
+            return tag.parent in holders or names_the_event or (is_pair and len(tag.lineage) == 3)
+
         return sorted(
-            tags, key=lambda tag: (named(tag.key, _PROGRESS), not named(tag.key, KIND), not isinstance(tag.value, str))
+            filter(is_beside, self.tags[slot.at].values()),
+            key=lambda tag: (named(tag.key, _PROGRESS), not named(tag.key, KIND), not isinstance(tag.value, str)),
         )
 
     def selector(self, slots: Sequence[Slot], guard: str | None = None) -> Selector:
@@ -87,20 +83,19 @@ class Stream:
         first = slots[0]
         if not first.pieces:
             return self.selector(slots, guard)
-        ids = [
-            slot.path
-            for slot in self.slots
-            if slot.at == first.at and named(slot.key, "id|index") and slot.parent in first.pieces[0].lineage
-        ]
-        steady = [path for path in ids if all(evaluate(path, piece.event.value) is not None for piece in first.pieces)]
-        steady = [
-            path
-            for path in steady
-            if len({str(evaluate(path, piece.event.value)) for piece in first.pieces}) < len(first.pieces)
-        ]
         inner = f"({guard}) && {first.path} || `null`" if guard else first.path
-        update = {"mode": "fragments", "group": steady[-1] if steady else None, "inner": inner}
+        update = {"mode": "fragments", "group": self._group_path(first), "inner": inner}
         return self.selector(first.pieces).model_copy(update=update)
+
+    def _group_path(self, document: Slot) -> str | None:
+        """The id that says which document a fragment belongs to: every fragment has it, and some share a value."""
+        holders = document.pieces[0].lineage
+        for slot in reversed(self.slots):
+            if slot.at == document.at and named(slot.key, "id|index") and slot.parent in holders:
+                ids = [evaluate(slot.path, piece.event.value) for piece in document.pieces]
+                if None not in ids and len(set(map(str, ids))) < len(ids):
+                    return slot.path
+        return None
 
 
 def condition_of(tag: Slot) -> str:

@@ -43,11 +43,12 @@ def settings_text(tables: dict[str, dict[str, Any]]) -> str:
         lines.append(f"[{name}]")
         for key in sorted(table, key=lambda key: key in _TABLES):
             comment = [f"# {_COMMENTS[key]}"] if key in _COMMENTS else []
+            write = _json_text if key in ("body", "history") else _value
             if key in _TABLES:
-                write = _json_text if key == "history" else _value
-                lines += ["", *comment, f"[{name}.{key}]", *(f"{_key(k)} = {write(v)}" for k, v in table[key].items())]
+                lines += ["", *comment, f"[{name}.{key}]"]
+                lines += [f"{_key(inner)} = {write(value)}" for inner, value in table[key].items()]
             else:
-                lines += [*comment, f"{key} = {(_json_text if key == 'body' else _value)(table[key])}"]
+                lines += [*comment, f"{key} = {write(table[key])}"]
         lines.append("")
     return "\n".join(lines)
 
@@ -74,9 +75,7 @@ def _value(value: Any) -> str:
         items = [_value(item) for item in value]
         if len(items) == 1:
             return items[0]
-        return (
-            "[\n" + "".join(f"    {item},\n" for item in items) + "]"
-            if isinstance(value[0], Selector)
-            else f"[{', '.join(items)}]"
-        )
+        if isinstance(value[0], Selector):
+            return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
+        return f"[{', '.join(items)}]"
     return tomli_w.dumps({"v": value}).removeprefix("v = ").rstrip("\n")

@@ -28,6 +28,11 @@ def is_prose(value: Any) -> bool:
     return has_chinese(words) or (any(map(str.isalpha, words)) and (" " in words or not words.isascii()))
 
 
+def weighed(*signs: tuple[float, float]) -> float:
+    """Adds up evidence. Each sign is its weight and how far it holds, from 0 to 1."""
+    return sum(weight * degree for weight, degree in signs)
+
+
 @lru_cache(maxsize=4096)
 def named(name: str, words: str) -> bool:
     """Whether a part of a name is among `words`, a pattern. Chinese has no parts, and may match anywhere."""

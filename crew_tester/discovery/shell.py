@@ -26,7 +26,8 @@ def curl_words(text: str) -> list[str]:
         raise CrewTesterError(f"this is a PowerShell command. {_COPY_AGAIN}")
     if not re.match(r"curl(\.exe)?\s", text, re.I):
         raise CrewTesterError(f"this is not a curl command. {_COPY_AGAIN}")
-    commands = [words for words in (_cmd_commands if _CMD.match(text) else _bash_commands)(text) if words]
+    split = _cmd_commands if _CMD.match(text) else _bash_commands
+    commands = [words for words in split(text) if words]
     if len(commands) > 1:
         raise CrewTesterError(f"there are several commands, or a line lacks its closing \\ or ^. {_COPY_AGAIN}")
     return commands[0][1:]
@@ -76,8 +77,10 @@ def _cmd_commands(text: str) -> list[list[str]]:
     for piece in _CMD_PIECE.finditer(text):
         if piece["stop"]:
             lines.append([])
+        elif piece[0].startswith("^"):
+            lines[-1].append(piece["escaped"] or piece["newline"] or "")
         else:
-            lines[-1].append(piece["escaped"] or piece["newline"] or ("" if piece[0][0] == "^" else piece[0]))
+            lines[-1].append(piece[0])
     return [_windows_words("".join(line)) for line in lines]
 
 
@@ -92,7 +95,7 @@ def _windows_words(line: str) -> list[str]:
         text = piece[-1] if piece[0] == "\\" else piece
         if piece[0] == '"':
             # Inside quotes, two quotes stand for one.
-            inside = len(piece) - (not quoted)
+            inside = len(piece) if quoted else len(piece) - 1
             text, quoted = '"' * (inside // 2), inside % 2 == 0
         words.append((words.pop() if in_word else "") + text)
         in_word = True

@@ -112,9 +112,12 @@ def _kind_key(items: list[dict[str, Any]]) -> str | None:
         return None
     keys = [key for key in items[0] if all(is_label(key, item.get(key)) for item in items)]
     keys = [key for key in keys if not any(is_prose(item[key]) for item in items) or named(key, KIND)]
-    differ = len({tuple(item) for item in items}) > 1 or any(
-        len({type(item[key]) for item in items}) > 1 for key in items[0]
-    )
     by_name = [key for key in keys if named(key, KIND)]
-    varying = [key for key in by_name or (keys if differ else []) if len({item[key] for item in items}) > 1]
-    return next(iter(varying or by_name), None)
+    varying = [key for key in keys if len({item[key] for item in items}) > 1]
+    if by_name:
+        return next((key for key in by_name if key in varying), by_name[0])
+    return varying[0] if varying and _differ_in_shape(items) else None
+
+
+def _differ_in_shape(items: list[dict[str, Any]]) -> bool:
+    return len({tuple((key, type(value)) for key, value in item.items()) for item in items}) > 1

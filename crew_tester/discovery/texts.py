@@ -100,20 +100,15 @@ def channels_of(stream: Stream) -> list[Channel]:
 def _split(stream: Stream, column: list[Slot]) -> Iterator[Channel]:
     """One place may carry several texts, told apart by a tag."""
     tags = [{tag.path: tag for tag in stream.tags_beside(slot)} for slot in column]
-    groups = {0: list(range(len(column)))}
+    groups = [list(range(len(column)))]
     for path in dict.fromkeys(path for beside in tags for path in beside):
         values = [beside[path].value if path in beside else None for beside in tags]
         if _tells_texts_apart(path, values):
-            groups = defaultdict(list)
-            for at, value in enumerate(values):
-                groups[values.index(value)].append(at)
+            groups = [[at for at, value in enumerate(values) if value == kind] for kind in dict.fromkeys(values)]
             break
-    for members in groups.values():
-        shared = [
-            tag
-            for path, tag in tags[members[0]].items()
-            if path in tags[members[-1]] and tag.value == tags[members[-1]][path].value
-        ]
+    for members in groups:
+        first, last = tags[members[0]], tags[members[-1]]
+        shared = [tag for path, tag in first.items() if path in last and tag.value == last[path].value]
         kind = " ".join(tag.key if tag.value is True else str(tag.value) for tag in shared)
         yield Channel([column[at] for at in members], kind)
 
@@ -133,21 +128,25 @@ def _tells_texts_apart(path: str, values: list[object]) -> bool:
 
 def hint_and_thinking(channels: list[Channel], question: str) -> tuple[Channel | None, Channel | None]:
     """Of the two main texts the later is the hint, unless their names say otherwise."""
-    spoken = [channel for channel in channels if _is_spoken(channel, question)]
-    spoken.sort(key=lambda channel: (not channel.is_streamed, -len(channel.text)))
-    streamed = [channel.text.strip() for channel in spoken if channel.is_streamed]
-    distinct: dict[str, Channel] = {}
-    for channel in spoken:
-        if channel.is_streamed or not any(text in channel.text for text in streamed):
-            distinct.setdefault(channel.text.strip(), channel)
-    thoughts = [channel for channel in distinct.values() if channel.is_named(THINKING)]
-    others = [channel for channel in distinct.values() if channel not in thoughts]
+    distinct = _distinct_texts([channel for channel in channels if _is_spoken(channel, question)])
+    thoughts = [channel for channel in distinct if channel.is_named(THINKING)]
+    others = [channel for channel in distinct if channel not in thoughts]
     main = [channel for channel in others if channel.is_named(_ANSWER) or not channel.is_named(_ASIDE)]
     answers = [channel for channel in main if channel.is_named(_ANSWER) and not channel.is_named(_ASIDE)]
     likely = answers[:1] or main[: 1 if thoughts else 2] or others[:1]
     hint = max(likely, key=lambda channel: _start(channel, channels), default=None)
     earlier = [channel for channel in main if hint and _start(channel, channels) < _start(hint, channels)]
     return hint, next(iter(thoughts + earlier), None)
+
+
+def _distinct_texts(channels: list[Channel]) -> list[Channel]:
+    """Streamed texts first, then the longest. One that only repeats another is left out."""
+    streamed = [channel.text.strip() for channel in channels if channel.is_streamed]
+    distinct: dict[str, Channel] = {}
+    for channel in sorted(channels, key=lambda channel: (not channel.is_streamed, -len(channel.text))):
+        if channel.is_streamed or not any(text in channel.text for text in streamed):
+            distinct.setdefault(channel.text.strip(), channel)
+    return list(distinct.values())
 
 
 def _start(channel: Channel, channels: list[Channel]) -> tuple[int, int]:

@@ -105,9 +105,10 @@ def _outline(text: str) -> Document:
                 document.list_end = token.start()
         if mark in "[,":
             following = _SPACE.match(text, token.end()).end()  # type: ignore[union-attr]
-            if text.startswith(("]", "}"), following):
-                trailing_commas += [token.start()] if mark == "," else []
-            elif depth == list_depth:
+            is_last = text.startswith(("]", "}"), following)
+            if is_last and mark == ",":
+                trailing_commas.append(token.start())
+            elif not is_last and depth == list_depth:
                 document.item_starts.append(following)
     starts = [0, *(comma + 1 for comma in trailing_commas)]
     document.bare = " ".join(text[start:end] for start, end in zip(starts, [*trailing_commas, None], strict=True))

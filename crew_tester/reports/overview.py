@@ -84,22 +84,19 @@ class Overview:
 
     def _gate(self, gate: Gate) -> str:
         def shown(value: float | None) -> str:
-            return (
-                "—"
-                if value is None
-                else f"{value:.3g}"
-                if gate.kind in ("mean_score", "p95_seconds")
-                else percent(value)
-            )
+            if value is None:
+                return "—"
+            return f"{value:.3g}" if gate.kind in ("mean_score", "p95_seconds") else percent(value)
 
         stated = self.words(f"gate.{gate.kind}", needed=shown(gate.needed), actual=shown(gate.actual), tag=gate.tag)
         return self.words.aside(stated, self.words(f"gate.{gate.state}"))
 
     @property
     def causes(self) -> list[str]:
-        words = self.words
-        lines = [cause_line(cause, cases, words) for cause, cases in self.summary.causes]
-        return lines[:_MOST_LISTED] + [words("more", count=len(lines) - _MOST_LISTED)] * (len(lines) > _MOST_LISTED)
+        lines = [cause_line(cause, cases, self.words) for cause, cases in self.summary.causes]
+        if len(lines) > _MOST_LISTED:
+            lines[_MOST_LISTED:] = [self.words("more", count=len(lines) - _MOST_LISTED)]
+        return lines
 
     @property
     def notes(self) -> list[str]:
@@ -125,6 +122,7 @@ class Overview:
         """Lines under the key of their heading."""
         words, summary = self.words, self.summary
         attempts = summary.totals["attempts"]
+        relevance = self.ranking(summary.overall.precision, summary.overall.ndcg)
         figures = {
             "by_intent": [
                 words.labelled(words(f"intent.{name}"), rate_text(g.rate)) for name, g in summary.by_intent.items()
@@ -141,7 +139,7 @@ class Overview:
                 words.labelled(name, f"{right}/{expected} = {percent(right / expected)}")
                 for name, (right, expected) in summary.param_accuracy.items()
             ],
-            "relevance": list(filter(None, [self.ranking(summary.overall.precision, summary.overall.ndcg)])),
+            "relevance": [relevance] if relevance else [],
             "deciders": [f"{words(f'by.{by}')} {count}" for by, count in summary.deciders.most_common()],
             "scores": [
                 words.labelled(name, f"{average:.1f} ({len(scores)}/{attempts})")
@@ -154,6 +152,5 @@ class Overview:
 
     def _spread(self, name: str) -> str:
         figures = asdict(self.summary.latency[name])
-        return self.words(
-            "summary.spread", **{key: f"{value:.3f}" for key, value in figures.items()} | {"count": figures["count"]}
-        )
+        count = figures.pop("count")
+        return self.words("summary.spread", count=count, **{key: f"{value:.3f}" for key, value in figures.items()})
