@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from crew_tester.knowledge.keywords import KeywordIndex
@@ -28,10 +29,27 @@ class ApiDocs:
     """Safe to share between threads."""
 
     def __init__(
-        self, sections: list[Section], parameters: dict[str, Parameter], embedder: "Embedder | None" = None
+        self,
+        sections: list[Section],
+        parameters: dict[str, Parameter],
+        embedder: "Embedder | None" = None,
+        *,
+        operation: str | None = None,
+        rival_operations: Sequence[str] = (),
+        product_fields: dict[str, Parameter] | None = None,
+        intent: Parameter | None = None,
+        business_rules: Sequence[Section] = (),
     ) -> None:
         self.sections = sections
+        # Those of the one operation that searches products. For a chat API, those that its reply reports.
         self.parameters = parameters
+        self.operation = operation
+        # When several operations could be the search, none is chosen and there are no parameters.
+        self.rival_operations = list(rival_operations)
+        # By dotted path from one product of the reply.
+        self.product_fields = product_fields or {}
+        self.intent = intent
+        self.business_rules = list(business_rules)
         self._embedder = embedder
         self._lock = threading.Lock()
         self._keywords: KeywordIndex | None = None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from crew_tester.knowledge.openapi import read_openapi
 from crew_tester.knowledge.parameter_tables import read_tables
 from crew_tester.knowledge.passages import Passage, bounded
 from crew_tester.knowledge.pdf import read_pdf
+from crew_tester.knowledge.rules import read_rules
 from crew_tester.models.docs import Parameter, Section
 
 if TYPE_CHECKING:
@@ -27,10 +29,13 @@ _LEFTOVERS = {".lock", ".tmp", ".bak", ".swp"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
-def load_docs(folder: Path | None, embedder: "Embedder | None" = None) -> ApiDocs:
+def load_docs(folder: Path | None, embedder: "Embedder | None" = None, operation: str | None = None) -> ApiDocs:
     """The docs in the folder and below it. Where two define a parameter, the first by path counts."""
     sections: list[Section] = []
     parameters: dict[str, Parameter] = {}
+    product_fields: dict[str, Parameter] = {}
+    intent: Parameter | None = None
+    rules: list[Section] = []
     titles: Counter[str] = Counter()
     for passage in _passages(folder) if folder else []:
         heading = " › ".join(passage.headings)
@@ -40,7 +45,12 @@ def load_docs(folder: Path | None, embedder: "Embedder | None" = None) -> ApiDoc
             sections.append(Section(title=title, text=text))
             for parameter in passage.parameters:
                 parameters.setdefault(parameter.name, parameter.model_copy(update={"section": title}))
-    return ApiDocs(sections, parameters, embedder)
+            for field in passage.product_fields:
+                product_fields.setdefault(field.name, field.model_copy(update={"section": title}))
+            if passage.intent and not intent:
+                intent = passage.intent.model_copy(update={"section": title})
+            rules += [Section(title=title, text=rule) for rule in read_rules(passage.headings[1:], text)]
+    return ApiDocs(sections, parameters, embedder, product_fields=product_fields, intent=intent, business_rules=rules)
 
 
 def _passages(folder: Path) -> list[Passage]:
@@ -51,7 +61,7 @@ def _passages(folder: Path) -> list[Passage]:
     for path in _files(folder, set()):
         name = path.name if path == folder else path.relative_to(folder).as_posix()
         try:
-            passages += [Passage((name, *found.headings), found.text, found.parameters) for found in _read(path)]
+            passages += [replace(found, headings=(name, *found.headings)) for found in _read(path)]
         except CrewTesterError as error:
             problems += error.problems
     if problems:

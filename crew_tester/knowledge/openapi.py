@@ -13,7 +13,7 @@ from crew_tester.knowledge.markdown import read_markdown
 from crew_tester.knowledge.parameter_tables import read_tables
 from crew_tester.knowledge.passages import Passage
 from crew_tester.knowledge.schemas import Field, Resolver, Schema, listed, mapping, parameter_of
-from crew_tester.knowledge.search_fields import says_search, search_fields
+from crew_tester.knowledge.search_fields import INTENT, says_products, says_search, search_fields
 from crew_tester.models.docs import Parameter
 
 _METHODS = ("get", "post", "put", "patch", "delete")
@@ -129,7 +129,10 @@ def _field_passages(groups: list[_Group]) -> Iterator[Passage]:
     # Of the groups that share a parameter, the one that does not merely carry it gives the section.
     for group in sorted(groups, key=lambda group: len(group.fields) - len(group.search_fields)):
         if group.reference in parts or not group.search_fields:
-            yield Passage(group.headings, "\n".join(_written(parameter_of(field)) for field in group.fields))
+            fields = tuple(map(parameter_of, group.fields))
+            intent = next((field for field in fields if INTENT.fullmatch(field.name) and field.allowed), None)
+            product_fields = fields if says_products(group.headings[-1]) else ()
+            yield Passage(group.headings, "\n".join(map(_written, fields)), (), product_fields, intent)
             continue
         for parameter in map(parameter_of, group.search_fields):
             if parameter.name not in defined:
@@ -140,6 +143,6 @@ def _field_passages(groups: list[_Group]) -> Iterator[Passage]:
 
 
 def _written(parameter: Parameter) -> str:
-    facts = parameter.model_dump(exclude={"name", "description", "section"}, exclude_defaults=True)
+    facts = parameter.model_dump(exclude={"name", "description", "section", "default"}, exclude_defaults=True)
     stated = "; ".join(f"{key.replace('_', ' ')}: {value}" for key, value in facts.items())
     return f"- {parameter.name}: {parameter.description} ({stated})"

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from crew_tester.knowledge import constraints
+from crew_tester.knowledge.codes import Codes, is_open, read_codes
 from crew_tester.knowledge.passages import Passage, Table, plain
-from crew_tester.knowledge.search_fields import search_fields
+from crew_tester.knowledge.search_fields import INTENT, says_products, search_fields
 from crew_tester.models.docs import Parameter, ParameterType
 from crew_tester.text import fold, has_chinese
 
@@ -51,11 +53,27 @@ def read_tables(blocks: Iterable[Passage | Table]) -> Iterator[Passage]:
         contexts = [block.header[0], re.split(r"[。.]\s*(?=\S)", block.caption)[-1], *reversed(block.headings)]
         wanted = search_fields(contexts, {name: " ".join(cells.values()) for names, cells in rows for name in names})
         if not wanted:
-            yield from block.passages()
+            fields = tuple(_parameter(name, cells, value_tables) for names, cells in rows for name in names)
+            holds_products = any(map(says_products, contexts[:3]))
+            intent = _intent(block, value_tables)
+            for passage in block.passages():
+                yield replace(passage, product_fields=fields if holds_products else (), intent=intent)
             continue
         for row, (names, cells) in zip(block.rows, rows, strict=True):
             parameters = tuple(_parameter(wanted[name], cells, value_tables) for name in names if name in wanted)
             yield Passage((*block.headings, ", ".join(names) or plain(row[0])[:40]), block.written([row]), parameters)
+
+
+def _intent(table: Table, value_tables: list[Table]) -> Parameter | None:
+    if _lists_values(table):
+        names = filter(INTENT.fullmatch, _NAME.findall(" ".join([table.caption, *table.headings[-1:]])))
+        kind = "integer" if all(plain(row[0]).isdecimal() for row in table.rows) else "string"
+        return next((_parameter(name, {"label": "", "type": kind}, [table]) for name in names), None)
+    for cell in (cell for row in table.rows for cell in row):
+        for name, values in re.findall(r"(\w+) ?[(（]([^()（）]+)[)）]", plain(cell), re.A):
+            if INTENT.fullmatch(name):
+                return _parameter(name, {"label": "", "values": values}, value_tables)
+    return None
 
 
 def _column(header: str) -> str | None:
@@ -98,21 +116,20 @@ def _named_rows(table: Table) -> list[tuple[list[str], Cells]]:
 def _parameter(name: str, cells: Cells, value_tables: list[Table]) -> Parameter:
     type_cell, values, prose = (cells.get(column, "") for column in ("type", "values", "description"))
     kind = constraints.read_type(type_cell, f"{values} {prose}")
-    choices = (
-        constraints.read_choices(values, lists_values=True)
-        or constraints.read_choices(prose, lists_values=False)
-        or constraints.read_choices("".join(re.findall(r"enum\W(.+?)[)>]?$", type_cell, re.I)), lists_values=True)
-        or _choices_from(value_tables, name)
-    )
-    allowed = [constraints.typed(value, kind) for value in choices]
-    if kind == "boolean" or None in allowed or (kind in ("number", "integer") and _is_scale(choices, cells)):
+    enum = "".join(re.findall(r"enum\W(.+?)[)>]?$", type_cell, re.I))
+    readings = [read_codes(values, lists_values=True), read_codes(prose), read_codes(enum, lists_values=True)]
+    readings.append(_codes_from(value_tables, name))
+    codes = max(readings, key=lambda codes: (codes.closed, len(codes.labels)))
+    choices = {code: label for code, label in codes.labels.items() if constraints.typed(code, kind) is not None}
+    allowed = [constraints.typed(code, kind) for code in choices] if codes.closed and choices == codes.labels else []
+    if kind == "boolean" or (kind in ("number", "integer") and _is_scale(choices, cells)):
         allowed = []
     low, high = _range(cells) if kind in ("number", "integer") and not allowed else (None, None)
     unit = plain(cells.get("unit", "")) or constraints.read_unit(f"{cells['label']}; {prose}; {values}; {type_cell}")
     default = f"default: {plain(cells['default'])}" if "default" in cells else ""
     examples = _examples(cells, kind)
     labels = constraints.read_glosses(f"{cells.get('example', '')}; {values}; {prose}", examples)
-    labels |= {value: label for value, label in choices.items() if label and (allowed or kind == "boolean")}
+    labels |= {value: label for value, label in choices.items() if label}
     return Parameter(
         name=name,
         type=kind,
@@ -122,6 +139,9 @@ def _parameter(name: str, cells: Cells, value_tables: list[Table]) -> Parameter:
         allowed=allowed,
         value_labels=labels,
         examples=examples,
+        default=constraints.default_of(plain(cells["default"]), kind)
+        if "default" in cells
+        else constraints.read_default(f"{prose}; {values}", kind),
         description="; ".join(filter(None, (plain(cells["label"]), plain(prose), default))),
         section="",
     )
@@ -155,12 +175,11 @@ def _lists_values(table: Table) -> bool:
     return len(table.header) > 1 and re.fullmatch(r"(?:枚举|可选|取|参数)?值|编码|代码|value|code", first) is not None
 
 
-def _choices_from(value_tables: list[Table], name: str) -> dict[str, str]:
+def _codes_from(value_tables: list[Table], name: str) -> Codes:
     """The values in a table of their own, whose caption or heading names the parameter."""
     for table in value_tables:
         heading = table.headings[-1] if table.headings else ""
         if name in _NAME.findall(table.caption or heading) or _NAME.findall(heading) == [name]:
             choices = {plain(row[0]).strip("\"'"): plain(row[1]) for row in table.rows}
-            if not constraints.is_open(" ".join([table.caption, heading, *choices])):
-                return choices
-    return {}
+            return Codes(choices, closed=not is_open(" ".join([table.caption, heading, *choices])))
+    return Codes()

@@ -20,6 +20,8 @@ class Passage:
     headings: tuple[str, ...]
     text: str
     parameters: tuple[Parameter, ...] = ()
+    product_fields: tuple[Parameter, ...] = ()
+    intent: Parameter | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.knowledge import constraints
+from crew_tester.knowledge.codes import read_codes
 from crew_tester.models.docs import Parameter, ParameterType
 
 MAX_STEPS = 200_000
@@ -103,7 +104,8 @@ def parameter_of(field: Field) -> Parameter:
     default = "" if schema.get("default") in (None, "", []) else f"default: {schema['default']}"
     allowed = _scalars(values.get("enum"))
     if not allowed and kind == "integer" and re.search(r"type|status|mode|kind", field.name, re.I):
-        allowed = [int(code) for code in constraints.read_choices(prose, lists_values=False) if code.isdecimal()]
+        codes = read_codes(prose)
+        allowed = [int(code) for code in codes.labels if code.isdecimal() and codes.closed]
     examples = [*_scalars([schema.get("example"), values.get("example")]), *_scalars(schema.get("examples"))]
     return Parameter(
         name=field.name,
@@ -114,6 +116,7 @@ def parameter_of(field: Field) -> Parameter:
         allowed=allowed,
         value_labels=_labels(values, allowed, prose),
         examples=list(dict.fromkeys(examples + constraints.examples_in(prose, kind))),
+        default=schema.get("default", constraints.read_default(prose, kind)),
         description="; ".join(filter(None, ("" if prose and title.isascii() else title, prose, default))),
         section="",
     )
@@ -148,9 +151,5 @@ def _scalars(values: Any) -> list[Any]:
 
 def _labels(schema: Schema, allowed: list[Any], prose: str) -> dict[str, str]:
     stated = schema.get("x-enum-descriptions") or schema.get("x-enumDescriptions")
-    labels = (
-        mapping(stated)
-        or dict(zip(map(str, allowed), listed(stated), strict=False))
-        or constraints.read_choices(prose, lists_values=False)
-    )
+    labels = mapping(stated) or dict(zip(map(str, allowed), listed(stated), strict=False)) or read_codes(prose).labels
     return {str(value): str(labels[str(value)]) for value in allowed if labels.get(str(value))}

@@ -25,6 +25,7 @@ _OTHER = re.compile(
 _RESPONSE = re.compile(r"响应|返回|出参|输出|事件|\b(?:response|reply|return|output|result|event)s?\b")
 _PARAMETERS = re.compile(r"参数|入参|\b(?:param|parameter|argument)s?\b")
 
+INTENT = re.compile(r"intent(?:ion)?_?(?:code|type|name)?|disposition", re.I)
 _CHAT_FIELD = re.compile(r"(?:conversation|session|chat|thread|dialog)id|question|messages?|prompt|utterance|history")
 _PLUMBING = re.compile(
     r"agenttype|stream(?:ing)?|responsemode|(?:user|request|trace|app|bot|agent|tenant)id|user|sign(?:ature)?|nonce"
@@ -34,6 +35,10 @@ _BOUND_WORDS = {"min", "max", "minimum", "maximum", "gte", "lte", "low", "high",
 _BOUND_LABEL = re.compile(r"[上下]限|(?:lower|upper) bound", re.I)
 _WRAPPER = re.compile(r"data|content|payload|result|(?:debug)?(?:search)?params?")
 _RECORD_FIELDS = {"id", "productid", "itemid", "goodsid", "skuid", "sku"}
+
+
+def says_products(context: str) -> bool:
+    return re.search(r"(?:商品|产品|货品)的?(?:字段|信息|列表|卡片)|^product(?: fields)?$", _words(context)) is not None
 
 
 def says_search(context: str) -> bool:

@@ -15,7 +15,7 @@ class Section(BaseModel, frozen=True):
 
 
 class Parameter(BaseModel):
-    """A documented search parameter. What the docs do not state is None or empty, and is never checked."""
+    """A documented search parameter or field. What the docs do not state is None or empty, and is never checked."""
 
     # A dotted path for a nested parameter.
     name: str
@@ -25,9 +25,10 @@ class Parameter(BaseModel):
     maximum: float | None = None
     # The closed set of values (of the items, for an array).
     allowed: list[Any] = []
-    # The docs' words for allowed values and examples, by the value as text: {"1": "现货"}.
+    # The docs' words for codes and examples, by the value as text: {"1": "现货"}.
     value_labels: dict[str, str] = {}
     examples: list[Any] = []
+    default: Any = None
     description: str = ""
     # The title of the section that defines it.
     section: str

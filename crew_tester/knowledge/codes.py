@@ -1,0 +1,159 @@
+"""The codes that a field takes, and their words. A wrong closed set fails good replies, so doubt leaves it open."""
+
+import re
+from dataclasses import dataclass, field
+
+from crew_tester.knowledge.constraints import narrow
+from crew_tester.knowledge.passages import plain
+
+_OPEN = re.compile(
+    r"例:|如(?!下|果)|等(?![于级待品舱座])|…|\.\.\.|任意|自由|常见|常用|包括|不限于|自定义"
+    r"|其[他它余]的?(?:取?值|情况|见|参[考见])|[详参]见"
+    r"|\b(?:e\.?g\b|etc\b|such as|for example|like|including|typically|usually|any (?:other|text|string)|free text)",
+    re.I,
+)
+# "asc,desc" is one value that the set does not list.
+_COMBINED = re.compile(
+    r"逗号|分[隔割]|[隔分]开|拼接|前[加缀]|后缀|separated|delimited|\b(?:prefix|suffix|prepend|append)", re.I
+)
+_SET_LEAD = re.compile(
+    r"(?:可选(?:值|项|范围)?|枚举值?|取值(?:范围)?|只能[是为取]|仅支持|one of|values:|options:|enum\b"
+    r"|(?:allowed|possible|valid|accepted|available|supported) (?:values|options))(?:如下|有|为|是| are)?[:; ]*",
+    re.I,
+)
+_DEFAULT = re.compile(
+    r"\((?:默认|缺省|default)\)"
+    r"|(?:[,;。] ?|\()(?:默认|缺省|不传|不填|defaults?\b(?! ?[:=(-] ?[^\x00-\x7f])|the default)"
+    r"[^,;。)]*(?:\)(?![^,;。]))?|\.? Defaults?\b.*"
+)
+_SEPARATOR = re.compile(r"(?:,(?: or | and )?|[、;/|]| or | and |或者?)(?![^()]*\))")
+_QUOTED = r"""`"?[^`"]+"?`|"[^"]+"|'[^']+'|“[^”]+”"""
+_BARE = re.compile(
+    rf"{_QUOTED}|-?[A-Za-z0-9_][A-Za-z0-9_+.-]*|[\u3400-\u9fff]{{1,8}}(?<![名称串本值数码])"
+    r"|[A-Z][a-z]+(?: [A-Z][a-z]+){1,2}"
+)
+# A code opens a clause. After a mere space, only a number or a code with a sign of its own does.
+_CODE = re.compile(
+    rf"(?:(?P<clause>^|[,;、。:(/|\[{{]|\. | or |或) ?|(?<=[^\x00-\x7f]) ?| (?=\w+ ?[:=]|`))"
+    rf"(?P<code>{_QUOTED}|(?<![\w.])(?:-?\d+|[A-Za-z_]\w*(?:[.+-]\w+)*))"
+    r"(?: ?(?P<sign>-+>|=>|→|[:=]|表示|代表|(?<=[ `])(?:means|[-–—]) |[-–—]+(?=[^\x00-\x7f])|(?<=\d)-(?=[A-Za-z])|为)"
+    r"| ?(?=\()| ?(?=[\u3400-\u9fff])|(?<=[`\d]) (?=[A-Za-z])|(?<=\d)[.、](?=[\u3400-\u9fff])) ?",
+    re.A,
+)
+_NOT_A_CODE = re.compile(
+    r"notes?|default|examples?|format|type|units?|range|required|https?|e\.?g|values?|see|ps|tips?"
+)
+# What follows a quantity or a name in running text: "7 天内", "1 斤 = 500 克", "minPrice 和 maxPrice".
+_RUNNING_TEXT = re.compile(
+    r"[和与或及的时即到至]|.*=|[\d%]|(?:to|and|or|is|are|for|in|if|when|of|by|\w+s)\b(?!$)"
+    r"|(?:个?月|小时|分钟|公斤|千克|[个位天日年元分件斤克条页秒次字万倍折星])(?:$|[^\u3400-\u9fff]|[以内起字小])"
+)
+_QUOTES = "`\"'“”"
+
+
+@dataclass(frozen=True)
+class Codes:
+    # Each code's words, or "".
+    labels: dict[str, str] = field(default_factory=dict)
+    # Whether these are all the values.
+    closed: bool = False
+
+
+def read_codes(cell: str, *, lists_values: bool = False) -> Codes:
+    """The codes in a cell. `lists_values` says that its column is meant for a set of values."""
+    text = re.sub(r"\s*(?:<br\s*/?>|\n\s*(?:[-*+] )?)\s*", ";", cell.strip())
+    text = _DEFAULT.sub("", narrow(plain(text.replace("`", "\0")).replace("\0", "`")))
+    lead = _SET_LEAD.search(text)
+    sure = not is_open(text) and not _COMBINED.search(text)
+    if lead or lists_values:
+        listed = _listed(re.split(r"。|\. ", text[lead.end() if lead else 0 :])[0])
+        if listed and sure:
+            return Codes(listed, closed=True)
+    labels, whole = _explained(text)
+    return Codes(labels, closed=sure and whole and len(labels) > 1)
+
+
+def is_open(text: str) -> bool:
+    """Whether the text gives examples, and not all the values. Brackets after a code only explain that code."""
+    return _OPEN.search(re.sub(r"(?<=[\w`])\([^()]*\)(?=[,;、].)", "", text)) is not None
+
+
+def _listed(text: str) -> dict[str, str]:
+    """A sentence that is nothing but values, explained or not."""
+    text = text.strip(" .。;")
+    if re.fullmatch(r"`[^`]+`", text):
+        text = text.strip("`")
+    # "[0, 1]" is a range, and "province or city" describes the value.
+    if re.fullmatch(r"\[ ?-?[\d.]+ ?, ?[\d.]+ ?\]", text) or not re.search(r"[,、;/|`\"'=:(]", text):
+        return {}
+    items = [item.strip() for item in _SEPARATOR.split(text.strip("[]{}")) if item.strip()]
+    labels: dict[str, str] = {}
+    for item in items:
+        explained = _explained(item)[0] if _CODE.match(item) else {}
+        if explained:
+            labels |= explained
+        elif _BARE.fullmatch(item) and not re.fullmatch(r"[\d.]+-[\d.]+", item):
+            labels[item.strip(_QUOTES)] = ""
+        else:
+            return {}
+    # In "1-红色、黑色，2-白色" the bare word belongs to a label.
+    if any(labels.values()) and any(not code.isascii() for code in labels):
+        return {}
+    return labels if len(labels) >= max(len(items), 2) else {}
+
+
+def _explained(text: str) -> tuple[dict[str, str], bool]:
+    """The codes that have words, and whether no other code seems to stand among them."""
+    marks = [mark for mark in _CODE.finditer(text) if _is_code(mark, text)]
+    # Brackets in a label may hold what looks like a code.
+    marks = [mark for mark in marks if _depth(text, mark) == _depth(text, marks[0])]
+    labels: dict[str, str] = {}
+    whole = True
+    for at, mark in enumerate(marks):
+        is_last = at + 1 == len(marks)
+        words = text[mark.end() : None if is_last else marks[at + 1].start()]
+        label, rest = _label(words, cut_at_comma=is_last or mark["clause"] == ",")
+        code = mark["code"].strip(_QUOTES)
+        # A code without words ("rating" in "price 价格, rating") would be missing from the set.
+        if code in labels or re.search(r"[,;、/] ?[`\w.-]+ ?(?:$|[,;、。/])", f"{label};{rest}", re.A):
+            whole = False
+        if label:
+            labels.setdefault(code, label)
+    if (
+        marks
+        and re.search(r"(?:^|[,;、:/] ?)[`\w-]+ ?$", text[: marks[0].start()], re.A)
+        and marks[0]["clause"] in ",、/"
+    ):
+        whole = False
+    # One code alone needs a sign, or must be a switch: "近 30 天销量" explains none.
+    explains = len(labels) > 1 or all(mark["sign"] or mark["code"] in ("0", "1") for mark in marks)
+    return (labels, whole) if explains else ({}, False)
+
+
+def _is_code(mark: re.Match[str], text: str) -> bool:
+    code, words = mark["code"], re.split(r"[,;。]", text[mark.end() :])[0]
+    if not words or (code != "DEFAULT" and _NOT_A_CODE.fullmatch(code.lower()) and words[0].isascii()):
+        return False
+    if mark["sign"]:
+        # "Sort: by price" is a heading, and "20 表示 20%" and "16:9" explain no code.
+        is_heading = re.fullmatch(r"[A-Z][a-z]+", code) and words[0].isascii()
+        return not is_heading and not re.match(r"[\d.]+(?:%|$)", words) and not _CODE.match(words.replace("(", ","))
+    opens_clause = mark["clause"] is not None or (code.isdecimal() and len(code) < 3 and text[mark.end() - 1] != " ")
+    opens_clause = opens_clause or (code.isdecimal() and text[mark.start()] == " " and not words[0].isascii())
+    return opens_clause and not _RUNNING_TEXT.match(words)
+
+
+def _depth(text: str, mark: re.Match[str]) -> int:
+    before = text[: mark.start("code")]
+    return before.count("(") - before.count(")")
+
+
+def _label(words: str, *, cut_at_comma: bool) -> tuple[str, str]:
+    """A code's own words, and what follows them."""
+    if bracketed := re.match(r"\(([^()]*)\)", words):
+        return bracketed[1].strip(), words[bracketed.end() :]
+    end = re.search(rf"(?:[;。{',' * cut_at_comma}]|\.(?: |$))(?![^()]*\))", words)
+    label, rest = (words[: end.start()], words[end.start() :]) if end else (words, "")
+    if label.count(")") > label.count("("):
+        label = label.rpartition(")")[0]
+    return label.strip(" ,、]}" + _QUOTES), rest
