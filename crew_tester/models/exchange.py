@@ -39,6 +39,7 @@ FaultKind = Literal[
 
 
 ShopperStop = Literal["no_llm", "limit", "llm_failed"]
+UnreadPart = Literal["products", "params", "hint"]
 
 
 class Fault(BaseModel):
@@ -61,10 +62,17 @@ class EventMark(BaseModel):
     """Neighbouring events of one kind, on the reply's timeline."""
 
     name: str
-    # The parts of the reply that they fed: "hint", "params", "end"; empty when they were ignored.
+    # The parts of the reply that they fed: "hint", "params", "end", or "unread hint"; empty when they were ignored.
     parts: str
     seconds: float
     count: int = 1
+
+
+class Unread(BaseModel):
+    """An event, or a key of one, that looks like a part of the reply and that the mapping did not read."""
+
+    event: str
+    part: UnreadPart
 
 
 class Timing(BaseModel):
@@ -90,6 +98,7 @@ class Exchange(BaseModel):
     fault: Fault | None = None
     # Whether some of the hint came as text that did not say what it was.
     untyped_text: bool = False
+    unread: list[Unread] = Field(default_factory=list)
 
 
 class Recording(BaseModel):

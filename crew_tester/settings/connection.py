@@ -113,6 +113,8 @@ class ReplySettings(Table):
     optional_end: Selectors = []
     # `path` gives the server's message.
     error: Selectors = []
+    # Events that do not matter, though they look like products, parameters or prose. `path` narrows it to a key.
+    ignore: Selectors = []
     # When set, the server makes the conversation id and later turns send it back.
     conversation_id: Selectors = []
     # Hint text before this marker, such as "</think>", is thinking.

@@ -122,6 +122,9 @@ class SearchClient:
         exchange.raw = self._secrets.mask_cut(raw)
         exchange.reply = reader.reply(conversation_id, self._secrets)
         exchange.timing, exchange.events, exchange.untyped_text = reader.timing, reader.marks, reader.untyped_text
+        exchange.unread = [] if exchange.fault else reader.unread(exchange.question)
+        for unread in exchange.unread:
+            unread.event = self._readable(unread.event)
         for mark in exchange.events:
             mark.name = self._readable(mark.name)
         if fault := exchange.fault:

@@ -79,5 +79,5 @@ def describe(event: Event) -> str:
     """An event's name with its subtype, for a person who has to write the mapping."""
     if not isinstance(event.value, dict):
         return event.name
-    kinds = (event.value.get(key) for key in ("subType", "sub_type", "type"))
+    kinds = (event.value.get(key) for key in ("subType", "sub_type", "msgType", "msg_type", "type", "kind"))
     return "/".join(dict.fromkeys([event.name, *(kind[:40] for kind in kinds if isinstance(kind, str))]))

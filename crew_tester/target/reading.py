@@ -7,17 +7,19 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Any
 
-from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing
+from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing, Unread
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import UNNAMED, Event, parse_documents, parse_json
 from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
 from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
+from crew_tester.target.unread import Place, Taken, find_unread
 from crew_tester.text import whole_characters
 from crew_tester.values import as_text, is_blank
 
 MAX_PRODUCTS = 1000
 _MAX_MARKS = 60
+_MAX_UNREAD = 10
 _PARTS = ("thinking", "hint", "params", "products")
 _MEANT_AS_JSON = re.compile(r"""\s*(\{\s*["']|\[\s*\{)""")
 
@@ -37,6 +39,8 @@ class ReplyReader:
         self._products: list[dict[str, Any]] = []
         self._fragments: dict[tuple[int, str], list[str]] = {}
         self._found_any = False
+        self._events: list[Event] = []
+        self._taken = Taken()
         self._seen: Counter[str] = Counter()
         self.conversation_id: str | None = None
         self.marks: list[EventMark] = []
@@ -65,6 +69,7 @@ class ReplyReader:
     def _take(self, event: Event) -> bool:
         """Takes one event in, and says whether it ends the reply."""
         now = self._clock()
+        self._events.append(event)
         if self.timing.first_event is None and event.text:
             self.timing.first_event = now
         ends = any(selects(selector, event) for selector in self._ends)
@@ -132,11 +137,14 @@ class ReplyReader:
             if replace:
                 self._texts[part].clear()
             self._texts[part].append((as_text(value), source))
+            getattr(self._taken, part).append(as_text(value))
             self.untyped_text |= selector.untyped
         elif part == "params":
-            self._params = ({} if replace else self._params) | _as_params(_opened(value))
+            self._taken.params.append(params := _as_params(_opened(value)))
+            self._params = ({} if replace else self._params) | params
         else:
-            self._products = ([] if replace else self._products) + _as_products(_opened(value), self._mapping)
+            self._taken.products.append(products := _as_products(_opened(value), self._mapping))
+            self._products = ([] if replace else self._products) + products
             if len(self._products) > MAX_PRODUCTS:
                 del self._products[MAX_PRODUCTS:]
                 raise BrokenReplyError("too_large", f"{MAX_PRODUCTS} products")
@@ -157,6 +165,27 @@ class ReplyReader:
             self.marks[-1].count += 1
         elif len(self.marks) < _MAX_MARKS or "end" in parts:
             self.marks.append(EventMark(name=name, parts=parts, seconds=now))
+
+    def unread(self, question: str, taken: Taken | None = None) -> list[Unread]:
+        """What the mapping missed, or what is not among `taken`. The marks of those events say so too."""
+        found = find_unread(self._events, taken or self._taken, self._mapping, question)
+        # A few of each part are enough to mend the mapping by.
+        found = [each for part in _PARTS for each in [each for each in found if each[1] == part][:_MAX_UNREAD]]
+        named = dict.fromkeys((self._name_of(place), part) for place, part in found)
+        for mark in self.marks:
+            missed = dict.fromkeys(f"unread {part}" for place, part in found if place.event == mark.name)
+            mark.parts = ", ".join(filter(None, [mark.parts, *missed]))
+        return [Unread(event=name, part=part) for name, part in named]
+
+    def _name_of(self, place: Place) -> str:
+        """The key is named too when the event has no name, or when the mapping knows it."""
+        key = ".".join(place.keys)
+        if place.event == UNNAMED:
+            return key or UNNAMED
+        event = next(event for event in self._events if describe(event) == place.event)
+        is_mapped = any(selects(selector, event) for _, selector in self._selectors)
+        name = place.event.removeprefix(f"{UNNAMED}/")
+        return f"{name}: {key}" if key and is_mapped else name
 
     def reply(self, conversation_id: str | None, secrets: Secrets) -> Reply | None:
         """The reply with secrets masked, or None when no part of one came."""

@@ -11,7 +11,9 @@ from crew_tester.models.job import Job
 from crew_tester.models.run import DEMO, Note
 from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
+from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.project import Options, Project
+from crew_tester.target.stored import with_unread
 from crew_tester.workflows.inputs import CASES, docs_folder
 from crew_tester.workflows.publishing import PublishedRun, publish
 from crew_tester.workflows.run import Selection
@@ -45,7 +47,7 @@ def rejudge(
         stored = {"cases": list(map(str, selection.paths or old_paths)), "rejudged": str(source.path)}
         info = session.describe(old.target, cases, old.repeat, stored)
         info.shard, info.recorded = old.shard, old.recorded or old.started
-        summary = session.work(RunFolder.create(out, info), _jobs(source, saved), None, watcher)
+        summary = session.work(RunFolder.create(out, info), _jobs(source, saved, project.settings.reply), None, watcher)
     return publish(summary, earlier)
 
 
@@ -67,11 +69,13 @@ def _as_edited(project: Project, cases: list[Case], paths: Sequence[Path]) -> li
     return [edited if (edited := current.get(case.id)) and _sent(edited) == _sent(case) else case for case in cases]
 
 
-def _jobs(source: RunFolder, cases: dict[str, Case]) -> Iterator[Job]:
+def _jobs(source: RunFolder, cases: dict[str, Case], reply: ReplySettings) -> Iterator[Job]:
     for _, result in source.results():
         if result.id in cases:
             exchanges = [
-                _as_recorded(turn.exchange) for turn in result.turns if turn.exchange.fault or turn.exchange.reply
+                with_unread(_as_recorded(turn.exchange), reply)
+                for turn in result.turns
+                if turn.exchange.fault or turn.exchange.reply
             ]
             recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
             yield Job(cases[result.id], result.attempt, recording)

@@ -43,6 +43,8 @@ def test_a_copied_request_becomes_a_project_that_runs(protocol, serve, init, run
     assert statuses == {"other": "pass", "turns": "pass", "chat": "pass", "broken": "error"}
     assert [len(later[name]["reply"]["products"]) for name in ("other", "turns", "chat")] == [2, 1, 0]
     assert later["chat"]["reply"]["hint"] == answer(["hello"]).hint
+    turns = [turn for line in [first.result, *later.values()] for turn in line["turns"]]
+    assert [turn["exchange"]["unread"] for turn in turns if "unread" in turn["exchange"]] == []
     assert "Out of order" in later["broken"]["turns"][0]["exchange"]["fault"]["detail"]
 
     # The first case can fail: here the shop shows a price that no longer fits.

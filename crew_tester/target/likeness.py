@@ -1,0 +1,108 @@
+"""What a piece of an event looks like: a product, search parameters, or words for the shopper."""
+
+import re
+from functools import lru_cache
+from typing import Any, Literal
+
+from crew_tester.settings.connection import ReplySettings
+from crew_tester.text import has_chinese, name_parts
+from crew_tester.values import first_text, is_blank
+
+Topic = Literal[
+    "trace", "tool", "extra", "asked", "plumbing", "kind", "text", "name", "id", "price", "count",
+    "products", "params", "filter", "bookkeeping",
+]  # fmt: skip
+
+# What a part of a key, or of an event's name, says that it is about.
+_TOPICS: dict[Topic, str] = {
+    "trace": "trac(e|es|ing)|debug|logs?|spans?|nodes?|steps?|workflow|flow|metrics?|meta|metadata|stats|timings?"
+    "|ping|pong|heartbeat|keepalive|status|progress|stage|phase|loading|intent|verbose|warnings?|recall"
+    "|think|thinking|thoughts?|reason|reasoning|plan|audit|telemetry|tracking|analytics|experiments?|config|settings",
+    "tool": "tools?|function|calls?|plugin|observation",
+    "extra": r"suggest\w*|chips?|guess|follow|followups?|quick|questions|related|facets?|aggs|aggregations?|banner"
+    "|sources?|resources?|references?|citations?|annotations?|categories|brands|tabs|buttons?|options|actions|title",
+    "asked": "user|human|system|developer|question|prompt|instructions?|history|echo",
+    "plumbing": "schema|properties|usage|headers",
+    "kind": "type|typename|kind|event|role|method|op|cmd|action|channel|object",
+    "text": "content|text|answer|delta|message|msg|reply|hint|data|body|value|chunk|token|markdown|say|tips?|refusal",
+    "name": "name|title|subject|label|名称|标题|商品名",
+    "id": "ids?|sku|spu|asin|no|uuid|编号",
+    "price": "price|prices|价格|售价|单价",
+    "count": "count|total|index|seq|position|order|ms|time|duration|elapsed|score",
+    "products": "products?|goods|skus?|spus?|offers?|wares?|cards?|listings?|商品",
+    "params": "params?|parameters?|args|arguments|filters?|cond|conditions?|slots?|criteria|constraints|parsed|query",
+    "filter": "keywords?|entity|query|q|price|budget|brand|category|colou?r|sort|关键词",
+    "bookkeeping": "ids?|uuid|code|status|success|ok|version|model|tokens?|temperature|top|penalty|stream|sys|time"
+    "|timestamp|ts|at|ms|seq|index|page|limit|offset|total|count|lang|language|locale|intent|confidence|reason"
+    "|number|sequence",
+}
+_PATTERNS = {topic: re.compile(words) for topic, words in _TOPICS.items()}
+# An identifier, a constant, an address, a date or a number.
+_CODE = re.compile(r"[A-Z\d_]+|\S*(?:[_/\d]|[a-z][A-Z]|\w[-.:]\w)\S*|\w{3}, \d\d \w{3} \d{4} .*", re.ASCII)
+_STATUS_LINE = re.compile(
+    r"\W*(ok|success(ful)?|done|end|stop|finish(ed)?|completed?|start(ed)?|busy|idle|running|working|pending)\W*"
+    r"|\W*(ping|pong|keep.?alive|heartbeat|connected|null|none|true|false|.{0,4}(成功|完成))\W*"
+    r"|正在[^，。,]{0,20}\W*|[^，。,]{1,10}中[.…]*|[a-z]+ing\b[^.,!?]{0,50}(\.\.\.|…)",
+    re.I,
+)
+_LONGEST_CODE = 200
+_WORDS_IN_SENTENCE = 4
+_CHARACTERS_IN_SENTENCE = 8
+
+
+@lru_cache(maxsize=4096)
+def topics(name: str) -> frozenset[Topic]:
+    parts = name_parts(name)
+    return frozenset(topic for topic, words in _PATTERNS.items() if any(map(words.fullmatch, parts)))
+
+
+@lru_cache(maxsize=4096)
+def holds_text(key: str) -> bool:
+    """True for `answerText`, and not for `contentType`."""
+    return "text" in topics("".join(name_parts(key)[-1:]))
+
+
+def is_words(value: Any) -> bool:
+    """Whether it is written for a person, and is no code."""
+    if not isinstance(value, str) or not any(map(str.isalpha, value)):
+        return False
+    return has_chinese(value) or not _CODE.fullmatch(value.strip()[:_LONGEST_CODE])
+
+
+def is_status_line(text: str) -> bool:
+    return len(text) < _LONGEST_CODE and _STATUS_LINE.fullmatch(text.strip()) is not None
+
+
+def is_sentence(text: str) -> bool:
+    """Longer than a label or a value would be."""
+    if text.rstrip().endswith(tuple(".!?。！？")):
+        return True
+    return len(text) >= _CHARACTERS_IN_SENTENCE if has_chinese(text) else len(text.split()) >= _WORDS_IN_SENTENCE
+
+
+def _values_about(fields: dict[str, Any], topic: Topic) -> list[Any]:
+    return [value for key, value in fields.items() if topic in topics(key) and not is_blank(value)]
+
+
+def product_name(fields: dict[str, Any], mapping: ReplySettings) -> str:
+    names = [first_text(fields, mapping.product_name), *_values_about(fields, "name")]
+    return next((name for name in names if name and isinstance(name, str)), "")
+
+
+def is_priced_product(fields: dict[str, Any], mapping: ReplySettings) -> bool:
+    """A name with a price is a product wherever it stands. `maxPrice` is a bound, and no price."""
+    prices = [key for key, value in fields.items() if "price" in topics(key) and not is_blank(value)]
+    if all({"min", "max"}.intersection(name_parts(key)) for key in prices):
+        return False
+    return bool(product_name(fields, mapping))
+
+
+def could_be_product(fields: dict[str, Any], mapping: ReplySettings) -> bool:
+    """A name with an id or, whatever the keys are called, words with an amount. Much else looks like this too."""
+    if name := product_name(fields, mapping):
+        has_id = first_text(fields, mapping.product_id) or _values_about(fields, "id")
+        # A lone word in small letters names a model, a step or a tool.
+        return bool(has_id) and is_words(name) and not re.fullmatch("[a-z]+", name)
+    unnamed = [value for key, value in fields.items() if topics(key) <= {"price", "products"}]
+    has_title = any(is_words(value) and (" " in value or has_chinese(value)) for value in unnamed)
+    return has_title and any(type(value) in (int, float) for value in unnamed)

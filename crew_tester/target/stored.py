@@ -1,0 +1,31 @@
+"""Reading a stored reply's raw text again."""
+
+from crew_tester.models.exchange import Exchange, Reply
+from crew_tester.settings.connection import ReplySettings
+from crew_tester.settings.secrets import Secrets
+from crew_tester.target.events import read_events
+from crew_tester.target.faults import BrokenReplyError
+from crew_tester.target.reading import ReplyReader
+from crew_tester.target.unread import Taken
+
+
+def with_unread(exchange: Exchange, settings: ReplySettings) -> Exchange:
+    """Accounts for the events anew: older runs did not, and `ignore` may have changed."""
+    if exchange.fault or not (stored := exchange.reply):
+        return exchange
+    reader = ReplyReader(settings)
+    try:
+        reader.read(read_events([exchange.raw.encode()], keep_leading_space=settings.keep_leading_space))
+    except BrokenReplyError:
+        # Masking can break an event, and the mapping may be another now. What was found then still stands.
+        if exchange.unread:
+            return exchange
+    is_same = reader.reply(stored.conversation_id, Secrets({})) == stored
+    # The stored reply is what gets judged, so what only today's mapping reads is still unread.
+    unread = reader.unread(exchange.question, None if is_same else _taken(stored))
+    return exchange.model_copy(update={"unread": unread})
+
+
+def _taken(reply: Reply) -> Taken:
+    params = [reply.params] if reply.params else []
+    return Taken([reply.hint], [reply.thinking], params, [reply.products] if reply.products else [])
