@@ -13,11 +13,13 @@ from crew_tester.target.faults import BrokenReplyError, html_error
 
 MAX_NESTING = 64
 UNNAMED = "message"
+DONE = "[DONE]"
 _BLANK = b"\xef\xbb\xbf \t\r\n"
 _PAGE_BYTES = 200_000
 _DATA_FIELD = re.compile(rb"^data:", re.M)
 _EVENT_FIELD = re.compile(rb"^event:", re.M)
 _SSE_FIELD = re.compile(rb"^(?:(?:data|event|id|retry)\b|:)", re.M)
+_HEARTBEAT = re.compile(r"\W*(ping|pong|heart_?beat|keep[-_]?alive)\W*", re.I)
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 
 
@@ -32,6 +34,10 @@ class Event:
     whole: bool = True
     # Whether it is a plain JSON body, and no part of a stream.
     document: bool = False
+
+    @property
+    def is_heartbeat(self) -> bool:
+        return bool(_HEARTBEAT.fullmatch(self.name) or _HEARTBEAT.fullmatch(self.text))
 
 
 def parse_json(text: str) -> Any:
@@ -153,7 +159,7 @@ def _json_events(chunks: Iterable[bytes], charset: str) -> Iterator[Event]:
     yield _event(UNNAMED, _decode(first, charset), document=second is None)
     for line in chain([second] if second else [], filled):
         event = _event(UNNAMED, _decode(line, charset).strip())
-        if isinstance(event.value, str) and event.text != "[DONE]":
+        if isinstance(event.value, str) and event.text != DONE and not event.is_heartbeat:
             raise BrokenReplyError("broken_json", event.text)
         yield event
 
