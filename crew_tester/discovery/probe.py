@@ -1,26 +1,24 @@
 """Sending the copied request, once, and keeping its reply."""
 
 import re
-import threading
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import httpx
 
 from crew_tester.discovery.curl import CopiedRequest
 from crew_tester.settings.connection import ReplySettings, RequestSettings
-from crew_tester.target.deadline import Deadline
-from crew_tester.target.events import Event, parse_json, read_events
+from crew_tester.target.deadline import Deadline, Watchdog
+from crew_tester.target.events import DONE, Event, parse_json, read_events
 from crew_tester.target.faults import BrokenReplyError, network_fault
-from crew_tester.target.http import charset_of, open_http, refuse_bad_status
+from crew_tester.target.http import Body, open_http, refuse_bad_status
 from crew_tester.target.request import default_headers
 
 MAX_EVENTS = 20_000
-_MAX_BYTES = ReplySettings().max_bytes
+_DEFAULTS = ReplySettings()
 # Only what cannot be the end of a mere step: a search may take long after "thinking_done".
 _LAST_WORD = re.compile(r"\W*(done|end|finish(ed)?|completed?|message_end|run_finished)\W*", re.I)
-_GRACE_SECONDS = 2
-_HEARTBEAT = re.compile(r"\W*(ping|pong|heart_?beat|keep[-_]?alive)\W*", re.I)
 
 
 @dataclass
@@ -43,7 +41,7 @@ def _worth_reading(events: Iterator[Event]) -> Iterator[Event]:
     """Without heartbeats. Whether a cut last event matters is known only once the end marker is."""
     try:
         for event in events:
-            if not (_HEARTBEAT.fullmatch(event.name) or _HEARTBEAT.fullmatch(event.text)):
+            if not event.is_heartbeat:
                 yield event
     except BrokenReplyError as broken:
         if broken.fault.kind != "cut_event":
@@ -53,20 +51,18 @@ def _worth_reading(events: Iterator[Event]) -> Iterator[Event]:
 def send_once(copied: CopiedRequest, timeout: float) -> Sample:
     """Raises BrokenReplyError when no reply comes, or one that is plainly no answer."""
     deadline = Deadline(timeout)
-    limit = threading.Timer(timeout, deadline.cut)
     connection = RequestSettings(proxy=copied.proxy, ca_bundle=copied.ca_bundle, verify_tls=copied.verify_tls)
-    with open_http(connection, timeout) as http:
-        limit.start()
+    with open_http(connection, timeout) as http, closing(Watchdog()) as watchdog:
+        watchdog.watched.add(deadline)
         try:
             request = _request(copied)
             request.extensions["trace"] = deadline.trace
-            return _record(http.send(request, stream=True, auth=copied.login), deadline)
+            with closing(http.send(request, stream=True, auth=copied.login)) as response:
+                return _record(response, deadline)
         except (httpx.HTTPError, UnicodeError) as error:
             fault = network_fault(error)
             kind = "silence" if fault.kind == "cut_socket" and deadline.passed else fault.kind
             raise BrokenReplyError(kind, f"{timeout:g}" if kind == "silence" else fault.detail) from None
-        finally:
-            limit.cancel()
 
 
 def _request(copied: CopiedRequest) -> httpx.Request:
@@ -77,32 +73,20 @@ def _request(copied: CopiedRequest) -> httpx.Request:
 
 
 def _record(response: httpx.Response, deadline: Deadline) -> Sample:
-    sample = Sample(charset=charset_of(response))
-    chunks = _chunks(response, sample)
+    body = Body(_DEFAULTS.max_bytes, deadline, end_unknown=True)
+    chunks = body.chunks(response)
     refuse_bad_status(response, chunks)
-    grace = threading.Timer(_GRACE_SECONDS, deadline.cut)
-    try:
-        for count, event in enumerate(_worth_reading(read_events(chunks, charset=sample.charset))):
-            if count == MAX_EVENTS:
-                raise BrokenReplyError("too_large", f"{MAX_EVENTS} events")
-            grace.cancel()
-            if _LAST_WORD.fullmatch(event.name) or (event.text.isupper() and _LAST_WORD.fullmatch(event.text)):
-                grace = threading.Timer(_GRACE_SECONDS, deadline.cut)
-                grace.start()
-    finally:
-        grace.cancel()
-    # A socket that we shut looks like a clean end when the body has no length.
-    sample.closed = sample.closed and not deadline.passed
-    return sample
+    said_done = False
+    for count, event in enumerate(_worth_reading(read_events(chunks, charset=body.charset))):
+        if count == MAX_EVENTS:
+            raise BrokenReplyError("too_large", f"{MAX_EVENTS} events")
+        said_done |= event.text == DONE
+        if (said_done or _is_last_word(event)) and not deadline.passed:
+            deadline.wind_down(_DEFAULTS.wait_after_end)
+        else:
+            deadline.carry_on()
+    return Sample(body.received, body.charset, body.closed)
 
 
-def _chunks(response: httpx.Response, sample: Sample) -> Iterator[bytes]:
-    try:
-        for chunk in response.iter_bytes():
-            sample.data += chunk
-            if len(sample.data) > _MAX_BYTES:
-                raise BrokenReplyError("too_large", f"{_MAX_BYTES} bytes")
-            yield chunk
-    except httpx.TransportError:
-        return
-    sample.closed = True
+def _is_last_word(event: Event) -> bool:
+    return bool(_LAST_WORD.fullmatch(event.name) or (event.text.isupper() and _LAST_WORD.fullmatch(event.text)))

@@ -26,6 +26,7 @@ FaultKind = Literal[
     "broken_json",
     "wrong_shape",
     "bad_encoding",
+    "compression",
     "nothing_mapped",
     "no_conversation_id",
     "silence",

@@ -111,6 +111,8 @@ class ReplySettings(Table):
     end: Selectors = []
     # Ends the reply when it comes, but need not come.
     optional_end: Selectors = []
+    # Seconds to wait for more after the end marker, when the server keeps the stream open.
+    wait_after_end: float = Field(default=2, ge=0, le=600)
     # `path` gives the server's message.
     error: Selectors = []
     # Events that do not matter, though they look like products, parameters or prose. `path` narrows it to a key.

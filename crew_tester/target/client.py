@@ -93,7 +93,7 @@ class SearchClient:
             response = self._http.send(request, stream=True)
             exchange.http_status = response.status_code
             try:
-                self._read(response, body, reader)
+                self._read(response, body, reader, deadline)
             finally:
                 response.close()
         except BrokenReplyError as broken:
@@ -104,15 +104,22 @@ class SearchClient:
             self._watchdog.watched.discard(deadline)
         if exchange.fault and exchange.fault.kind == "cut_socket" and deadline.passed:
             exchange.fault = Fault(kind="endless" if body.is_live else "silence", detail=f"{self._timeout:g}")
-        reader.timing.total = deadline.elapsed()
+        if exchange.fault or reader.timing.total is None:
+            reader.timing.total = deadline.elapsed()
         conversation.id = reader.conversation_id or conversation.id
         self._record(exchange, body, reader, conversation.id)
         return exchange
 
-    def _read(self, response: httpx.Response, body: Body, reader: ReplyReader) -> None:
+    def _read(self, response: httpx.Response, body: Body, reader: ReplyReader, deadline: Deadline) -> None:
+        def wait_for_more() -> None:
+            if deadline.is_winding_down and deadline.passed:
+                raise BrokenReplyError("endless", f"{self._timeout:g}")
+            deadline.wind_down(self.mapping.wait_after_end)
+
         chunks = body.chunks(response)
         refuse_bad_status(response, chunks)
-        reader.read(read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space))
+        events = read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space)
+        reader.read(events, wait_for_more)
 
     def _record(self, exchange: Exchange, body: Body, reader: ReplyReader, conversation_id: str | None) -> None:
         raw = body.received.decode(body.charset, "replace")

@@ -16,6 +16,8 @@ class Deadline:
         self._start = time.monotonic()
         self._seconds = seconds
         self._socket: socket.socket | None = None
+        self._last_wait: float | None = None
+        self.was_cut = False
 
     def elapsed(self) -> float:
         return round(time.monotonic() - self._start, 4)
@@ -24,12 +26,28 @@ class Deadline:
     def passed(self) -> bool:
         return self.elapsed() >= self._seconds
 
+    @property
+    def is_due(self) -> bool:
+        return self.passed if self._last_wait is None else self.elapsed() >= self._last_wait
+
+    @property
+    def is_winding_down(self) -> bool:
+        return self._last_wait is not None
+
+    def wind_down(self, seconds: float) -> None:
+        """The reply seems whole, so a short wait for more takes the place of the limit."""
+        self._last_wait = self.elapsed() + seconds
+
+    def carry_on(self) -> None:
+        self._last_wait = None
+
     def trace(self, step: str, info: dict[str, Any]) -> None:
         """For httpx's `trace` extension, which is how we learn of the socket before the headers are in."""
         if step.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = info["return_value"].get_extra_info("socket")
 
     def cut(self) -> None:
+        self.was_cut = True
         if self._socket is not None:
             with suppress(OSError):
                 socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
@@ -46,7 +64,7 @@ class Watchdog:
     def _watch(self) -> None:
         while not self._closed.wait(_TICK):
             for deadline in self.watched.copy():
-                if deadline.passed:
+                if deadline.is_due:
                     deadline.cut()
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ import httpx
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.settings.connection import RequestSettings
+from crew_tester.target.compression import unpacked
 from crew_tester.target.deadline import Deadline
 from crew_tester.target.events import parse_json, read_start
 from crew_tester.target.faults import BrokenReplyError, server_message, status_error
@@ -16,7 +17,7 @@ _NO_KEEP_ALIVE = httpx.Limits(max_keepalive_connections=0)
 
 
 class _OwnConnection(httpx.BaseTransport):
-    """A connection for each request. Reading stops at the end marker, so a shared pool would only be a shared lock."""
+    """A connection for each request. We often shut the socket, so a shared pool would only be a shared lock."""
 
     def __init__(self, tls: ssl.SSLContext, proxy: str | None) -> None:
         self._tls, self._proxy = tls, httpx.Proxy(proxy) if proxy else None
@@ -65,11 +66,14 @@ def refuse_bad_status(response: httpx.Response, chunks: Iterator[bytes]) -> None
 class Body:
     """The bytes of a response as they come, within the limits of size and time."""
 
-    def __init__(self, max_bytes: int, deadline: Deadline) -> None:
-        self._max_bytes, self._deadline = max_bytes, deadline
+    def __init__(self, max_bytes: int, deadline: Deadline, end_unknown: bool = False) -> None:
+        """With `end_unknown` the connection may break anywhere, and otherwise only after the end marker."""
+        self._max_bytes, self._deadline, self._end_unknown = max_bytes, deadline, end_unknown
         self._last_chunk = 0.0
         self.received = bytearray()
         self.charset = "utf-8"
+        # Whether the server ended it properly.
+        self.closed = False
 
     @property
     def is_live(self) -> bool:
@@ -81,13 +85,30 @@ class Body:
         return self._within_limits(response)
 
     def _within_limits(self, response: httpx.Response) -> Iterator[bytes]:
-        for chunk in response.iter_bytes():
-            self._last_chunk = self._deadline.elapsed()
+        encodings = response.headers.get_list("content-encoding", split_commas=True)
+        for chunk in unpacked(self._as_sent(response), encodings, self._max_bytes, lambda: self._deadline.was_cut):
             room = self._max_bytes - len(self.received)
             self.received += chunk[:room]
             yield chunk[:room]
             if len(chunk) > room:
                 raise BrokenReplyError("too_large", f"{self._max_bytes} bytes")
-        if self._deadline.passed:
-            # A socket that we shut looks like a clean end when the body has no length.
+
+    def _as_sent(self, response: httpx.Response) -> Iterator[bytes]:
+        deadline = self._deadline
+        try:
+            for chunk in response.iter_raw():
+                self._last_chunk = deadline.elapsed()
+                yield chunk
+        except httpx.TransportError as error:
+            if isinstance(error, httpx.TimeoutException):
+                deadline.cut()
+            if not self._may_break_off():
+                raise
+            return
+        # A socket that we shut looks like a clean end when the body has no length.
+        self.closed = not deadline.was_cut
+        if not self.closed and not self._may_break_off():
             raise BrokenReplyError("cut_socket")
+
+    def _may_break_off(self) -> bool:
+        return self._end_unknown or self._deadline.is_winding_down

@@ -3,14 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
 from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing, Unread
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
-from crew_tester.target.events import UNNAMED, Event, parse_documents, parse_json
+from crew_tester.target.events import DONE, UNNAMED, Event, parse_documents, parse_json
 from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
 from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
 from crew_tester.target.unread import Place, Taken, find_unread
@@ -39,6 +39,7 @@ class ReplyReader:
         self._products: list[dict[str, Any]] = []
         self._fragments: dict[tuple[int, str], list[str]] = {}
         self._found_any = False
+        self._ended = False
         self._events: list[Event] = []
         self._taken = Taken()
         self._seen: Counter[str] = Counter()
@@ -47,14 +48,15 @@ class ReplyReader:
         self.timing = Timing()
         self.untyped_text = False
 
-    def read(self, events: Iterable[Event]) -> None:
-        """Reads up to the end marker. Raises BrokenReplyError when the reply cannot be trusted."""
-        ended, last = False, None
-        for last in events:
-            if ended := self._take(last):
-                break
-        if last is None:
+    def read(self, events: Iterable[Event], wait_for_more: Callable[[], None] = lambda: None) -> None:
+        """Raises BrokenReplyError when the reply cannot be trusted.
+
+        `wait_for_more` is called at the end marker, and again for each part of the reply that follows it.
+        """
+        self._take_all(events, wait_for_more)
+        if not self._events:
             raise BrokenReplyError("empty")
+        ended, last = self._ended, self._events[-1]
         if not ended and self._mapping.end and (self._found_any or self._fragments):
             raise BrokenReplyError("no_end_marker")
         self._join_fragments()
@@ -66,8 +68,31 @@ class ReplyReader:
                 came = "JSON {" + ", ".join(last.value) + "}"
             raise BrokenReplyError("nothing_mapped", came)
 
-    def _take(self, event: Event) -> bool:
-        """Takes one event in, and says whether it ends the reply."""
+    def _take_all(self, events: Iterable[Event], wait_for_more: Callable[[], None]) -> None:
+        for event in self._until_cut(events):
+            if self._ended and (event.is_heartbeat or event.text == DONE):
+                continue
+            ends, is_part = self._take(event)
+            # A server may repeat its marker for as long as the stream is open.
+            is_first_marker, is_late_part = ends and not self._ended, is_part and self._ended
+            self._ended |= ends
+            if is_first_marker or is_late_part:
+                self.timing.total = self._clock()
+                if not self._mapping.wait_after_end:
+                    return
+            if is_first_marker or (is_late_part and not ends):
+                wait_for_more()
+
+    def _until_cut(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Stray bytes after the marker are no fault. An event that is cut there still is, in `_take`."""
+        try:
+            yield from events
+        except BrokenReplyError as broken:
+            if not (self._ended and broken.fault.kind == "cut_event"):
+                raise
+
+    def _take(self, event: Event) -> tuple[bool, bool]:
+        """Takes one event in. Says whether it is an end marker, and whether it holds a part of the reply."""
         now = self._clock()
         self._events.append(event)
         if self.timing.first_event is None and event.text:
@@ -90,7 +115,7 @@ class ReplyReader:
         for selector in self._mapping.conversation_id:
             if selects(selector, event) and (found := evaluate(selector.path, event.value)):
                 self.conversation_id = as_text(found)
-        return ends
+        return ends, bool(parts)
 
     def _refuse_error(self, event: Event, ends: bool) -> None:
         kind: FaultKind = "json_error" if event.document else "error_event"

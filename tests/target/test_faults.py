@@ -126,15 +126,6 @@ def test_tls_is_verified_unless_the_settings_say_otherwise(run, serve, workdir):
     assert (unverified.code, "not verified" in unverified.report) == (0, True)
 
 
-def test_reading_stops_at_the_end_marker_while_the_socket_stays_open(run, serve):
-    def linger(call):
-        call.begin()
-        call.send(thermoses())
-        call.wait()
-
-    assert run(THERMOS_CASE, "--url", serve(linger).url, "--timeout", 20).verdict == ("pass", None)
-
-
 def test_without_a_named_end_marker_the_report_says_what_it_cannot_tell(run, serve):
     ran = run(THERMOS_CASE, "--url", serve(thermoses(end=b"")).url)
     assert ran.code == 0

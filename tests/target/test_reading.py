@@ -89,9 +89,9 @@ def test_the_default_protocols_variations(body):
     assert read(body).products == [THERMOS]
 
 
-def test_product_events_add_up_and_nothing_after_the_end_counts():
+def test_product_events_add_up_also_after_the_end():
     body = stream(products=[THERMOS], end=b"") + stream(None, products=[THERMOS]) + stream(products=[THERMOS])
-    assert len(read(body).products) == 2
+    assert len(read(body).products) == 3
 
 
 def test_plain_tokens_that_look_like_json_stay_text():
