@@ -8,14 +8,26 @@ from pydantic import InstanceOf
 from crew_tester.crew.current_job import CurrentJob
 from crew_tester.crew.framework import DirectAgent, Task
 from crew_tester.crew.knowledge import look_up
+from crew_tester.crew.masking import Masking
 from crew_tester.judge.pipeline import JudgingSetup, judge_job
+from crew_tester.models.job import Job
+from crew_tester.models.result import Result
+from crew_tester.settings.secrets import Secrets
 
 
 class Judge(DirectAgent):
     current: InstanceOf[CurrentJob]
     setup: InstanceOf[JudgingSetup]
+    secrets: InstanceOf[Secrets]
 
     def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> str:
         job = self.current.job
-        job.result = judge_job(job, self.setup, partial(look_up, self.knowledge))
+        job.result = job.result or self._judged(job)
         return job.result.status
+
+    def _judged(self, job: Job) -> Result:
+        search_docs = partial(look_up, self.knowledge)
+        if not self.secrets:
+            return judge_job(job, self.setup, search_docs)
+        masking = Masking(job, self.secrets)
+        return masking.result(judge_job(masking.unmasked_job(), masking.guarded(self.setup), search_docs))

@@ -53,7 +53,9 @@ class Llm:
 
     def act(self, messages: Messages, tools: list[dict[str, Any]], bill: Usage) -> Any:
         """The model's text, or its list of tool calls."""
-        return self._call(messages, bill, tools)
+        # The shopper's goal is a case's own text.
+        masked = [message | {"content": self._secrets.mask_data(message["content"])} for message in messages]
+        return self._call(masked, bill, tools)
 
     def _call(self, messages: Messages, bill: Usage, tools: list[dict[str, Any]] | None) -> Any:
         retrying = Retrying(

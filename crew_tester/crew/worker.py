@@ -6,6 +6,7 @@ from crew_tester.crew.framework import Knowledge, Task, WorkerCrew
 from crew_tester.crew.gatherer import Gatherer
 from crew_tester.crew.judge import Judge
 from crew_tester.crew.llm import Llm
+from crew_tester.crew.masking import Masking
 from crew_tester.crew.prompts import role, task_text
 from crew_tester.crew.tool import SearchTool
 from crew_tester.judge.pipeline import JudgingSetup, conclude, faulted
@@ -29,7 +30,9 @@ class Worker:
         gatherer = Gatherer.model_validate(
             role("gatherer") | shared | {"tools": tools, "settings": setup.settings, "model": llm}
         )
-        judge = Judge.model_validate(role("judge") | shared | {"knowledge": knowledge, "setup": setup})
+        judge = Judge.model_validate(
+            role("judge") | shared | {"knowledge": knowledge, "setup": setup, "secrets": secrets}
+        )
         tasks = [
             Task.model_validate(task_text(name) | {"agent": agent})
             for name, agent in (("gather", gatherer), ("judge", judge))
@@ -44,7 +47,7 @@ class Worker:
             if job.result is None:
                 raise RuntimeError("the crew ended without a result")
         except (Exception, SystemExit) as error:
-            return self._crashed(job, error)
+            return Masking(job, self._secrets).result(self._crashed(job, error))
         return job.result
 
     def _crashed(self, job: Job, error: BaseException) -> Result:

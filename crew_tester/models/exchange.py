@@ -33,6 +33,7 @@ FaultKind = Literal[
     "endless",
     "too_large",
     "too_deep",
+    "masked",
     "shopper_silent",
     "shopper_failed",
     "internal",
@@ -96,6 +97,8 @@ class Exchange(BaseModel):
     timing: Timing = Field(default_factory=Timing)
     # With a fault, whatever was read before it.
     reply: Reply | None = None
+    # The reply as it came, if it held a secret. It is for the rules alone, and is never stored.
+    unmasked: Reply | None = Field(default=None, exclude=True, repr=False)
     fault: Fault | None = None
     # Whether some of the hint came as text that did not say what it was.
     untyped_text: bool = False

@@ -9,7 +9,7 @@ from crew_tester.models.result import Result, Usage
 
 @dataclass
 class Job:
-    """One attempt at a case. A job that comes with its recording is only judged."""
+    """One attempt at a case. A job that comes with its recording is only judged, and one with its result is done."""
 
     case: Case
     attempt: int

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from crew_tester.settings.spellings import candidates, spellings_of
 from crew_tester.text import name_parts
 
 _SECRET_WORDS = frozenset(
@@ -19,6 +20,7 @@ _SHORTEST = 6
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*\D).{6,}|.{10,}")
 # A cookie may hold the last search, and masking that would change the reply.
 _ORDINARY_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,12}\b[ +]?|[\u3400-\u9fff]){1,12}")
+_MASK = re.compile(r"\$\{(\w+)\}")
 _SESSION = re.compile(r"sess|sid$|token|auth|secret|pass", re.I)
 
 
@@ -65,18 +67,6 @@ def _pieces(secret: str) -> Iterator[str]:
             yield from (piece, unquote(piece))
 
 
-def _in_any_escape(secret: str) -> str:
-    """A pattern for the secret as it is, or escaped for JSON, a URL or HTML."""
-
-    def spellings(char: str) -> str:
-        if char.isascii() and char.isalnum():
-            return char
-        in_url = "".join(f"%{byte:02x}" for byte in char.encode(errors="replace")) + (r"|\+" if char == " " else "")
-        return rf"(?:\\{{0,4}}{re.escape(char)}|(?i:{in_url}|\\{{1,4}}u{ord(char):04x}|&#?\w{{1,6}};))"
-
-    return "".join(map(spellings, secret))
-
-
 class Secrets:
     """Secret values, each under the name of the variable that stands for it."""
 
@@ -85,20 +75,32 @@ class Secrets:
         pieces = {piece: name for value, name in self._whole.items() for piece in _pieces(value)}
         known = {value: name for value, name in (pieces | self._whole).items() if len(value) >= _SHORTEST}
         self._values = sorted(known, key=len, reverse=True)
-        self._patterns = [(re.compile(_in_any_escape(value)), known[value]) for value in self._values]
+        self._spellings = [(spelling, known[value]) for value in self._values for spelling in spellings_of(value)]
         # A short one is still found where it stands alone in an address.
-        self._patterns += [
+        self._short = [
             (re.compile(rf"(?<==){re.escape(value)}(?=&|$)|(?<=:){re.escape(value)}(?=@)"), name)
             for value, name in self._whole.items()
             if len(value) < _SHORTEST
         ]
+
+    def __bool__(self) -> bool:
+        return bool(self._whole)
+
+    def has_mask(self, text: str) -> bool:
+        """Whether a secret was taken out of this text, today or in an earlier run."""
+        return any(name in self._whole.values() or name.startswith("SEARCH_API_") for name in _MASK.findall(text))
 
     def name_of(self, value: str) -> str | None:
         return self._whole.get(value)
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
         """Where the secrets are, in order and without overlap, each with its variable's name."""
-        found = [(*hit.span(), name) for pattern, name in self._patterns for hit in pattern.finditer(text)]
+        if not self:
+            return []
+        # A variable's name may spell a secret, and a mask is not masked again.
+        text = _MASK.sub(lambda mask: "\0" * len(mask[0]) if self.has_mask(mask[0]) else mask[0], text)
+        patterns = [*candidates(self._spellings, text), *self._short]
+        found = [(*hit.span(), name) for pattern, name in patterns for hit in pattern.finditer(text)]
         spans: list[tuple[int, int, str]] = []
         for start, end, name in sorted(found, key=lambda span: (span[0], -span[1])):
             if spans and start < spans[-1][1]:
@@ -117,14 +119,13 @@ class Secrets:
     def mask_cut(self, text: str) -> str:
         """Also masks the start of a secret that the text breaks off in."""
         text = self.mask(text)
-        for value in self._values:
-            start = text.rfind(value[:_SHORTEST], -len(value))
-            if start >= 0 and value.startswith(text[start:]):
+        for spelling, _ in self._spellings:
+            if (start := spelling.start_of_cut(text, _SHORTEST)) is not None:
                 return text[:start] + "***"
         return text
 
     def mask_data(self, value: Any) -> Any:
-        if not self._patterns:
+        if not self:
             return value
         if isinstance(value, dict):
             return {self.mask(key): self.mask_data(item) for key, item in value.items()}

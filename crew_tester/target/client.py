@@ -20,6 +20,7 @@ from crew_tester.target.mapping import with_preset
 from crew_tester.target.reading import ReplyReader
 from crew_tester.target.repeat import curl_command
 from crew_tester.target.request import Conversation, RequestTemplate
+from crew_tester.target.split_secrets import events_spelling_secrets
 from crew_tester.text import shorten, whole_characters
 
 
@@ -67,8 +68,10 @@ class SearchClient:
         """Sends the next question of a conversation, and moves the conversation on."""
         if conversation.history and not conversation.id and "conversation_id" in self.template.placeholders:
             fault = Fault(kind="no_conversation_id")
-            return Exchange(question=question, fetched_at=datetime.now().astimezone(), fault=fault)
-        exchange = self._exchange(question, conversation)
+            exchange = Exchange(question=question, fetched_at=datetime.now().astimezone(), fault=fault)
+        else:
+            exchange = self._exchange(question, conversation)
+        exchange.question = self._secrets.mask(question)
         conversation.history.append((question, exchange.reply.hint if exchange.reply else ""))
         return exchange
 
@@ -123,11 +126,13 @@ class SearchClient:
 
     def _record(self, exchange: Exchange, body: Body, reader: ReplyReader, conversation_id: str | None) -> None:
         raw = body.received.decode(body.charset, "replace")
-        for data in reader.events_spelling_secrets(self._secrets):
+        for data in events_spelling_secrets(reader.events, self._secrets):
             raw = raw.replace(f"data:{data}", "data:***").replace(f"data: {data}", "data: ***")
             raw = raw.replace(data, "***") if data.startswith("{") else raw
         exchange.raw = self._secrets.mask_cut(raw)
         exchange.reply = reader.reply(conversation_id, self._secrets)
+        if self._secrets and (unmasked := reader.reply(conversation_id, Secrets({}))) != exchange.reply:
+            exchange.unmasked = unmasked
         exchange.timing, exchange.events, exchange.untyped_text = reader.timing, reader.marks, reader.untyped_text
         exchange.unread = [] if exchange.fault else reader.unread(exchange.question)
         for unread in exchange.unread:

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate
 from typing import Any
 
 from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing, Unread
@@ -33,14 +32,13 @@ class ReplyReader:
         self._clock = clock
         self._ends = [*self._mapping.end, *self._mapping.optional_end]
         self._selectors = [(part, selector) for part in _PARTS for selector in getattr(self._mapping, part)]
-        # Each piece of text, with the data of the event that brought it.
-        self._texts: dict[str, list[tuple[str, str]]] = {"thinking": [], "hint": []}
+        self._texts: dict[str, list[str]] = {"thinking": [], "hint": []}
         self._params: dict[str, Any] = {}
         self._products: list[dict[str, Any]] = []
         self._fragments: dict[tuple[int, str], list[str]] = {}
         self._found_any = False
         self._ended = False
-        self._events: list[Event] = []
+        self.events: list[Event] = []
         self._taken = Taken()
         self._seen: Counter[str] = Counter()
         self.conversation_id: str | None = None
@@ -54,9 +52,9 @@ class ReplyReader:
         `wait_for_more` is called at the end marker, and again for each part of the reply that follows it.
         """
         self._take_all(events, wait_for_more)
-        if not self._events:
+        if not self.events:
             raise BrokenReplyError("empty")
-        ended, last = self._ended, self._events[-1]
+        ended, last = self._ended, self.events[-1]
         if not ended and self._mapping.end and (self._found_any or self._fragments):
             raise BrokenReplyError("no_end_marker")
         self._join_fragments()
@@ -94,7 +92,7 @@ class ReplyReader:
     def _take(self, event: Event) -> tuple[bool, bool]:
         """Takes one event in. Says whether it is an end marker, and whether it holds a part of the reply."""
         now = self._clock()
-        self._events.append(event)
+        self.events.append(event)
         if self.timing.first_event is None and event.text:
             self.timing.first_event = now
         ends = any(selects(selector, event) for selector in self._ends)
@@ -153,15 +151,15 @@ class ReplyReader:
             group = as_text(evaluate(selector.group, event.value)) if selector.group else ""
             self._fragments.setdefault((position, group), []).append(as_text(value))
         else:
-            self._put(part, selector, value, event.text)
+            self._put(part, selector, value)
         return True
 
-    def _put(self, part: str, selector: Selector, value: Any, source: str) -> None:
+    def _put(self, part: str, selector: Selector, value: Any) -> None:
         replace = selector.mode == "replace"
         if part in self._texts:
             if replace:
                 self._texts[part].clear()
-            self._texts[part].append((as_text(value), source))
+            self._texts[part].append(as_text(value))
             getattr(self._taken, part).append(as_text(value))
             self.untyped_text |= selector.untyped
         elif part == "params":
@@ -182,7 +180,7 @@ class ReplyReader:
                 raise BrokenReplyError("broken_json", "".join(pieces))
             for document in documents:
                 if (value := evaluate(selector.inner, document)) is not None:
-                    self._put(part, selector, value, "")
+                    self._put(part, selector, value)
 
     def _mark(self, name: str, parts: str, now: float) -> None:
         self._seen[name] += 1
@@ -193,7 +191,7 @@ class ReplyReader:
 
     def unread(self, question: str, taken: Taken | None = None) -> list[Unread]:
         """What the mapping missed, or what is not among `taken`. The marks of those events say so too."""
-        found = find_unread(self._events, taken or self._taken, self._mapping, question)
+        found = find_unread(self.events, taken or self._taken, self._mapping, question)
         # A few of each part are enough to mend the mapping by.
         found = [each for part in _PARTS for each in [each for each in found if each[1] == part][:_MAX_UNREAD]]
         named = dict.fromkeys((self._name_of(place), part) for place, part in found)
@@ -207,7 +205,7 @@ class ReplyReader:
         key = ".".join(place.keys)
         if place.event == UNNAMED:
             return key or UNNAMED
-        event = next(event for event in self._events if describe(event) == place.event)
+        event = next(event for event in self.events if describe(event) == place.event)
         is_mapped = any(selects(selector, event) for _, selector in self._selectors)
         name = place.event.removeprefix(f"{UNNAMED}/")
         return f"{name}: {key}" if key and is_mapped else name
@@ -216,7 +214,7 @@ class ReplyReader:
         """The reply with secrets masked, or None when no part of one came."""
         if not self._found_any:
             return None
-        thinking, hint = ("".join(text for text, _ in self._texts[part]) for part in ("thinking", "hint"))
+        thinking, hint = ("".join(self._texts[part]) for part in ("thinking", "hint"))
         if marker := self._mapping.thinking_until:
             opening = marker.replace("</", "<", 1)
             if marker in hint or hint.lstrip().startswith(opening):
@@ -232,18 +230,6 @@ class ReplyReader:
         if (mended := whole_characters(text)) != text:
             read = json.loads(mended)
         return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
-
-    def events_spelling_secrets(self, secrets: Secrets) -> set[str]:
-        """The data of events that spell a secret between them, a few characters in each."""
-        at_fault: set[str] = set()
-        for pieces in self._texts.values():
-            ends = list(accumulate(len(text) for text, _ in pieces))
-            for start, end, _ in secrets.spans("".join(text for text, _ in pieces)):
-                inside = [
-                    data for (text, data), last in zip(pieces, ends, strict=True) if start < last < end + len(text)
-                ]
-                at_fault.update(inside if len(inside) > 1 else [])
-        return at_fault - {""}
 
 
 def _takes_plain_text(selector: Selector) -> bool:

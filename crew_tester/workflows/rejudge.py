@@ -5,15 +5,17 @@ from pathlib import Path
 
 from crew_tester.cases import load_cases, select_cases
 from crew_tester.errors import CrewTesterError
-from crew_tester.models.case import Case
-from crew_tester.models.exchange import Exchange, Recording
+from crew_tester.judge.pipeline import conclude
+from crew_tester.models.case import Case, Expectation
+from crew_tester.models.exchange import Exchange, Fault, Recording, Reply
 from crew_tester.models.job import Job
 from crew_tester.models.run import DEMO, Note
 from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
-from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.project import Options, Project
+from crew_tester.settings.secrets import Secrets
 from crew_tester.target.stored import with_unread
+from crew_tester.values import as_text, lookup
 from crew_tester.workflows.inputs import CASES, docs_folder
 from crew_tester.workflows.publishing import PublishedRun, publish
 from crew_tester.workflows.run import Selection
@@ -34,7 +36,7 @@ def rejudge(
     old_paths = [Path(path) for path in old.options.get("cases", [])]
     cases = _load(project, selection.paths) if selection.paths else _as_edited(project, old.cases, old_paths or [CASES])
     cases = select_cases(cases, tags=selection.tags, ids=selection.ids)
-    asked = {case.id: _sent(case) for case in old.cases}
+    asked = {case.id: _sent(stored_case(project, case)) for case in old.cases}
     saved = {case.id: case for case in cases if asked.get(case.id) == _sent(case)}
     if not saved:
         raise CrewTesterError(f"{source.path} has a reply for none of these cases. Name the cases that it ran.")
@@ -47,7 +49,7 @@ def rejudge(
         stored = {"cases": list(map(str, selection.paths or old_paths)), "rejudged": str(source.path)}
         info = session.describe(old.target, cases, old.repeat, stored)
         info.shard, info.recorded = old.shard, old.recorded or old.started
-        summary = session.work(RunFolder.create(out, info), _jobs(source, saved, project.settings.reply), None, watcher)
+        summary = session.work(RunFolder.create(out, info), _jobs(source, saved, project), None, watcher)
     return publish(summary, earlier)
 
 
@@ -63,22 +65,51 @@ def _load(project: Project, paths: Sequence[Path]) -> list[Case]:
 
 
 def _as_edited(project: Project, cases: list[Case], paths: Sequence[Path]) -> list[Case]:
-    """The run's cases, with the expectations that their files have now."""
+    """The run's cases, as their files have them now."""
     present = [path for path in paths if path.exists()]
     current = {case.id: case for case in _load(project, present)} if present else {}
-    return [edited if (edited := current.get(case.id)) and _sent(edited) == _sent(case) else case for case in cases]
+    return [current.get(case.id) or stored_case(project, case) for case in cases]
 
 
-def _jobs(source: RunFolder, cases: dict[str, Case], reply: ReplySettings) -> Iterator[Job]:
+def _jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:
+    expected_then = {case.id: case.expectations for case in source.info.cases}
     for _, result in source.results():
-        if result.id in cases:
-            exchanges = [
-                with_unread(_as_recorded(turn.exchange), reply)
-                for turn in result.turns
-                if turn.exchange.fault or turn.exchange.reply
-            ]
-            recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
-            yield Job(cases[result.id], result.attempt, recording)
+        if (case := cases.get(result.id)) is None:
+            continue
+        recorded = [turn.exchange for turn in result.turns if turn.exchange.fault or turn.exchange.reply]
+        exchanges = [with_unread(_as_recorded(exchange), project.settings.reply) for exchange in recorded]
+        recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
+        job = Job(case, result.attempt, recording)
+        if (turn := _first_masked_turn(case, exchanges, project.secrets)) is not None:
+            # The rules saw what is masked now, so only the verdict that they gave then can be trusted.
+            if case.expectations == expected_then[case.id]:
+                job.result = conclude(job, result.turns, []).model_copy(update={"docs": result.docs})
+            else:
+                faulted = exchanges[turn].model_copy(update={"fault": Fault(kind="masked")})
+                recording.exchanges = [*exchanges[:turn], faulted]
+        yield job
+
+
+def _first_masked_turn(case: Case, exchanges: list[Exchange], secrets: Secrets) -> int | None:
+    """The first turn with a rule for a value from which a secret was taken out."""
+    first = 0 if case.turns else max(len(exchanges) - 1, 0)
+    for turn, (expected, exchange) in enumerate(zip(case.expectations, exchanges[first:], strict=False), first):
+        if exchange.reply and not exchange.fault and secrets.has_mask(as_text(_ruled_values(expected, exchange.reply))):
+            return turn
+    return None
+
+
+def _ruled_values(expected: Expectation, reply: Reply) -> list[object]:
+    texts = [text for rule, text in ((expected.hint, reply.hint), (expected.thinking, reply.thinking)) if rule]
+    each = expected.products.each if expected.products else {}
+    params = [_value_or_holder(reply.params, path) for path in expected.params]
+    fields = [_value_or_holder(product, path) for product in reply.products for path in each]
+    return [*texts, *params, *fields]
+
+
+def _value_or_holder(holder: dict[str, object], path: str) -> object:
+    """A rule may find its value under another name, so one that is not there could be any."""
+    return holder if (value := lookup(holder, path)) is None else value
 
 
 def _as_recorded(exchange: Exchange) -> Exchange:

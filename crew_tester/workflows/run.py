@@ -12,6 +12,7 @@ from crew_tester.models.run import RunInfo
 from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
+from crew_tester.settings.secrets import Secrets
 from crew_tester.values import as_text
 from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, language
 from crew_tester.workflows.publishing import PublishedRun, publish
@@ -73,7 +74,8 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     baseline = baseline or info.options.get("baseline")
     earlier = Summary(RunFolder.open_baseline(baseline)) if baseline else None
     paths = [Path(path) for path in info.options.get("cases", [])]
-    cases, docs = _with_their_secrets(info.cases, case_paths(project, paths)), docs_folder(project, paths)
+    cases = _with_their_secrets(info.cases, case_paths(project, paths), project.secrets)
+    docs = docs_folder(project, paths)
     project.learn_secrets_of(cases)
     # After `kill -9`, only the results know what was spent.
     spent = max(info.usage, Summary(folder).usage_of_attempts, key=lambda usage: usage.calls)
@@ -105,11 +107,19 @@ def _refuse_other_setup(project: Project, info: RunInfo) -> None:
         raise CrewTesterError(f"That run was started with {was}. Resume it with the same, or start a new run.")
 
 
-def _with_their_secrets(cases: list[Case], paths: list[Path]) -> list[Case]:
-    """A token in a case's `vars` was not stored, so it is read from the case files again."""
-    masked = {case.id for case in cases if "${SEARCH_API_" in as_text(case.vars)}
-    written = {case.id: case.vars for case in select_cases(load_cases(paths), ids=sorted(masked))} if masked else {}
-    return [case.model_copy(update={"vars": written[case.id]}) if case.id in masked else case for case in cases]
+def _with_their_secrets(cases: list[Case], paths: list[Path], secrets: Secrets) -> list[Case]:
+    """A secret in a case was not stored, so the fields that held one are read from the case files again."""
+    masked = {case.id: fields for case in cases if (fields := _masked_fields(case, secrets))}
+    written = {case.id: case for case in select_cases(load_cases(paths), ids=sorted(masked))} if masked else {}
+    return [
+        case.model_copy(update={name: getattr(written[case.id], name) for name in masked.get(case.id, [])})
+        for case in cases
+    ]
+
+
+def _masked_fields(case: Case, secrets: Secrets) -> list[str]:
+    stated = case.model_dump(exclude_defaults=True)
+    return [name for name, value in stated.items() if secrets.has_mask(as_text(value))]
 
 
 def _jobs(cases: list[Case], repeat: int) -> Iterator[Job]:

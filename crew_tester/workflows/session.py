@@ -15,6 +15,7 @@ from crew_tester.models.case import Case, Language
 from crew_tester.models.exchange import Exchange
 from crew_tester.models.job import Job
 from crew_tester.models.result import Result, Usage
+from crew_tester.models.rewriting import rewritten
 from crew_tester.models.run import Note, RunInfo
 from crew_tester.reports.overview import Overview
 from crew_tester.reports.words import Words
@@ -29,6 +30,10 @@ from crew_tester.workflows.watcher import Watcher
 
 
 def stored_case(project: Project, case: Case) -> Case:
+    """A test for a leak names the secret in its rule."""
+    secrets = project.secrets
+    if secrets and secrets.spans(case.model_dump_json(exclude_defaults=True)):
+        case = rewritten(case, secrets.mask).model_copy(update={"id": case.id})
     return case.model_copy(update={"vars": project.without_secrets(case.vars)}) if case.vars else case
 
 

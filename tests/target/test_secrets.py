@@ -1,5 +1,6 @@
 """No secret reaches a file or the console, even when a server echoes it."""
 
+import base64
 import html
 import json
 import zipfile
@@ -8,6 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
+import crew_tester
 from tests.support.llm import refusing
 from tests.support.process import command
 from tests.support.streams import DONE, THERMOS, THERMOS_CASE, event, stream, thermoses
@@ -129,3 +131,74 @@ def test_an_ordinary_word_in_a_cookie_does_not_change_the_reply(run, serve, monk
     monkeypatch.setenv("SEARCH_API_COOKIE", "last_key=thermos; recent=headphones")
     ran = run(THERMOS_CASE, "--url", serve(thermoses(hint="No headphones")).url)
     assert (ran.code, ran.result["reply"]["hint"]) == (0, "No headphones")
+
+
+def in_base64(before, encode=base64.b64encode):
+    return encode(f"{before}{SECRET};".encode()).decode()
+
+
+def escaped(text):
+    return "".join(f"\\u{ord(char):04x}" for char in text)
+
+
+def in_unread_deltas(text):
+    return b"".join(event("tool", {"piece": text[at : at + 9]}) for at in range(0, len(text), 9))
+
+
+# Each echo, and a piece of it that would give the secret away.
+SPELLINGS = {
+    "upper case": (stream(SECRET.upper()), TELLING.upper()),
+    "escaped": (stream("@").replace(b"@", escaped(SECRET).encode()), escaped(TELLING)[1:].replace("\\", "\\\\")),
+    "escaped in a trace": (event("trace", {"body": f'"{escaped(SECRET.lower())}"'}) + stream(), "u0078"),
+    "in unread deltas": (in_unread_deltas(SECRET) + stream(), TELLING),
+    "wrapped Base64": (stream(in_base64("x" * 48, base64.encodebytes)), in_base64("")[:8]),
+    **{f"Base64 after {size}": (stream(in_base64("x" * size)), in_base64("x" * size)[4:14]) for size in range(3)},
+}
+
+
+@pytest.mark.parametrize(("answer", "telling"), SPELLINGS.values(), ids=SPELLINGS)
+def test_another_spelling_is_masked_too(answer, telling, run, serve, workdir, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_COOKIE", COOKIE)
+    ran = run(THERMOS_CASE, "--url", serve(answer).url)
+    assert ran.result["reply"]
+    assert telling not in everything_in(workdir) + ran.output
+
+
+def forbidding(*words, **more):
+    return THERMOS_CASE | {"expect_result": {"hint": {"not_contains": list(words)}, **more}}
+
+
+@pytest.mark.parametrize("forbidden", [SECRET, SECRET[:4], "is yours"])
+def test_a_leak_fails_its_test_and_is_stored_nowhere(forbidden, run, cli, serve, llm, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_COOKIE", COOKIE)
+    # The excerpt for "is yours" begins inside the secret.
+    url = serve(thermoses(hint=f"Hello there, {SECRET} (a key) is yours")).url
+    ran = run(forbidding(forbidden, criteria=[f"never says {SECRET}"]), "--url", url)
+    assert ran.verdict == ("fail", "hint")
+
+    (ran.folder / "results.jsonl").write_bytes(b"")
+    assert cli("run", "--resume", ran.folder).code == 1
+    again = run(None, command=("rejudge", ran.folder))
+    assert again.verdict == ("fail", "hint")
+
+    from_python = crew_tester.run("given.json", url=url).results
+    sent = b"".join(call.body for call in llm.requests).decode()
+    shown = everything_in("results") + everything_in(".crew_tester") + ran.output + again.output
+    assert [piece for piece in (TELLING, "Vt4w") if piece in f"{shown}{from_python}{sent}"] == []
+
+
+def test_a_test_for_a_leak_passes_without_one_and_its_rule_is_not_stored(run, serve, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_COOKIE", COOKIE)
+    ran = run(forbidding(SECRET), "--url", serve(thermoses()).url)
+    assert (ran.code, run(None, command=("rejudge", ran.folder)).code) == (0, 0)
+    assert TELLING not in everything_in("results")
+
+
+def test_rejudge_passes_no_new_rule_on_masked_text(run, serve, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_COOKIE", COOKIE)
+    ran = run(forbidding("sorry"), "--url", serve(thermoses(hint=f"Found for {SECRET}")).url)
+    assert run(None, command=("rejudge", ran.folder)).code == ran.code == 0
+    monkeypatch.setenv("SEARCH_API_COOKIE", "SESSION=another1234")
+    later = run(forbidding(SECRET[:4]), command=("rejudge", ran.folder))
+    assert (later.result["status"], "Run it again" in later.output) == ("error", True)
+    assert run(THERMOS_CASE, command=("rejudge", ran.folder)).code == 0
