@@ -3,14 +3,13 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing, Unread
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
-from crew_tester.target.events import UNNAMED, Event, parse_documents, parse_json
+from crew_tester.target.events import DONE, UNNAMED, Event, parse_documents, parse_json
 from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
 from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
 from crew_tester.target.unread import Place, Taken, find_unread
@@ -33,13 +32,13 @@ class ReplyReader:
         self._clock = clock
         self._ends = [*self._mapping.end, *self._mapping.optional_end]
         self._selectors = [(part, selector) for part in _PARTS for selector in getattr(self._mapping, part)]
-        # Each piece of text, with the data of the event that brought it.
-        self._texts: dict[str, list[tuple[str, str]]] = {"thinking": [], "hint": []}
+        self._texts: dict[str, list[str]] = {"thinking": [], "hint": []}
         self._params: dict[str, Any] = {}
         self._products: list[dict[str, Any]] = []
         self._fragments: dict[tuple[int, str], list[str]] = {}
         self._found_any = False
-        self._events: list[Event] = []
+        self._ended = False
+        self.events: list[Event] = []
         self._taken = Taken()
         self._seen: Counter[str] = Counter()
         self.conversation_id: str | None = None
@@ -47,14 +46,15 @@ class ReplyReader:
         self.timing = Timing()
         self.untyped_text = False
 
-    def read(self, events: Iterable[Event]) -> None:
-        """Reads up to the end marker. Raises BrokenReplyError when the reply cannot be trusted."""
-        ended, last = False, None
-        for last in events:
-            if ended := self._take(last):
-                break
-        if last is None:
+    def read(self, events: Iterable[Event], wait_for_more: Callable[[], None] = lambda: None) -> None:
+        """Raises BrokenReplyError when the reply cannot be trusted.
+
+        `wait_for_more` is called at the end marker, and again for each part of the reply that follows it.
+        """
+        self._take_all(events, wait_for_more)
+        if not self.events:
             raise BrokenReplyError("empty")
+        ended, last = self._ended, self.events[-1]
         if not ended and self._mapping.end and (self._found_any or self._fragments):
             raise BrokenReplyError("no_end_marker")
         self._join_fragments()
@@ -66,10 +66,33 @@ class ReplyReader:
                 came = "JSON {" + ", ".join(last.value) + "}"
             raise BrokenReplyError("nothing_mapped", came)
 
-    def _take(self, event: Event) -> bool:
-        """Takes one event in, and says whether it ends the reply."""
+    def _take_all(self, events: Iterable[Event], wait_for_more: Callable[[], None]) -> None:
+        for event in self._until_cut(events):
+            if self._ended and (event.is_heartbeat or event.text == DONE):
+                continue
+            ends, is_part = self._take(event)
+            # A server may repeat its marker for as long as the stream is open.
+            is_first_marker, is_late_part = ends and not self._ended, is_part and self._ended
+            self._ended |= ends
+            if is_first_marker or is_late_part:
+                self.timing.total = self._clock()
+                if not self._mapping.wait_after_end:
+                    return
+            if is_first_marker or (is_late_part and not ends):
+                wait_for_more()
+
+    def _until_cut(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Stray bytes after the marker are no fault. An event that is cut there still is, in `_take`."""
+        try:
+            yield from events
+        except BrokenReplyError as broken:
+            if not (self._ended and broken.fault.kind == "cut_event"):
+                raise
+
+    def _take(self, event: Event) -> tuple[bool, bool]:
+        """Takes one event in. Says whether it is an end marker, and whether it holds a part of the reply."""
         now = self._clock()
-        self._events.append(event)
+        self.events.append(event)
         if self.timing.first_event is None and event.text:
             self.timing.first_event = now
         ends = any(selects(selector, event) for selector in self._ends)
@@ -90,7 +113,7 @@ class ReplyReader:
         for selector in self._mapping.conversation_id:
             if selects(selector, event) and (found := evaluate(selector.path, event.value)):
                 self.conversation_id = as_text(found)
-        return ends
+        return ends, bool(parts)
 
     def _refuse_error(self, event: Event, ends: bool) -> None:
         kind: FaultKind = "json_error" if event.document else "error_event"
@@ -128,15 +151,15 @@ class ReplyReader:
             group = as_text(evaluate(selector.group, event.value)) if selector.group else ""
             self._fragments.setdefault((position, group), []).append(as_text(value))
         else:
-            self._put(part, selector, value, event.text)
+            self._put(part, selector, value)
         return True
 
-    def _put(self, part: str, selector: Selector, value: Any, source: str) -> None:
+    def _put(self, part: str, selector: Selector, value: Any) -> None:
         replace = selector.mode == "replace"
         if part in self._texts:
             if replace:
                 self._texts[part].clear()
-            self._texts[part].append((as_text(value), source))
+            self._texts[part].append(as_text(value))
             getattr(self._taken, part).append(as_text(value))
             self.untyped_text |= selector.untyped
         elif part == "params":
@@ -157,7 +180,7 @@ class ReplyReader:
                 raise BrokenReplyError("broken_json", "".join(pieces))
             for document in documents:
                 if (value := evaluate(selector.inner, document)) is not None:
-                    self._put(part, selector, value, "")
+                    self._put(part, selector, value)
 
     def _mark(self, name: str, parts: str, now: float) -> None:
         self._seen[name] += 1
@@ -168,7 +191,7 @@ class ReplyReader:
 
     def unread(self, question: str, taken: Taken | None = None) -> list[Unread]:
         """What the mapping missed, or what is not among `taken`. The marks of those events say so too."""
-        found = find_unread(self._events, taken or self._taken, self._mapping, question)
+        found = find_unread(self.events, taken or self._taken, self._mapping, question)
         # A few of each part are enough to mend the mapping by.
         found = [each for part in _PARTS for each in [each for each in found if each[1] == part][:_MAX_UNREAD]]
         named = dict.fromkeys((self._name_of(place), part) for place, part in found)
@@ -182,7 +205,7 @@ class ReplyReader:
         key = ".".join(place.keys)
         if place.event == UNNAMED:
             return key or UNNAMED
-        event = next(event for event in self._events if describe(event) == place.event)
+        event = next(event for event in self.events if describe(event) == place.event)
         is_mapped = any(selects(selector, event) for _, selector in self._selectors)
         name = place.event.removeprefix(f"{UNNAMED}/")
         return f"{name}: {key}" if key and is_mapped else name
@@ -191,7 +214,7 @@ class ReplyReader:
         """The reply with secrets masked, or None when no part of one came."""
         if not self._found_any:
             return None
-        thinking, hint = ("".join(text for text, _ in self._texts[part]) for part in ("thinking", "hint"))
+        thinking, hint = ("".join(self._texts[part]) for part in ("thinking", "hint"))
         if marker := self._mapping.thinking_until:
             opening = marker.replace("</", "<", 1)
             if marker in hint or hint.lstrip().startswith(opening):
@@ -207,18 +230,6 @@ class ReplyReader:
         if (mended := whole_characters(text)) != text:
             read = json.loads(mended)
         return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
-
-    def events_spelling_secrets(self, secrets: Secrets) -> set[str]:
-        """The data of events that spell a secret between them, a few characters in each."""
-        at_fault: set[str] = set()
-        for pieces in self._texts.values():
-            ends = list(accumulate(len(text) for text, _ in pieces))
-            for start, end, _ in secrets.spans("".join(text for text, _ in pieces)):
-                inside = [
-                    data for (text, data), last in zip(pieces, ends, strict=True) if start < last < end + len(text)
-                ]
-                at_fault.update(inside if len(inside) > 1 else [])
-        return at_fault - {""}
 
 
 def _takes_plain_text(selector: Selector) -> bool:
