@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from crew_tester.language.amounts import read_amount
-from crew_tester.language.units import DAY, PERCENT
+from crew_tester.language.units import DAY, PERCENT, Unit
 from crew_tester.text import fold
 
 Span = tuple[Decimal, Decimal]
@@ -31,16 +31,15 @@ def as_text(value: Any) -> str:
     return repr(value) if type(value) in (int, float) else _as_json(value)
 
 
-def as_span(value: Any, unit: str | None = None) -> Span | None:
-    """The lowest and highest number in 59, "¥1,299.00", "98%" or "¥10-20". `unit` is one more that may follow."""
-    amount = read_amount(fold(value).removesuffix(fold(unit)) if unit and isinstance(value, str) else value)
-    if amount is None:
-        return None
-    # Only units that cannot change a comparison: "2 weeks" against a limit in days is left unread.
-    plain = amount.unit in (None, PERCENT, DAY) or (
-        amount.unit and amount.unit.kind in ("money", "count") and amount.unit.size == 1
-    )
-    return (amount.low, amount.high) if plain else None
+def is_plain_unit(unit: Unit | None) -> bool:
+    """Whether a bare number beside it is most likely in the same unit. Beside "2 weeks", 7 may be days."""
+    return unit is None or unit in (PERCENT, DAY) or (unit.kind in ("money", "count") and unit.size == 1)
+
+
+def as_span(value: Any) -> Span | None:
+    """The lowest and highest number in 59, "¥1,299.00", "98%" or "¥10-20"."""
+    amount = read_amount(value)
+    return (amount.low, amount.high) if amount and is_plain_unit(amount.unit) else None
 
 
 def as_number(value: Any) -> Decimal | None:
@@ -67,14 +66,25 @@ def all_among(items: list[Any], others: list[Any]) -> bool:
     return all(any(equal(item, other) for other in others) for item in items)
 
 
+class Gathered(list[Any]):
+    """The values that a path finds in the items of a list."""
+
+
 def lookup(data: Any, path: str) -> Any:
     """The value at a dotted path, or None. A key that itself has a dot in it is found too."""
     if isinstance(data, dict) and path in data:
         return data[path]
+    if "[" in path or "*" in path:
+        path = re.sub(r"\[\*?\]|\.\*(?=\.)", "", re.sub(r"\[(\w+)\]", r".\1", path))
     head, dot, rest = path.partition(".")
-    if isinstance(data, list) and head.isdecimal() and int(head) < len(data):
-        return lookup(data[int(head)], rest) if dot else data[int(head)]
-    return lookup(data[head], rest) if dot and isinstance(data, dict) and head in data else None
+    if isinstance(data, list) and head.isdecimal():
+        inner = data[int(head)] if int(head) < len(data) else None
+    elif isinstance(data, list):
+        found = (lookup(item, path) for item in data)
+        return Gathered(item for value in found if value is not None for item in as_list(value)) or None
+    else:
+        inner = data.get(head) if isinstance(data, dict) else None
+    return lookup(inner, rest) if dot and inner is not None else inner
 
 
 def flatten(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from crew_tester.checks import contract, intent, links, params, products, snapshot, texts
+from crew_tester.checks import contract, intent, links, order, params, products, snapshot, texts
 from crew_tester.checks.context import CheckContext, Observation
 
 CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
@@ -12,6 +12,8 @@ CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     contract.params_obey_the_docs,
     products.product_count_is_right,
     links.products_obey_the_params,
+    order.products_are_in_order,
+    order.products_are_within_the_limit,
     products.each_product_obeys_the_case,
     products.products_are_what_was_asked_for,
     products.no_product_is_repeated,

@@ -1,19 +1,19 @@
 """What a check may look at, and what it may give back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from crew_tester.checks.filters import filters_in
-from crew_tester.models.case import Expectation, Intent
-from crew_tester.models.docs import Parameter
-from crew_tester.models.exchange import Reply
+from crew_tester.models.case import Expectation, Intent, Rule
+from crew_tester.models.exchange import Reply, Unread
 from crew_tester.models.finding import Finding, OpenQuestion
+from crew_tester.profile import Field, Param, Profile
+from crew_tester.profile.fields import shape_of
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import CheckSettings, ScoreSettings
-from crew_tester.values import first_text
+from crew_tester.values import first_text, flatten
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class CheckContext:
     expected: Expectation
     reply: Reply
     fetched_at: datetime
-    settings: CheckSettings
+    profile: Profile
     # With its preset applied.
     mapping: ReplySettings
     untyped_text: bool = False
-    documented: Mapping[str, Parameter] = field(default_factory=dict)
+    unread: Sequence[Unread] = ()
     # The reply that a person accepted, for a case that expects nothing of its own.
     snapshot: Reply | None = None
     with_llm: bool = False
@@ -61,9 +61,42 @@ class CheckContext:
     def forbids_search(self) -> bool:
         return self.intent in ("chitchat", "blocked")
 
+    @property
+    def settings(self) -> CheckSettings:
+        return self.profile.settings
+
+    @cached_property
+    def reported(self) -> dict[Param, Any]:
+        return self.profile.reported(self.reply.params)
+
     @cached_property
     def filters(self) -> dict[str, Any]:
-        return filters_in(self.reply.params, self.settings)
+        return {param.name: value for param, value in self.reported.items() if param.is_filter}
+
+    @cached_property
+    def paths(self) -> dict[str, str]:
+        """Each parameter that the case names, under its whole path."""
+        names = [name for name, _ in flatten(self.reply.params)]
+        return {name: self.profile.path_of(name, names) for name in self.expected.params}
+
+    @cached_property
+    def expected_params(self) -> dict[str, Rule]:
+        """By whole path."""
+        return {self.paths[name]: rule for name, rule in self.expected.params.items()}
+
+    @cached_property
+    def product_param(self) -> str:
+        return self.profile.product_param_among([*self.expected_params, *self.filters])
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        return self.profile.fields_for(shape_of(self.reply.products))
+
+    @cached_property
+    def currencies(self) -> list[str]:
+        """The one that each product states, or ""."""
+        paths = [field.name for field in self.fields if field.named - {"PRICE"} == {"CURRENCY"}]
+        return [first_text(product, paths) for product in self.reply.products]
 
     @cached_property
     def names(self) -> list[str]:
@@ -74,4 +107,4 @@ class CheckContext:
         return [first_text(product, self.mapping.product_id) for product in self.reply.products]
 
     def by_meaning(self, param: str) -> bool:
-        return param == self.settings.product_param or param in self.settings.by_meaning
+        return param == self.product_param or param in self.settings.by_meaning

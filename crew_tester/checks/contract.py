@@ -5,21 +5,24 @@ from typing import Any
 
 from crew_tester.checks.context import CheckContext
 from crew_tester.checks.rules import as_date, within
-from crew_tester.language.names import bound_of
 from crew_tester.models.case import Rule
 from crew_tester.models.docs import Parameter
 from crew_tester.models.finding import Code, Finding, Outcome
+from crew_tester.profile import Param
 from crew_tester.values import all_among, as_list, as_number, equal, lookup
 
 
 def params_obey_the_docs(context: CheckContext) -> Iterator[Finding]:
-    for name, value in context.filters.items():
-        if context.documented and not any(f"{name}.".startswith(f"{known}.") for known in context.documented):
-            yield Finding(stage="params", code="undocumented", outcome="warning", field=name, actual=value)
-    for name, parameter in context.documented.items():
-        if any(f"{reported}.".startswith(f"{name}.") for reported in context.filters):
+    documented = context.profile.docs.parameters
+    for param, value in context.reported.items():
+        is_inside_one = any(param.name.startswith(f"{known}.") for known in documented)
+        if documented and param.is_filter and not (param.doc or is_inside_one):
+            yield Finding(stage="params", code="undocumented", outcome="warning", field=param.name, actual=value)
+    checked = [param.name for param in context.reported if param.is_filter or param.role in ("sort", "limit")]
+    for name, parameter in documented.items():
+        if any(f"{reported}.".startswith(f"{name}.") for reported in checked):
             yield from _value_obeys(parameter, lookup(context.reply.params, name), context)
-    yield from _bounds_are_in_order(context.filters)
+    yield from _bounds_are_in_order(context.reported)
 
 
 def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Iterator[Finding]:
@@ -60,11 +63,11 @@ def _has_type(value: Any, parameter: Parameter, context: CheckContext) -> bool:
             return True
 
 
-def _bounds_are_in_order(filters: dict[str, Any]) -> Iterator[Finding]:
-    bounds = {bound: name for name in filters if (bound := bound_of(name))}
-    for (side, subject), name in bounds.items():
-        if side == "min" and (other := bounds.get(("max", subject))):
-            low, high = as_number(filters[name]), as_number(filters[other])
+def _bounds_are_in_order(reported: dict[Param, Any]) -> Iterator[Finding]:
+    uppers = {param.named: param for param in reported if param.role == "max" and param.named}
+    for lower in (param for param in reported if param.role == "min"):
+        if (upper := uppers.get(lower.named)) and upper.unit == lower.unit:
+            low, high = as_number(reported[lower]), as_number(reported[upper])
             if low is not None and high is not None and low > high:
-                actual = {name: filters[name], other: filters[other]}
-                yield Finding(stage="params", code="min_above_max", outcome="failed", field=name, actual=actual)
+                actual = {lower.name: reported[lower], upper.name: reported[upper]}
+                yield Finding(stage="params", code="min_above_max", outcome="failed", field=lower.name, actual=actual)

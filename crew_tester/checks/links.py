@@ -1,173 +1,171 @@
 """Does every product obey the expected parameters, and the filters that the API itself reported?"""
 
-import re
 from collections.abc import Iterator
-from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from crew_tester.checks.agreement import obeys
 from crew_tester.checks.context import CheckContext
-from crew_tester.checks.filters import is_filter_name, is_unset
-from crew_tester.checks.rules import as_date, day_of
-from crew_tester.language.names import bound_of, plain_name
+from crew_tester.checks.quantities import UNREADABLE, Quantity, Verdicts
+from crew_tester.checks.rules import day_of
+from crew_tester.language.amounts import read_amount, read_range
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, Outcome
-from crew_tester.settings.schema import Link
-from crew_tester.text import fold
-from crew_tester.values import as_list, as_number, as_span, as_text, equal, is_blank, lookup
-
-_UNSTATED = Link()
+from crew_tester.profile import Binding, Param, Reading
+from crew_tester.profile.conflicts import known_scale
+from crew_tester.values import as_list, as_number, as_text, equal, is_blank, lookup
 
 
 def products_obey_the_params(context: CheckContext) -> Iterator[Finding]:
     if context.forbids_search or not context.reply.products:
         return
-    keys = set().union(*context.reply.products)
-    fields = {plain_name(key): key for key in sorted(keys)}
-    for param in dict.fromkeys([*context.expected.params, *context.filters]):
-        link = _link(param, context.settings.links.get(param, _UNSTATED), fields)
-        if link.compare != "off" and (is_filter_name(param, context.settings) or param in context.settings.links):
-            yield from _held_to(param, link, context)
+    for name in dict.fromkeys([*context.expected_params, *context.filters]):
+        rule, reported = context.expected_params.get(name), context.filters.get(name)
+        param = context.profile.param(name, reported if rule is None or reported is not None else _stated_value(rule))
+        if param.link.compare == "off" or not (param.is_filter or param.link.field):
+            continue
+        expected = _expected_limit(param, rule, context) if rule else None
+        limits: dict[Code, Any] = {
+            "breaks_expected": expected,
+            "breaks_reported": None if equal(expected, reported) else reported,
+        }
+        limits = {
+            code: limit for code, limit in limits.items() if not is_blank(limit) and not param.asks_nothing(limit)
+        }
+        unwanted = rule.not_contains if rule and param.role in ("one_of", "all_of") else []
+        if limits or unwanted:
+            yield from _held_to(param, limits, unwanted, context)
 
 
-def _link(param: str, stated: Link, fields: dict[str, str]) -> Link:
-    """The settings' link, with what they leave out taken from the parameter's name."""
-    own = plain_name(param.rpartition(".")[2])
-    bound = bound_of(param)
-    if bound and (stated.field or bound[1] in fields or own not in fields or bound[1].endswith("price")):
-        compare, field = str(bound[0]), fields.get(bound[1], bound[1])
-    else:
-        compare, field = "agrees", fields.get(own) or fields.get(own.removesuffix("range"), param)
-    return stated.model_copy(update={"compare": stated.compare or compare, "field": stated.field or field})
+def _stated_value(rule: Rule) -> Any:
+    return next((value for value in (rule.equals, rule.min, rule.max, *rule.one_of) if value is not None), None)
 
 
-def _held_to(param: str, link: Link, context: CheckContext) -> Iterator[Finding]:
-    expected, reported = _expected_limit(param, link, context), context.filters.get(param)
-    limits: dict[Code, Any] = {
-        "breaks_expected": expected,
-        "breaks_reported": None if equal(expected, reported) else reported,
-    }
-    limits = {code: _as_range(param, limit) for code, limit in limits.items() if not is_blank(limit)}
-    excluded = context.expected.params[param].not_contains if param in context.expected.params else []
-    if limits or excluded:
-        yield from _findings(param, link, limits, excluded, context)
-
-
-def _findings(
-    param: str, link: Link, limits: dict[Code, Any], excluded: list[str], context: CheckContext
-) -> Iterator[Finding]:
-    values = [lookup(product, link.field or param) for product in context.reply.products]
-    lacking = [position for position, value in enumerate(values) if is_blank(value)]
-
-    def finding(code: Code, outcome: Outcome, at_fault: list[int], rule: Rule | None = None) -> Finding:
-        actual = [values[position] for position in at_fault] if rule else None
-        return Finding(
-            stage="products",
-            code=code,
-            outcome=outcome,
-            field=link.field,
-            param=param,
-            products=at_fault,
-            expected=rule,
-            actual=actual,
-        )
-
-    if len(lacking) == len(values):
-        if _must_be_checked(param, limits, context):
-            yield finding("no_linked_field", "undecided", lacking)
-        elif param != context.settings.product_param:
-            yield finding("not_checkable", "note", [])
-        return
-    if lacking:
-        yield finding("field_lacking", "undecided", lacking)
-    if at_fault := [at for at, value in enumerate(values) if at not in lacking and _any_agrees(value, excluded, 1)]:
-        yield finding("breaks_rule", "failed", at_fault, Rule(not_contains=excluded))
-    unit = context.documented[param].unit if param in context.documented else None
-    for code, limit in limits.items():
-        verdicts = [is_blank(value) or _obeys(value, limit, link, unit, context.fetched_at) for value in values]
-        if broken := [at for at, obeys in enumerate(verdicts) if obeys is False]:
-            yield finding(code, "failed", broken, _rule(limit, link))
-        if unreadable := [at for at, obeys in enumerate(verdicts) if obeys is None]:
-            yield finding("field_unreadable", "undecided", unreadable, _rule(limit, link))
-
-
-def _must_be_checked(param: str, limits: dict[Code, Any], context: CheckContext) -> bool:
-    """A limit on the price, or a field that the settings name, is too important for a note."""
-    on_price = "price" in param.lower() and any(as_span(limit) for limit in limits.values())
-    return on_price or context.settings.links.get(param, _UNSTATED).field is not None
-
-
-def _as_range(param: str, limit: Any) -> Any:
-    """Two prices, or the two numbers of a `weightRange`, are ends and not choices."""
-    is_pair = isinstance(limit, list) and len(limit) == 2 and all(as_number(end) is not None for end in limit)
-    return (
-        "-".join(map(as_text, sorted(limit, key=lambda end: as_number(end) or 0)))
-        if is_pair and plain_name(param).endswith(("range", "price"))
-        else limit
-    )
-
-
-def _expected_limit(param: str, link: Link, context: CheckContext) -> Any:
+def _expected_limit(param: Param, rule: Rule, context: CheckContext) -> Any:
     """What the case's rule for a parameter asks of the products, if anything."""
-    rule = context.expected.params.get(param)
-    if rule is None or (context.by_meaning(param) and param not in context.settings.links):
+    if context.by_meaning(param.name) and not param.link.field:
         return None
     if rule.equals is not None:
-        return None if is_unset(param, rule.equals, context.settings) else rule.equals
-    if link.compare not in ("min", "max"):
-        return rule.one_of or rule.contains
+        return None if param.is_unset(rule.equals) else rule.equals
+    if param.role not in ("min", "max"):
+        # `contains` on a list leaves other values open, and those would let other products in.
+        return {"exclude": rule.contains, "all_of": rule.contains, "one_of": rule.one_of}.get(param.role)
     if rule.date:
         return day_of(rule.date, context.fetched_at).isoformat()
     # The loosest value that the case would accept.
     options = [float(number) for option in rule.one_of if (number := as_number(option)) is not None]
-    return max(options, default=rule.max) if link.compare == "max" else min(options, default=rule.min)
+    return max(options, default=rule.max) if param.role == "max" else min(options, default=rule.min)
 
 
-def _rule(limit: Any, link: Link) -> Rule:
-    if link.compare in ("min", "max") and (number := as_number(limit)) is not None:
-        return Rule.model_validate({link.compare: float(number / Decimal(str(link.scale)))})
-    return Rule(one_of=limit) if isinstance(limit, list) else Rule(equals=limit)
+def _held_to(param: Param, limits: dict[Code, Any], unwanted: list[str], context: CheckContext) -> Iterator[Finding]:
+    bindings = context.profile.bindings(param, context.fields)
+    if not bindings and param.role != "product":
+        yield _unbound(param, context)
+    for binding in bindings:
+        held = _HeldProducts(param, binding, context)
+        if gap := held.gap():
+            yield gap
+        if binding.is_loose or len(held.lacking) == len(context.reply.products):
+            continue
+        for code, limit in limits.items():
+            yield from held.findings(code, limit, binding.readings)
+        if unwanted:
+            yield from held.findings(
+                "breaks_expected", unwanted, tuple(Reading(r.field, "exclude") for r in binding.readings)
+            )
 
 
-def _obeys(value: Any, limit: Any, link: Link, unit: str | None, fetched_at: datetime) -> bool | None:
-    """None when the two cannot be compared."""
-    if link.compare in ("min", "max"):
-        span, bound = as_span(value, unit), as_span(limit, unit)
-        if span and bound and "%" in as_text(value) and 0 < bound[1] < 1 and link.scale == 1:
-            # 0.2 against "5%" may mean 20% or 0.2%.
-            return None
-        if span and bound:
-            low, high = (end * Decimal(str(link.scale)) for end in span)
-            return low <= bound[1] if link.compare == "max" else high >= bound[0]
-        day, last = as_date(value, fetched_at), as_date(limit, fetched_at)
-        return (day <= last if link.compare == "max" else day >= last) if day and last else None
-    if link.compare == "equals":
-        return equal(value, limit)
-    return _any_agrees(value, limit, link.scale)
-
-
-def _any_agrees(value: Any, limit: Any, scale: float) -> bool | None:
-    verdicts = {_agrees(item, option, scale) for item in as_list(value) for option in as_list(limit)}
-    return True if True in verdicts else None if None in verdicts else False
-
-
-def _agrees(value: Any, wanted: Any, scale: float) -> bool | None:
-    if isinstance(value, bool) or isinstance(wanted, bool):
-        # 1 against true, or "yes", may well agree; only the API's owner knows.
-        return equal(value, wanted) or (
-            False if {fold(as_text(value)), fold(as_text(wanted))} == {"true", "false"} else None
+def _unbound(param: Param, context: CheckContext) -> Finding:
+    """A limit on the price is too important for a remark."""
+    if "price" in param.subjects and param.role in ("min", "max", "range", "one_of"):
+        every = list(range(len(context.reply.products)))
+        return Finding(
+            stage="products",
+            code="no_linked_field",
+            outcome="undecided",
+            field="price",
+            param=param.name,
+            products=every,
         )
-    if (span := as_span(value)) and (other := as_span(wanted)):
-        return span[0] * Decimal(str(scale)) <= other[1] and span[1] * Decimal(str(scale)) >= other[0]
-    text, words = fold(as_text(value)), fold(as_text(wanted))
-    if _has_words(text, re.sub(r"(?<=..)[省市]$", "", words)):
-        return True
-    # A product from 广东 may or may not be from 广东深圳.
-    return None if _has_words(words, text) else False
+    return Finding(stage="products", code="not_checkable", outcome="warning", param=param.name)
 
 
-def _has_words(text: str, words: str) -> bool:
-    """Containment that does not find "men" in "women", "2" in "2.5L", 糖 in 无糖 or "plastic" in "no plastic"."""
-    before = r"(?<![a-z0-9])(?<!\d\.)(?<!\bno )(?<!\bnon-)" if re.match(r"[a-z0-9]", words) else "(?<![不非无])"
-    after = r"(?![a-z0-9]|\.\d|[ -]free\b)" if re.search(r"[a-z0-9]$", words) else ""
-    return re.search(before + re.escape(words) + after, text) is not None
+class _HeldProducts:
+    """A reply's products under one binding."""
+
+    def __init__(self, param: Param, binding: Binding, context: CheckContext) -> None:
+        self._param, self._binding, self._context = param, binding, context
+        products = context.reply.products
+        self._values = {name: [lookup(product, name) for product in products] for name in binding.fields}
+        # An empty list says that the product has none.
+        self.lacking = [
+            at for at in range(len(products)) if all(values[at] in (None, "", {}) for values in self._values.values())
+        ]
+
+    def gap(self) -> Finding | None:
+        """Why some or all of the products cannot be held to the parameter."""
+        every = list(range(len(self._context.reply.products)))
+        if self._binding.is_loose:
+            return self._finding("link_in_doubt", "undecided", every)
+        if self.lacking == every:
+            return self._finding("no_linked_field", "undecided", every)
+        return self._finding("field_lacking", "undecided", self.lacking) if self.lacking else None
+
+    def findings(self, code: Code, limit: Any, readings: tuple[Reading, ...]) -> Iterator[Finding]:
+        products = self._context.reply.products
+        positions = [at for at in range(len(products)) if at not in self.lacking]
+        by_reading = [{at: self._verdicts(reading, limit, at) for at in positions} for reading in readings]
+        # A city's name cannot be meant for `cityCode` when there is a `cityName`.
+        by_reading = [each for each in by_reading if any(found != UNREADABLE for found in each.values())] or by_reading
+        groups: dict[Code, list[int]] = {}
+        for at in positions:
+            if found := self._code_for([each[at] for each in by_reading], code):
+                groups.setdefault(found, []).append(at)
+        for found, at_fault in groups.items():
+            finding = self._finding(found, "failed" if found == code else "undecided", at_fault)
+            finding.expected = _rule(self._param, readings[0], limit)
+            finding.actual = [self._values[readings[0].field.name][at] for at in at_fault]
+            yield finding
+
+    def _verdicts(self, reading: Reading, limit: Any, at: int) -> Verdicts:
+        value, context = self._values[reading.field.name][at], self._context
+        if value in (None, "", {}):
+            return UNREADABLE
+        held = Quantity(value, reading.field, self._param, context.currencies[at], context.fetched_at)
+        return obeys(held, reading, limit, context.reply.products[at])
+
+    def _code_for(self, by_reading: list[Verdicts], broken: Code) -> Code | None:
+        verdicts = set().union(*by_reading)
+        if len(verdicts) == 1 or None in verdicts:
+            return "field_unreadable" if None in verdicts else None if True in verdicts else broken
+        if len(self._binding.fields) > 1:
+            return "link_in_doubt"
+        is_of_units = self._param.role in ("min", "max", "range") and all(len(each) > 1 for each in by_reading)
+        return "scale_in_doubt" if is_of_units else "meaning_in_doubt"
+
+    def _finding(self, code: Code, outcome: Outcome, at_fault: list[int]) -> Finding:
+        field = " / ".join(self._binding.fields)
+        return Finding(
+            stage="products", code=code, outcome=outcome, field=field, param=self._param.name, products=at_fault
+        )
+
+
+def _rule(param: Param, reading: Reading, limit: Any) -> Rule | None:
+    """What the field must be, in its own unit. None for a switch, whose name says it."""
+    scale = (
+        Decimal(str(param.link.scale)) if "scale" in param.link.model_fields_set else known_scale(param, reading.field)
+    )
+
+    def converted(value: Any) -> float:
+        unit_scale = reading.field.unit.per(value.unit) if value.unit and reading.field.unit else None
+        return float(value.low / (unit_scale or scale or 1))
+
+    if reading.compare in ("min", "max") and (amount := read_amount(limit)):
+        return Rule.model_validate({reading.compare: converted(amount)})
+    if reading.compare == "range" and (ends := read_range(limit)):
+        return Rule(min=ends.low and converted(ends.low), max=ends.high and converted(ends.high))
+    if reading.compare in ("exclude", "all_of"):
+        return Rule.model_validate(
+            {"not_contains" if reading.compare == "exclude" else "contains": list(map(as_text, as_list(limit)))}
+        )
+    return None if param.role == "flag" else Rule(one_of=limit) if isinstance(limit, list) else Rule(equals=limit)

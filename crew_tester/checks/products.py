@@ -95,8 +95,8 @@ def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Observati
 
 def _wanted(context: CheckContext) -> str:
     """The expected product, else the shopper's own words. What the API understood counts only if expected."""
-    rule = context.expected.params.get(context.settings.product_param, Rule())
-    understood = lookup(context.reply.params, context.settings.product_param)
+    rule = context.expected_params.get(context.product_param, Rule())
+    understood = lookup(context.reply.params, context.product_param)
     if rule.one_of:
         return as_text(next((option for option in rule.one_of if equal(option, understood)), rule.one_of[0]))
     stated = " / ".join(map(as_text, rule.equals)) if isinstance(rule.equals, list) else rule.equals

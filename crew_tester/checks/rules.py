@@ -7,11 +7,11 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+from crew_tester.language.dates import read_date
 from crew_tester.models.case import Rule
 from crew_tester.text import fold
 from crew_tester.values import all_among, as_list, as_span, as_text, equal, is_blank
 
-_DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)$")
 _OFFSET = re.compile(r"([+-]?\d+)([dwm])")
 
 
@@ -64,15 +64,7 @@ def _contains(items: list[Any], words: str) -> bool:
 
 
 def as_date(value: Any, fetched_at: datetime) -> date | None:
-    """A day in any year-first spelling, or as Unix seconds or milliseconds."""
-    text = fold(as_text(value))
-    try:
-        if re.fullmatch(r"\d{10}(\d{3})?", text):
-            return datetime.fromtimestamp(int(text[:10]), fetched_at.tzinfo).date()
-        found = _DATE.match(text)
-        return date(*(int(part) for part in found.groups() if part)) if found else None
-    except ValueError:
-        return None
+    return read_date(as_text(value), fetched_at.tzinfo)
 
 
 def day_of(written: str, fetched_at: datetime) -> date:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
-from crew_tester.checks.filters import filters_in
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.text import fold
@@ -13,7 +12,7 @@ from crew_tester.values import as_text, equal, first_text
 def reply_agrees_with_the_snapshot(context: CheckContext) -> Iterator[Observation]:
     if (accepted := context.snapshot) is None:
         return
-    before = filters_in(accepted.params, context.settings)
+    before = context.profile.filters(accepted.params)
     for name in dict.fromkeys([*before, *context.filters]):
         old, new = before.get(name), context.filters.get(name)
         if equal(old, new):

@@ -30,7 +30,7 @@ def judged_turn(
 ) -> TurnResult:
     findings = [_resolved(each, answers) if isinstance(each, Pending) else each for each in observations]
     asked = questions_in(observations)
-    _blame_causes(findings, context.settings.product_param)
+    _blame_causes(findings, context)
     status, stage = _status(findings)
     undecided = [
         UndecidedPair(kind=LABEL_KINDS[question.kind], query=question.expected, title=question.actual)
@@ -86,11 +86,13 @@ def _scored(finding: Finding, answer: Answer) -> Finding:
     return finding
 
 
-def _blame_causes(findings: list[Finding], product_param: str) -> None:
+def _blame_causes(findings: list[Finding], context: CheckContext) -> None:
     """Moves a failure that only follows from an earlier one to the stage of its cause."""
     failed = [finding for finding in findings if finding.outcome == "failed"]
     wrong_intent = any(finding.stage == "intent" for finding in failed)
-    wrong_params = {finding.field for finding in failed if finding.stage == "params"}
+    wrong_params = {
+        context.paths.get(finding.field or "", finding.field) for finding in failed if finding.stage == "params"
+    }
     for finding in failed:
         if wrong_intent and finding.stage in ("params", "products", "hint"):
             finding.stage = "intent"
@@ -99,7 +101,7 @@ def _blame_causes(findings: list[Finding], product_param: str) -> None:
             or (finding.code == "breaks_expected" and finding.param in wrong_params)
             or (
                 finding.code in ("off_topic", "breaks_rule", "field_meaning")
-                and _follows(finding, wrong_params, product_param)
+                and _follows(finding, wrong_params, context.product_param)
             )
         ):
             finding.stage = "params"

@@ -59,7 +59,7 @@ def ask(
 def validate(
     context: Context,
     cases: flags.Cases = None,
-    show: Annotated[bool, Option("--show", help="Print what each expectation was understood to mean.")] = False,
+    show: Annotated[bool, Option("--show", help="Print how the API and each case were understood.")] = False,
     url: flags.Url = None,
     target: flags.Target = None,
     config: flags.Config = None,

@@ -10,6 +10,7 @@ from rich.table import Table
 from crew_tester.cli.console import plain, say
 from crew_tester.models.case import Case
 from crew_tester.models.exchange import Exchange
+from crew_tester.reports.profile import profile_lines
 from crew_tester.reports.reasons import explanation
 from crew_tester.reports.words import Words, percent
 from crew_tester.text import shorten
@@ -69,15 +70,18 @@ def show_draft(case: Case, path: Path, words: Words) -> None:
 
 
 def show_validation(validation: "Validation", words: Words | None) -> None:
-    """With `words`, each case is shown as it was understood."""
+    """With `words`, the API and each case are shown as they were understood."""
     if words:
+        for depth, line in profile_lines(validation.profile, words):
+            say("  " * depth + line, "" if depth else "bold")
+        say()
         for case in validation.cases:
             _show_case(case, words)
     for warning in validation.warnings:
         say(f"warning: {warning}", "yellow")
-    docs = validation.docs
+    docs = validation.profile.docs
     found = f"{len(validation.cases)} cases, {len(docs.sections)} doc sections, {len(docs.parameters)} parameters"
-    say(f"Valid: {found}." + ("" if words else " --show prints how each case was understood."), "green")
+    say(f"Valid: {found}." + ("" if words else " --show prints how the API and each case were understood."), "green")
 
 
 def show_calibration(measurement: "Measurement") -> None:

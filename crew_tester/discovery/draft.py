@@ -3,13 +3,12 @@
 import re
 from typing import Any
 
-from crew_tester.checks.filters import filters_in
 from crew_tester.discovery.shapes import DATE, is_generated
 from crew_tester.language.stance import refusal_in
 from crew_tester.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.models.exchange import Reply
+from crew_tester.profile import Profile
 from crew_tester.settings.connection import ReplySettings
-from crew_tester.settings.schema import CheckSettings
 from crew_tester.text import fold, has_chinese
 from crew_tester.values import as_text, first_text
 
@@ -17,13 +16,11 @@ _FILLER = frozenset({"and", "for", "the", "with", "new", "set", "pack", "pcs"})
 _LONGEST_CHINESE_WORD = 6
 
 
-def draft_expectation(reply: Reply, mapping: ReplySettings, checks: CheckSettings) -> Expectation:
+def draft_expectation(reply: Reply, mapping: ReplySettings, profile: Profile) -> Expectation:
     """What the same question should give again. `mapping` has its preset applied."""
-    params = {
-        name: _rule(value) for name, value in filters_in(reply.params, checks).items() if "${" not in as_text(value)
-    }
+    params = {name: _rule(value) for name, value in profile.filters(reply.params).items() if "${" not in as_text(value)}
     if reply.products:
-        word = _shared_word(reply, mapping) if _needs_name_rule(reply, mapping, checks) else None
+        word = _shared_word(reply, mapping) if _needs_name_rule(reply, mapping, profile) else None
         products = ProductsExpectation(count=Rule(min=1), each={"name": Rule(contains=[word])} if word else {})
         return Expectation(intent="search", params=params, products=products)
     if params:
@@ -32,7 +29,7 @@ def draft_expectation(reply: Reply, mapping: ReplySettings, checks: CheckSetting
     if not (mapping.params or mapping.products):
         # Any reply would pass for chit-chat when the settings cannot see a search.
         return Expectation()
-    return Expectation(intent="blocked" if refusal_in(reply.hint, checks.refusal_phrases) else "chitchat")
+    return Expectation(intent="blocked" if refusal_in(reply.hint, profile.settings.refusal_phrases) else "chitchat")
 
 
 def _rule(value: Any) -> Rule:
@@ -41,9 +38,9 @@ def _rule(value: Any) -> Rule:
     return Rule(absent=False) if changes else Rule(equals=value)
 
 
-def _needs_name_rule(reply: Reply, mapping: ReplySettings, checks: CheckSettings) -> bool:
+def _needs_name_rule(reply: Reply, mapping: ReplySettings, profile: Profile) -> bool:
     """A name rule replaces the judge's check of meaning, so it is drawn only where the local judge cannot read."""
-    wanted = first_text(reply.params, [checks.product_param])
+    wanted = first_text(reply.params, [profile.product_param_among(profile.filters(reply.params))])
     names = [first_text(product, mapping.product_name) for product in reply.products]
     return not wanted or any(has_chinese(wanted) != has_chinese(name) for name in names)
 

@@ -1,13 +1,12 @@
-"""Which events carry the search parameters, which of them names the product, and which bound its price."""
+"""Which events carry the search parameters, and which of them names the product."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from crew_tester.discovery.products import PRICE, Products
+from crew_tester.discovery.products import Products
 from crew_tester.discovery.selectors import Stream
-from crew_tester.discovery.shapes import is_generated, named
+from crew_tester.discovery.shapes import is_generated, named, weighed
 from crew_tester.discovery.slots import KIND, Slot, step
 from crew_tester.language.bounds import IN_NAMES
 from crew_tester.language.numbers import numbers_in
@@ -17,7 +16,6 @@ from crew_tester.values import as_number, as_span, as_text, flatten
 
 _PARAMS = "params?|parameters|filters?|query|slots|args|arguments|criteria|conditions?|intent|parsed|参数|条件"
 _WANTED = "products?|entity|keywords?|kw|query|q|items?|goods|category|term|what|name|商品|关键词|品类"
-_LOWER = "|".join(word for word, side in IN_NAMES.items() if side == "min")
 _BOUND = "|".join([*IN_NAMES, "budget", "预算"])
 _TALLY = "index|seq|count|total|page|size|tokens?|code|status|id|time"
 
@@ -48,7 +46,7 @@ class Clues:
         text = fold(as_text(value))
         if (number := as_number(value)) is not None:
             asked = any(number == said.value for said in numbers_in(self.question))
-            return 0 if named(key, _TALLY) else asked + 0.5 * named(key, _BOUND)
+            return 0 if named(key, _TALLY) else weighed((1, asked), (0.5, named(key, _BOUND)))
         if len(text) < 2 or named(key, KIND) or self.names_with(text):
             return float(len(text) > 1 and bool(self.names_with(text)))
         if text in fold(self.question):
@@ -140,7 +138,6 @@ def check_settings(params: dict[str, Any], clues: Clues) -> dict[str, Any]:
     table = {
         "product_param": _product_param(flat, clues),
         "not_filters": [name for name, value in params.items() if name.startswith("_") or is_generated(value)],
-        "links": dict(_price_links(flat, clues.products)) if clues.products else {},
     }
     return {key: value for key, value in table.items() if value}
 
@@ -158,13 +155,8 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
         )
         in_names = clues.names_with(text) / len(clues.products.names) if clues.products else 0
         echo = fold(text) == fold(clues.question)
-        return (
-            2 * in_names
-            + 1.5 * named(name, _WANTED)
-            + (fold(text) in fold(clues.question + clues.said))
-            - mirrored
-            - 2 * echo
-        )
+        is_said = fold(text) in fold(clues.question + clues.said)
+        return weighed((2, in_names), (1.5, named(name, _WANTED)), (1, is_said), (-1, mirrored), (-2, echo))
 
     worded = [
         name
@@ -173,38 +165,3 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
     ]
     best = max(worded, key=evidence, default=None)
     return best if best and evidence(best) > 0 else None
-
-
-def _price_links(params: dict[str, Any], products: Products) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, value in params.items():
-        limit = as_number(value)
-        if limit is None or not named(name, f"{PRICE}|budget|预算") or named(name, "shipping|freight|运费"):
-            continue
-        side = "min" if named(name, _LOWER) else "max"
-        field = _price_field(products, side, limit)
-        if field is None or (field == "price" and name_parts(name) in (["price", side], [side, "price"])):
-            continue
-        link: dict[str, Any] = {"field": field, "compare": side}
-        if named(field, "cents?|fen") and not named(name, "cents?|fen"):
-            link["scale"] = 0.01
-        yield name, link
-        # Another question will use the other bound.
-        other = "min" if side == "max" else "max"
-        twin = name.replace(side, other).replace(side.title(), other.title())
-        if twin != name and twin not in params:
-            yield twin, link | {"compare": other}
-
-
-def _price_field(products: Products, side: str, limit: Any) -> str | None:
-    """The field that looks like money, else the only one that obeys the bound."""
-    if money := next(filter(products.is_money, products.amounts), None):
-        return money
-    obeying = [
-        path
-        for path in products.amounts
-        if all(
-            span and (span[0] <= limit if side == "max" else span[1] >= limit)
-            for span in map(as_span, products.columns[path])
-        )
-    ]
-    return obeying[0] if len(obeying) == 1 else products.amounts[0] if len(products.amounts) == 1 else None

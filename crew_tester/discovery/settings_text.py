@@ -30,9 +30,8 @@ _COMMENTS = {
     "product_name": "The fields of a product.",
     "product_param": "The parameter that says what the shopper wants. It is compared by meaning.",
     "not_filters": "Parameters that do not narrow the search.",
-    "links": "The product field that each parameter bounds.",
 }
-_TABLES = ("query", "headers", "history", "links")
+_TABLES = ("query", "headers", "history")
 
 
 def settings_text(tables: dict[str, dict[str, Any]]) -> str:

@@ -35,7 +35,6 @@ def _found(question: str, found: Discovery, mapping: ReplySettings, checks: Chec
     yield "product is in", checks.product_param if "product_param" in checks.model_fields_set else ""
     if reply.products:
         yield "products", f"{len(reply.products)}, the first: {first_text(reply.products[0], mapping.product_name)}"
-    yield "price links", ", ".join(f"{name} bounds {link.field}" for name, link in checks.links.items())
     yield "end marker", " or ".join(map(_in_words, mapping.end))
 
 

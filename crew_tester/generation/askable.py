@@ -6,12 +6,10 @@ from typing import Any
 
 from crew_tester.generation.choices import Choice, choice, is_sort_direction, with_sort_field
 from crew_tester.generation.facets import Facet, Unphrasable
-from crew_tester.generation.labels import is_paging, is_sorting
+from crew_tester.generation.labels import is_counted
 from crew_tester.generation.quantities import Quantity, quantity
-from crew_tester.language.units import unit_named
 from crew_tester.models.case import Case, Expectation, Language
-from crew_tester.models.docs import Parameter
-from crew_tester.text import name_parts
+from crew_tester.profile import Param, Profile
 from crew_tester.values import as_list
 
 
@@ -26,26 +24,27 @@ class Askable:
         return [*self.quantities, *self.choices]
 
 
-def filters_of(parameters: dict[str, Parameter], product_param: str | None) -> list[Parameter]:
-    """The parameters other than the product, and than objects that only hold others."""
-    parents = {name.rpartition(".")[0] for name in parameters}
-    return [parameter for name, parameter in parameters.items() if name != product_param and name not in parents]
+def filters_of(profile: Profile) -> list[Param]:
+    """The documented parameters other than the product word."""
+    return [param for param in profile.params.values() if param.doc and param.name != profile.product_param]
 
 
-def read_askable(filters: list[Parameter], lang: Language, existing: Sequence[Case] = ()) -> Askable:
+def read_askable(filters: list[Param], lang: Language, existing: Sequence[Case] = ()) -> Askable:
     askable = Askable()
     for parameter in filters:
         seen = [value for _, expected in fruitful(existing) for value in _values(expected, parameter.name)]
         try:
-            if is_paging(parameter):
-                raise Unphrasable("it is for paging, which shoppers do not ask for in words")
+            if parameter.role in ("paging", "limit", "plumbing"):
+                raise Unphrasable("it shapes the reply, which shoppers do not ask for in words")
+            if "id" in parameter.named and not parameter.codes:
+                raise Unphrasable("it is an internal number, and the docs give no words for its values")
             if _is_quantity(parameter):
                 askable.quantities.append(quantity(parameter, lang, seen))
             else:
                 askable.choices.append(choice(parameter, lang, seen))
         except Unphrasable as reason:
             askable.unphrased[parameter.name] = str(reason)
-    sorts = [found for found in askable.choices if is_sorting(found.parameter)]
+    sorts = [found for found in askable.choices if found.parameter.role == "sort"]
     for order in sorts:
         key = next((found for found in sorts if not is_sort_direction(found.parameter)), None)
         if key and is_sort_direction(order.parameter):
@@ -69,8 +68,8 @@ def _values(expected: Expectation, name: str) -> list[Any]:
     return as_list(value)
 
 
-def _is_quantity(parameter: Parameter) -> bool:
+def _is_quantity(parameter: Param) -> bool:
     """Numbers in a closed set are codes, unless they have a unit."""
-    is_number = parameter.type in ("number", "integer")
-    has_unit = parameter.unit or any(map(unit_named, name_parts(parameter.name)))
-    return is_number and not (parameter.allowed and (parameter.value_labels or not has_unit))
+    is_code = parameter.stated.allowed and (parameter.stated.value_labels or not parameter.unit)
+    is_number = parameter.kind != "date" and is_counted(parameter)
+    return is_number and parameter.role not in ("flag", "sort") and not is_code

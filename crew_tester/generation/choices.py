@@ -7,16 +7,16 @@ from random import Random
 from typing import Any
 
 from crew_tester.generation.facets import Clause, Unphrasable
-from crew_tester.generation.labels import direction_of, is_sorting, label_of, stem_of, words_of
+from crew_tester.generation.labels import label_of, stem_of
 from crew_tester.generation.quantities import with_article
 from crew_tester.language.glossary import in_language
+from crew_tester.language.names import is_word, opens_with, spaced
 from crew_tester.models.case import Language, Rule
-from crew_tester.models.docs import Parameter
-from crew_tester.text import language_of, name_parts
+from crew_tester.profile import Param
+from crew_tester.text import fold, language_of, name_parts
 
 # By the words of the parameter's name and label; the first that fits counts.
 _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
-    (r"\b(?:exclude|excluded|without|not)\b|排除|不要", {"zh": ["不是{word}"], "en": ["but not {word}"]}),
     (
         r"ships? from|发货地",
         {"zh": ["{word}发货", "从{word}发货"], "en": ["shipped from {word}", "shipping from {word}"]},
@@ -34,13 +34,9 @@ _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
     (r"^size$", {"zh": ["尺码是{word}"], "en": ["in size {word}"]}),
     (r"^condition$", {"zh": ["{word}"], "en": ["listed as {word}"]}),
 ]
+_EXCLUDING: dict[Language, list[str]] = {"zh": ["不是{word}"], "en": ["but not {word}"]}
 _GENERAL: dict[Language, list[str]] = {"zh": ["{label}是{word}"], "en": ["with {word} as the {label}"]}
 _CATEGORY = re.compile(r"\b(?:category|categories|department)\b|类目|品类|分类")
-_NO_FILTER = re.compile(
-    r"all|any|none|default|relevance|best match|other|unknown|不限.*|全部|所有|默认.*|综合.*|智能.*|相关.*|其他|无",
-    re.I,
-)
-_YES = re.compile(r"是|yes|true", re.I)
 _ORDER_WORDS = {"asc": "low to high", "desc": "high to low"}
 _AHEAD = re.compile(r"deliver|arriv|ship|pick|check|need|due|到货|送达|发货|入住|交货|配送|取货")
 _NEAR_DAYS: dict[Language, dict[str, str]] = {
@@ -58,30 +54,40 @@ class Option:
 
 @dataclass(frozen=True)
 class Choice:
-    parameter: Parameter
+    parameter: Param
     options: list[Option]
 
     def clause(self, random: Random) -> Clause:
         return random.choice(random.choice(self.options).clauses)
 
     def edges(self, random: Random) -> list[Clause]:
-        return [random.choice(option.clauses) for option in self.options] if self.parameter.allowed else []
+        return [random.choice(option.clauses) for option in self.options] if self.parameter.stated.allowed else []
 
 
-def choice(parameter: Parameter, lang: Language, seen: list[Any]) -> Choice:
+def choice(parameter: Param, lang: Language, seen: list[Any]) -> Choice:
     """`seen` are the values that existing cases expect."""
-    yes = [value for value in parameter.allowed if _YES.fullmatch(parameter.value_labels.get(str(value), str(value)))]
-    if parameter.type == "boolean" or yes:
-        return Choice(parameter, [_switch(parameter, lang, yes[0] if yes else True)])
-    if parameter.type == "date":
+    if parameter.role == "flag":
+        return Choice(parameter, [_switch(parameter, lang, _on_value(parameter))])
+    if parameter.stated.type == "date":
         return Choice(parameter, _days(parameter, lang))
-    values = parameter.allowed or [value for value in [*parameter.examples, *seen] if isinstance(value, str)]
+    values = parameter.stated.allowed or [
+        value for value in [*parameter.stated.examples, *seen] if isinstance(value, str)
+    ]
     if not values:
         raise Unphrasable("the docs list no values for it; add an example")
     words = {value: word for value in values if (word := _word_for(parameter, value, lang))}
     if not words:
         raise Unphrasable("the docs have no words for its values in this language")
     return Choice(parameter, [_option(parameter, lang, value, word) for value, word in words.items()])
+
+
+def _on_value(parameter: Param) -> Any:
+    listed = [value for value in (*parameter.stated.allowed, *parameter.stated.examples) if parameter.is_on(value)]
+    if parameter.kind in ("flag", "number") and not listed:
+        return True if parameter.kind == "flag" else 1
+    if not listed:
+        raise Unphrasable("the docs do not say which value switches it on; add an example")
+    return listed[0]
 
 
 def with_sort_field(order: Choice, field: Choice, lang: Language) -> Choice:
@@ -100,22 +106,28 @@ def with_sort_field(order: Choice, field: Choice, lang: Language) -> Choice:
     return replace(order, options=options)
 
 
-def is_sort_direction(parameter: Parameter) -> bool:
-    return bool(parameter.allowed) and all(re.fullmatch("(?i)(?:a|de)sc(?:ending)?", str(v)) for v in parameter.allowed)
+def is_sort_direction(parameter: Param) -> bool:
+    return bool(parameter.stated.allowed) and all(
+        re.fullmatch("(?i)(?:a|de)sc(?:ending)?", str(v)) for v in parameter.stated.allowed
+    )
 
 
-def _word_for(parameter: Parameter, value: Any, lang: Language) -> str | None:
-    label = re.split(r"[，,;；(（。]|\.$", parameter.value_labels.get(str(value), ""))[0].strip()
+def _word_for(parameter: Param, value: Any, lang: Language) -> str | None:
+    label = re.split(r"[，,;；(（。]|\.$", parameter.stated.value_labels.get(str(value), ""))[0].strip()
     spoken = str(value)
-    if is_sorting(parameter):
+    if parameter.role == "sort":
         parts = name_parts(spoken) + (["desc"] if spoken.startswith("-") else [])
         spoken = " ".join(
             _ORDER_WORDS.get(part, part) if len(parts) > 1 else f"{part}ending" if part in _ORDER_WORDS else part
             for part in parts
         )
-    elif any(re.search(r"_|^[a-z]+[A-Z][a-z]{2}|^[A-Z]{5,}$", str(other)) for other in parameter.allowed):
+    elif any(re.search(r"_|^[a-z]+[A-Z][a-z]{2}|^[A-Z]{5,}$", str(other)) for other in parameter.stated.allowed):
         spoken = " ".join(name_parts(spoken))
-    if _NO_FILTER.fullmatch(label) or _NO_FILTER.fullmatch(spoken):
+    if (
+        is_word("no_filter", spoken)
+        or (opens_with("no_filter", label) if parameter.role == "sort" else parameter.is_unset(value))
+        or fold(label or spoken) in ("other", "unknown", "其他", "无")
+    ):
         return None
     if label and language_of(label) == lang and len(label) <= (10 if lang == "zh" else 24):
         return label if lang == "zh" or not spoken.islower() else label[0].lower() + label[1:]
@@ -126,25 +138,25 @@ def _word_for(parameter: Parameter, value: Any, lang: Language) -> str | None:
     return in_language(spoken, lang) or (spoken if is_name else None)
 
 
-def _option(parameter: Parameter, lang: Language, value: Any, word: str) -> Option:
-    expected = [value] if parameter.type == "array" else value
+def _option(parameter: Param, lang: Language, value: Any, word: str) -> Option:
+    expected = [value] if parameter.stated.type == "array" else value
     rule = Rule(equals=expected)
-    if not parameter.allowed and word != value:
+    if not parameter.stated.allowed and word != value:
         # Only a closed set tells in which language the API answers.
-        rule = Rule(one_of=[expected, [word] if parameter.type == "array" else word])
+        rule = Rule(one_of=[expected, [word] if parameter.stated.type == "array" else word])
     params = {parameter.name: rule}
-    if is_sorting(parameter):
+    if parameter.role == "sort":
         word = re.sub(r"^(?:按照?|sort(?:ed)? by |by )|排序$", "", word)
         return Option(word, [Clause(f"按{word}排序" if lang == "zh" else f"sorted by {word}", params, closes=True)])
     label = label_of(parameter, lang)
-    if _CATEGORY.search(f"{words_of(parameter)} {label}"):
+    if _CATEGORY.search(f"{spaced(parameter.name)} {label}"):
         text = f"{word}类的商品" if lang == "zh" else f"something in the {word} category"
         return Option(word, [Clause(text, params, replaces_product=True)])
     names = [label or "", stem_of(parameter)]
     # The frame, of "frame material".
     part = names[1].rpartition(" ")[0]
     idioms = (wordings for pattern, wordings in _IDIOMS if any(re.search(pattern, name) for name in names))
-    wordings = next(idioms, _GENERAL)
+    wordings = _EXCLUDING if parameter.role == "exclude" else next(idioms, _GENERAL)
     if label is None and any("{label}" in wording for wording in wordings[lang]):
         raise Unphrasable("the docs have no short name for it in this language; start its description with one")
     return Option(
@@ -152,7 +164,7 @@ def _option(parameter: Parameter, lang: Language, value: Any, word: str) -> Opti
     )
 
 
-def _switch(parameter: Parameter, lang: Language, value: Any) -> Option:
+def _switch(parameter: Param, lang: Language, value: Any) -> Option:
     """Only "on" is asked for: a right reply may leave out a switch that is off."""
     label = label_of(parameter, lang) if lang == "zh" else stem_of(parameter)
     if not label:
@@ -166,14 +178,14 @@ def _switch(parameter: Parameter, lang: Language, value: Any) -> Option:
     return Option(word, [Clause(text, {parameter.name: Rule(equals=value)}, closes=text.endswith(" only"))])
 
 
-def _days(parameter: Parameter, lang: Language) -> list[Option]:
+def _days(parameter: Param, lang: Language) -> list[Option]:
     label = label_of(parameter, lang)
     if label is None:
         raise Unphrasable("the docs have no short name for it in this language; start its description with one")
     days = _NEAR_DAYS[lang]
-    if not _AHEAD.search(f"{words_of(parameter)} {label}"):
+    if not _AHEAD.search(f"{spaced(parameter.name)} {label}"):
         days = {_written_day(day, lang): day.isoformat() for day in (date(2024, 3, 15), date(2025, 6, 20))}
-    direction = direction_of(parameter)
+    direction = parameter.side
     if lang == "zh":
         lead = label + {"min": "不早于", "max": "不晚于", None: "是"}[direction]
     else:

@@ -5,7 +5,7 @@ from random import Random
 from typing import Protocol
 
 from crew_tester.models.case import Rule
-from crew_tester.models.docs import Parameter
+from crew_tester.profile import Param
 
 
 class Unphrasable(Exception):
@@ -26,7 +26,7 @@ class Clause:
 
 class Facet(Protocol):
     @property
-    def parameter(self) -> Parameter: ...
+    def parameter(self) -> Param: ...
 
     def clause(self, random: Random) -> Clause:
         """An everyday wish."""

@@ -8,14 +8,13 @@ from random import Random
 from crew_tester.errors import CrewTesterError
 from crew_tester.generation.askable import Askable, filters_of, read_askable
 from crew_tester.generation.facets import Clause, Facet
-from crew_tester.generation.labels import is_paging, is_sorting, may_come_unasked
-from crew_tester.generation.products import Product, find_product_param, products_for
+from crew_tester.generation.labels import may_come_unasked
+from crew_tester.generation.products import Product, products_for
 from crew_tester.generation.quantities import ranges
 from crew_tester.generation.sentences import CHITCHAT, blocked_questions, case_of, holds_word, search_question
 from crew_tester.generation.word_lists import forbidden_words
-from crew_tester.knowledge import ApiDocs
 from crew_tester.models.case import Case, Expectation, Language, ProductsExpectation, Rule
-from crew_tester.models.docs import Parameter
+from crew_tester.profile import Param, Profile
 from crew_tester.text import language_of
 
 MAX_COUNT = 20_000
@@ -29,43 +28,51 @@ class Generated:
     cases: list[Case]
     # Why a documented parameter is in no case.
     unphrased: dict[str, str]
-    # The parameter that names the product; None when the docs have none.
-    product_param: str | None
 
 
 def generate_cases(
-    docs: ApiDocs,
+    profile: Profile,
     *,
     count: int,
     seed: int,
     lang: Language,
-    product_param: str,
     products: Sequence[str],
     existing: Sequence[Case],
     blocked_words: Sequence[str],
 ) -> Generated:
     if not 1 <= count <= MAX_COUNT:
         raise CrewTesterError(f"Cannot write {count} cases. Give a --count from 1 to {MAX_COUNT}.")
+    docs = profile.docs
+    if docs.rival_operations:
+        raise CrewTesterError(
+            f"Several operations in the docs could be the product search: {'; '.join(docs.rival_operations)}. "
+            f'Name one at the top of the settings, as in search_operation = "{docs.rival_operations[0]}".'
+        )
     if not docs.parameters:
         raise CrewTesterError(
             "The API docs define no search parameters. Add a table of their names, types and "
             'descriptions under a heading such as "Search parameters" or "搜索参数". In OpenAPI, name their schema '
             '"SearchParams".'
         )
-    name = find_product_param(docs.parameters, product_param)
+    name = profile.product_param
+    if name is None:
+        raise CrewTesterError(
+            f"Which parameter holds the product that a shopper asks for? The docs have {', '.join(docs.parameters)}. "
+            'Name it with product_param under [checks], or write product_param = "" when there is none.'
+        )
     forbidden = list(blocked_words) or forbidden_words(docs)
-    offered = products_for(docs.parameters.get(name or ""), lang, products, existing)
+    offered = products_for(profile.params.get(name), lang, products, existing)
     offered = [product for product in offered if not any(holds_word(product.word, word) for word in forbidden)]
     if not offered:
         raise CrewTesterError("No product to ask for. Give --products FILE, with one product name a line.")
-    filters = filters_of(docs.parameters, name)
+    filters = filters_of(profile)
     askable = read_askable(filters, lang, existing)
     writer = _Writer(askable, filters, name, offered, lang, Random(seed))
     taken = {turn.question for case in existing for turn in case.turns}
     cases = list(islice(_unique(writer.cases(count, forbidden), taken), count))
     covered = {key for case in cases for key, rule in case.turns[0].expected.params.items() if not rule.absent}
     left_out = {p.name: "no room in so few cases; raise --count" for p in filters if p.name not in covered}
-    return Generated(cases, left_out | askable.unphrased, name)
+    return Generated(cases, left_out | askable.unphrased)
 
 
 def _unique(cases: Iterable[Case], taken: set[str]) -> Iterator[Case]:
@@ -83,8 +90,8 @@ class _Writer:
     def __init__(
         self,
         askable: Askable,
-        filters: list[Parameter],
-        product_param: str | None,
+        filters: list[Param],
+        product_param: str,
         products: list[Product],
         lang: Language,
         random: Random,
@@ -157,7 +164,7 @@ class _Writer:
         params |= {name: rule for clause in clauses for name, rule in clause.params.items()}
         exact = self._knows_every_filter and product is not None and not any(map(may_come_unasked, self._filters))
         if self._knows_every_filter and not exact:
-            unasked = (p for p in self._filters if not (may_come_unasked(p) or is_paging(p) or is_sorting(p)))
+            unasked = (p for p in self._filters if p.is_filter and not may_come_unasked(p))
             params |= {p.name: Rule(absent=True) for p in unasked if p.name not in params}
         expected = Expectation(
             intent="search",

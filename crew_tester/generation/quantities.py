@@ -1,18 +1,21 @@
 """Wishes about a number: a price limit, a least rating, a range."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
 from crew_tester.generation.facets import Clause, Unphrasable
-from crew_tester.generation.labels import direction_of, label_of, stem_of, words_of
+from crew_tester.generation.labels import label_of, stem_of
+from crew_tester.language.amounts import read_range
 from crew_tester.language.bounds import Side
+from crew_tester.language.names import spaced
 from crew_tester.language.numbers import digits, spellings
-from crew_tester.language.units import DOLLAR, PERCENT, YUAN, Unit, unit_named
+from crew_tester.language.units import DOLLAR, PERCENT, Unit, unit_named
 from crew_tester.models.case import Language, Rule
-from crew_tester.models.docs import Parameter
-from crew_tester.text import language_of
+from crew_tester.profile import Param
+from crew_tester.profile.measures import MONEY_SUBJECTS, PLAIN
 
 # Every wording includes its bound. "Under" and "over" are kept for money, where shoppers mean it so.
 _WORDINGS: dict[tuple[Language, str], dict[Side | None, list[str]]] = {
@@ -40,7 +43,6 @@ _IDIOMS = {
     "distance": r"(?:search )?radius|distance",
     "dispatch": r"发货(?:时间|时效|天数|时长)|dispatch(?: time)?",
 }
-_MONEY = re.compile(r"price|budget|cost|\bfee\b|价|金额|预算|运费", re.I)
 _ROUND = [1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 80]
 _ROUND += [100, 120, 150, 200, 300, 400, 500, 800, 1000, 2000, 5000]
 _USUAL = {"money": (50, 500), "share": (10, 50), "time": (2, 15), "calendar": (2, 15)}
@@ -51,7 +53,7 @@ _LARGE_SUMS = [1500, 2000, 15_000, 20_000]
 class Quantity:
     """Its amounts are as the shopper says them: 20 for a share that the API writes as 0.2."""
 
-    parameter: Parameter
+    parameter: Param
     lang: Language
     label: str
     direction: Side | None
@@ -61,14 +63,20 @@ class Quantity:
     amounts: list[float]
 
     def clause(self, random: Random) -> Clause:
+        if self.parameter.role == "range" and (clause := self.up_to(self, random)):
+            return clause
         return self.saying(random.choice(self.amounts), random)
 
     def edges(self, random: Random) -> list[Clause]:
         # A bound of zero, or "at most 100%", asks for nothing, so a right reply may leave it out.
-        ends = [(end / self.scale or 1) for end in (self.parameter.minimum, self.parameter.maximum) if end is not None]
+        ends = [
+            (end / self.scale or 1)
+            for end in (self.parameter.stated.minimum, self.parameter.stated.maximum)
+            if end is not None
+        ]
         if self.unit is PERCENT and self.direction == "max":
             ends = [end for end in ends if end != 100]
-        return [self.saying(end, random) for end in ends if 0 < end <= 10**6 and self._fits(end)]
+        return [self.saying(end, random) for end in ends if 0 < end <= 10**6 and self._fits(end) and self._is_single]
 
     def spelled(self, random: Random) -> list[Clause]:
         """One clause for each other way to write its numbers."""
@@ -76,7 +84,11 @@ class Quantity:
         if self.unit and self.unit.kind == "money" and self.direction == "max":
             amounts += filter(self._fits, random.sample(_LARGE_SUMS, len(_LARGE_SUMS)))
         styles = {style: amount for amount in reversed(amounts) for style in spellings(amount, self.lang)}
-        return [self.saying(n, random, style) for style, n in styles.items() if style != "digits" and not self._is_year]
+        return [
+            self.saying(n, random, style)
+            for style, n in styles.items()
+            if style != "digits" and not self._is_year and self._is_single
+        ]
 
     def saying(self, amount: float, random: Random, style: str = "digits") -> Clause:
         wordings = _WORDINGS[self.lang, "any"][self.direction]
@@ -84,7 +96,7 @@ class Quantity:
             wordings = [_year_wording(self.lang, self.direction)]
         elif self._idiom:
             wordings = wordings[:1] + _WORDINGS.get((self.lang, self._idiom), {}).get(self.direction, [])
-        if self.direction == "min" and amount * self.scale == self.parameter.maximum:
+        if self.direction == "min" and amount * self.scale == self.parameter.stated.maximum:
             wordings = wordings[:1]
         text = random.choice(wordings).format(label=self._noun, n=self._written(amount, style, random))
         return Clause(text, self._expected(amount))
@@ -102,7 +114,18 @@ class Quantity:
             text = f"{label}{start}{random.choice(['到', '到', '-', '至'])}{end}"
         else:
             text = f"{'' if self._idiom == 'price' else f'with {self._noun} '}between {start} and {end}"
+        if upper is self:
+            written = _range_format(self.parameter).format(*(digits(end * self.scale) for end in (low, high)))
+            return Clause(
+                text,
+                {self.parameter.name: Rule(equals=json.loads(written) if self.parameter.kind == "list" else written)},
+            )
         return Clause(text, self._expected(low) | upper._expected(high))
+
+    @property
+    def _is_single(self) -> bool:
+        """How a range leaves an end open is seldom documented, so it is always asked for with both."""
+        return self.parameter.role != "range"
 
     @property
     def _idiom(self) -> str | None:
@@ -138,21 +161,35 @@ class Quantity:
         return f"{number} {self.unit.en[0].removesuffix('s') if amount == 1 else self.unit.en[0]}".strip()
 
 
-def quantity(parameter: Parameter, lang: Language, seen: list[Any]) -> Quantity:
+def quantity(parameter: Param, lang: Language, seen: list[Any]) -> Quantity:
     """`seen` are the values that existing cases expect."""
-    if re.search(r"\b(?:ids?|code|type|status|mode|kind|flag)$", words_of(parameter)):
+    if re.search(r"\b(?:ids?|code|type|status|mode|kind|flag)$", spaced(parameter.name)):
         raise Unphrasable("it is an internal number, and the docs give no words for its values")
     label = label_of(parameter, lang)
     if label is None:
         raise Unphrasable("the docs have no short name for it in this language; start its description with one")
     unit, scale = _unit(parameter, lang)
-    known = [value for value in [*parameter.examples, *seen] if type(value) in (int, float) and 0 < value < 10**12]
-    stated = [round(value / scale, 6) for value in parameter.allowed or known if _is_valid(parameter, value)]
-    nearby = [] if parameter.allowed else _round_amounts(parameter, unit, scale, stated)
+    if parameter.role == "range":
+        _range_format(parameter)
+    known = [
+        value for value in [*parameter.stated.examples, *seen] if type(value) in (int, float) and 0 < value < 10**12
+    ]
+    stated = [round(value / scale, 6) for value in parameter.stated.allowed or known if _is_valid(parameter, value)]
+    nearby = [] if parameter.stated.allowed else _round_amounts(parameter, unit, scale, stated)
     amounts = sorted({*stated, *(n for n in nearby if _is_valid(parameter, round(n * scale, 6)))} - {0})
-    if not amounts:
+    if len(amounts) < (2 if parameter.role == "range" else 1):
         raise Unphrasable("the docs give no usable value for it; add an example")
-    return Quantity(parameter, lang, label, direction_of(parameter), unit, scale, amounts)
+    return Quantity(parameter, lang, label, parameter.side, unit, scale, amounts)
+
+
+def _range_format(parameter: Param) -> str:
+    """An example with its two numbers taken out: "{},{}"."""
+    if parameter.kind == "list":
+        return "[{}, {}]"
+    for example in parameter.range_examples:
+        if (ends := read_range(example)) and ends.low and ends.high:
+            return re.sub(r"\d+(?:\.\d+)?", "{}", example.replace("{", "{{").replace("}", "}}"))
+    raise Unphrasable("the docs do not show how its range is written; add an example")
 
 
 def ranges(quantities: list[Quantity]) -> list[tuple[Quantity, Quantity]]:
@@ -167,10 +204,12 @@ def with_article(noun: str) -> str:
     return noun if uncounted else f"{'an' if re.match('[aeio]|u[mp]|un[^i]', noun, re.I) else 'a'} {noun}"
 
 
-def _is_year(parameter: Parameter) -> bool:
-    values = [value for value in (parameter.minimum, *parameter.examples) if isinstance(value, int | float)]
-    named = re.search(r"\byear\b|年份", f"{words_of(parameter)} {parameter.description.lower()}")
-    spans_years = 1800 <= (parameter.minimum or 0) < (parameter.maximum or 0) <= 2100
+def _is_year(parameter: Param) -> bool:
+    values = [
+        value for value in (parameter.stated.minimum, *parameter.stated.examples) if isinstance(value, int | float)
+    ]
+    named = re.search(r"\byear\b|年份", f"{spaced(parameter.name)} {parameter.description.lower()}")
+    spans_years = 1800 <= (parameter.stated.minimum or 0) < (parameter.stated.maximum or 0) <= 2100
     return spans_years or (bool(named) and all(value > 1000 for value in values))
 
 
@@ -180,39 +219,35 @@ def _year_wording(lang: Language, direction: Side) -> str:
     return "with {label} of {n} or " + ("later" if direction == "min" else "earlier")
 
 
-def _is_valid(parameter: Parameter, value: float) -> bool:
-    low, high = parameter.minimum, parameter.maximum
+def _is_valid(parameter: Param, value: float) -> bool:
+    low, high = parameter.stated.minimum, parameter.stated.maximum
     inside = (low is None or value >= low) and (high is None or value <= high)
-    listed = not parameter.allowed or value in parameter.allowed
-    return inside and listed and (parameter.type != "integer" or value == int(value))
+    listed = not parameter.stated.allowed or value in parameter.stated.allowed
+    return inside and listed and (parameter.stated.type != "integer" or value == int(value))
 
 
-def _unit(parameter: Parameter, lang: Language) -> tuple[Unit | None, float]:
+def _unit(parameter: Param, lang: Language) -> tuple[Unit | None, float]:
     """The unit that a shopper says, and the parameter's value for one of it."""
-    parts, about = words_of(parameter).split(), f"{words_of(parameter)} {parameter.description}"
-    written = parameter.unit or next((part for part in reversed(parts) if unit_named(part)), "")
+    unit = parameter.unit
     if _is_year(parameter):
         return Unit("year", zh=("年",), en=("",)), 1
-    if written.lower() in ("分", "cents") and _MONEY.search(about):
-        named = filter(None, map(unit_named, re.findall(r"[A-Za-z]{3,}", parameter.description)))
-        return next(
-            (unit for unit in named if unit.kind == "money" and unit.size == 1), YUAN if written == "分" else DOLLAR
-        ), 100
-    unit = unit_named(written)
-    unit = unit if unit and unit.zh and unit.en and written != "分" else None
-    values = [value for value in (parameter.maximum, *parameter.examples) if isinstance(value, int | float)]
-    if unit in (None, PERCENT) and values and max(values) <= 1 and parameter.type != "integer":
-        return PERCENT, 0.01
-    if unit or not written:
-        return unit, 1
-    if language_of(written) == "zh" and lang == "en":
-        if written not in "分个条人次页":
-            raise Unphrasable(f'the docs name its unit, "{written}", only in Chinese')
+    if unit is None:
         return None, 1
-    return Unit("other", zh=(written,), en=(written,)), 1
+    if unit.kind == "share":
+        return PERCENT, float(PERCENT.size / unit.size)
+    if unit.kind == "money" and unit.size != 1 and (unit.size < 1 or lang == "en"):
+        whole = unit_named(unit.currency) or DOLLAR
+        return whole, float(1 / unit.size)
+    if unit.kind == PLAIN or (lang == "en" and not unit.en and unit.kind in "个条人次页"):
+        return None, float(1 / unit.size)
+    if not (unit.zh if lang == "zh" else unit.en):
+        if lang == "en":
+            raise Unphrasable(f'the docs name its unit, "{"".join(unit.zh[:1])}", only in Chinese')
+        return replace(unit, zh=unit.en), 1
+    return unit, 1
 
 
-def _round_amounts(parameter: Parameter, unit: Unit | None, scale: float, stated: list[float]) -> list[float]:
+def _round_amounts(parameter: Param, unit: Unit | None, scale: float, stated: list[float]) -> list[float]:
     """Round numbers near the known values, where a search is likely to find something."""
     if _is_year(parameter):
         return [] if stated else [2010, 2015, 2020, 2022]
@@ -223,13 +258,13 @@ def _round_amounts(parameter: Parameter, unit: Unit | None, scale: float, stated
         return [
             n
             for n in _ROUND
-            if (low / wider if direction_of(parameter) == "min" else low)
+            if (low / wider if parameter.side == "min" else low)
             <= n
-            <= high * (wider if direction_of(parameter) == "max" else 1)
+            <= high * (wider if parameter.side == "max" else 1)
         ]
-    floor, ceiling = (parameter.minimum or 0) / scale, (parameter.maximum or 10**9) / scale
+    floor, ceiling = (parameter.stated.minimum or 0) / scale, (parameter.stated.maximum or 10**9) / scale
     inside: list[float] = [n for n in _ROUND if floor < n < ceiling]
     if ceiling <= 10 and inside:
         return inside[-2:]
-    low, high = _USUAL.get("money" if _MONEY.search(words_of(parameter)) else unit.kind if unit else "", (2, 50))
+    low, high = _USUAL.get("money" if parameter.subjects & MONEY_SUBJECTS else unit.kind if unit else "", (2, 50))
     return [n for n in inside if low <= n <= high] or inside[:4] or [floor, ceiling]

@@ -16,6 +16,7 @@ from crew_tester.knowledge import ApiDocs
 from crew_tester.language.numbers import numbers_in
 from crew_tester.models.case import Case, Language, Rule
 from crew_tester.models.docs import Parameter, Section
+from crew_tester.profile import Profile
 from crew_tester.text import language_of
 from crew_tester.values import as_list
 
@@ -43,18 +44,18 @@ class _Lexicon:
 
 def rewrite_cases(
     cases: Sequence[Case],
-    docs: ApiDocs,
+    profile: Profile,
     ask: Callable[[str], str | None],
     search: Callable[[str], list[Section]],
 ) -> Rewritten:
     """The cases in order. A draft stays when its rewrite cannot be checked, fails the check or repeats another."""
-    lexicon = cache(lambda lang: _lexicon(docs, lang))
+    lexicon = cache(lambda lang: _lexicon(profile, lang))
     result = list(cases)
     taken = {case.question for case in cases}
     keep = {
         at: words
         for at, case in enumerate(cases)
-        if (words := _words_to_keep(case, docs, lexicon(language_of(case.question))))
+        if (words := _words_to_keep(case, profile.docs, lexicon(language_of(case.question))))
     }
     positions = list(keep)
     failures = 0
@@ -73,8 +74,9 @@ def rewrite_cases(
     return Rewritten(result, kept=sum(new is old for new, old in zip(result, cases, strict=True)))
 
 
-def _lexicon(docs: ApiDocs, lang: Language) -> _Lexicon:
-    askable = read_askable(filters_of(docs.parameters, None), lang)
+def _lexicon(profile: Profile, lang: Language) -> _Lexicon:
+    docs = profile.docs
+    askable = read_askable(filters_of(profile), lang)
     words = {
         name: [word for value in map(str, p.examples) for word in (value, p.value_labels.get(value, value))]
         for name, p in docs.parameters.items()

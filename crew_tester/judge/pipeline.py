@@ -16,6 +16,7 @@ from crew_tester.models.exchange import Exchange, Fault, Recording, Reply, Shopp
 from crew_tester.models.finding import Code, Finding
 from crew_tester.models.job import Job
 from crew_tester.models.result import Result, TurnResult, worst_turn
+from crew_tester.profile import Profile
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import Settings
 
@@ -37,7 +38,7 @@ class JudgingSetup:
 
     settings: Settings
     mapping: ReplySettings
-    docs: ApiDocs
+    profile: Profile
     judges: Judges
     # The replies that a person accepted, by case id.
     snapshots: Mapping[str, list[Exchange]]
@@ -47,7 +48,7 @@ def judge_job(job: Job, setup: JudgingSetup, look_up: LookUp) -> Result:
     """`look_up` gives the best doc sections for a text."""
     recording = job.recording or Recording(exchanges=[])
     turns = _judge(job, recording, setup, look_up) if recording.exchanges else [_never_asked(job.case, recording)]
-    return conclude(job, turns, _cite(turns, setup.docs, look_up))
+    return conclude(job, turns, _cite(turns, setup.profile.docs, look_up))
 
 
 def _judge(job: Job, recording: Recording, setup: JudgingSetup, look_up: LookUp) -> list[TurnResult]:
@@ -110,10 +111,10 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
             expected=_expected(case, turn, last=turn == len(exchanges) - 1),
             reply=exchange.reply,
             fetched_at=exchange.fetched_at,
-            settings=setup.settings.checks,
+            profile=setup.profile,
             mapping=setup.mapping,
             untyped_text=exchange.untyped_text,
-            documented=setup.docs.parameters,
+            unread=exchange.unread,
             snapshot=snapshot[turn] if snapshot else None,
             with_llm=setup.judges.llm is not None,
         )

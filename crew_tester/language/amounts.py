@@ -44,3 +44,30 @@ def _read_text(text: str, kind: str | None) -> Amount | None:
     first = shared if low_times or shared <= last else first
     units = {unit_named(word, kind) for word in found.group(1, 4, 5, 8) if word} - {None}
     return Amount(first, last, next(iter(units), None)) if first <= last and len(units) < 2 else None
+
+
+class Range(NamedTuple):
+    """An end that is None is open."""
+
+    low: Amount | None
+    high: Amount | None
+
+
+_OPEN_END = r"\*|∞|null|none|"
+_RANGE = re.compile(rf"[\[{{(]? ?([^\[\]{{}}(),:_]*?) ?(?:\.\.|[,:_]|{RANGE_JOINT}) ?([^\[\]{{}}(),:_]*?) ?[\]}})]?")
+
+
+def read_range(value: Any) -> Range | None:
+    """`10,100`, `[20 TO 50]`, `10-100元`, `100~`, `500+`, or a list of the two ends."""
+    if isinstance(value, list):
+        ends = ["" if end is None else str(end) for end in value] if len(value) == 2 else []
+    elif not isinstance(value, str) or len(value) > _LONGEST:
+        return None
+    elif (whole := read_amount(value)) and whole.low < whole.high:
+        return Range(whole._replace(high=whole.low), whole._replace(low=whole.high))
+    else:
+        found = _RANGE.fullmatch(re.sub(r"\+$", "~", fold(value)))
+        ends = list(found.groups()) if found else []
+    amounts = [read_amount(end) for end in ends]
+    readable = all(amount or re.fullmatch(_OPEN_END, end) for amount, end in zip(amounts, ends, strict=True))
+    return Range(*amounts) if readable and any(amounts) else None

@@ -21,6 +21,8 @@ Code = Literal[
     # The products.
     "no_products", "product_count", "breaks_expected", "breaks_reported", "breaks_rule", "field_meaning", "off_topic",
     "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
+    "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "wrong_order", "order_in_doubt", "order_unreadable",
+    "over_limit",
     # The texts.
     "outage", "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked",
     # The case as a whole.

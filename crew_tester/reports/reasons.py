@@ -54,6 +54,8 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         key, bare = (f"text_{part}", [part]) if part in ("contains", "not_contains") else (key, bare)
     if finding.code == "param" and finding.expected and finding.expected.absent:
         key = "param_unwanted"
+    if finding.param and finding.expected is None and f"{key}_switch" in words.table["finding"]:
+        key = f"{key}_switch"
     if finding.outcome == "undecided" and f"{key}_undecided" in words.table["finding"]:
         key = f"{key}_undecided"
     sentence = words(
@@ -63,6 +65,7 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         part=words(f"summary.{finding.field}") if finding.field in _TEXT_PARTS else "",
         intent=words.table["intent"].get(finding.field, ""),
         expected=words.rule(finding.expected) if finding.expected else "",
+        stated=words.stated(finding.expected) if finding.expected else "",
         wanted=words.rule(finding.expected, bare) if finding.expected else "",
         actual=finding.actual if finding.code == "snapshot_products" else words.value(finding.actual),
         count=len(finding.products),

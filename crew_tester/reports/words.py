@@ -78,16 +78,16 @@ class Words:
 
     def expectation(self, expected: Expectation) -> list[str]:
         lines = [self(f"intent.{expected.intent}")] if expected.intent else []
-        lines += [f"{name} {self._stated(rule)}" for name, rule in expected.params.items()]
+        lines += [f"{name} {self.stated(rule)}" for name, rule in expected.params.items()]
         lines += [self("expect.exact")] if expected.exact_params else []
         if products := expected.products:
-            lines += [self("expect.count", rule=self._stated(products.count))] if products.count else []
-            lines += [self("expect.each", field=name, rule=self._stated(rule)) for name, rule in products.each.items()]
+            lines += [self("expect.count", rule=self.stated(products.count))] if products.count else []
+            lines += [self("expect.each", field=name, rule=self.stated(rule)) for name, rule in products.each.items()]
         for part, rule in (("hint", expected.hint), ("thinking", expected.thinking)):
-            lines += [self(f"expect.{part}", rule=self._stated(rule))] if rule else []
+            lines += [self(f"expect.{part}", rule=self.stated(rule))] if rule else []
         return lines + expected.criteria
 
-    def _stated(self, rule: Rule) -> str:
+    def stated(self, rule: Rule) -> str:
         return ("" if rule.equals is None else "= ") + self.rule(rule)
 
     def fault(self, fault: Fault) -> str:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from crew_tester.checks.filters import filters_in
 from crew_tester.models.result import Result, TurnResult
+from crew_tester.profile import Profile
 from crew_tester.runs.attempts import CaseRecord
 from crew_tester.runs.gates import State, measured_gates, worst_state
 from crew_tester.runs.statistics import fisher_test, sign_test
 from crew_tester.runs.summary import Summary
-from crew_tester.settings.schema import CheckSettings
 from crew_tester.text import fold
 from crew_tester.values import equal
 
@@ -51,13 +50,11 @@ class CaseChange:
     differences: list[Difference]
 
 
-def _difference(
-    turn: int, old: TurnResult, new: TurnResult, settings: CheckSettings, same: SameMessage
-) -> Difference | None:
+def _difference(turn: int, old: TurnResult, new: TurnResult, profile: Profile, same: SameMessage) -> Difference | None:
     before, after = old.exchange.reply, new.exchange.reply
     if before is None or after is None or old.exchange.fault or new.exchange.fault:
         return None
-    was, now = filters_in(before.params, settings), filters_in(after.params, settings)
+    was, now = profile.filters(before.params), profile.filters(after.params)
     old_keys, new_keys = (list(dict.fromkeys(p.id or p.name for p in side.products)) for side in (old, new))
     shared = set(old_keys) & set(new_keys)
     return Difference(
@@ -87,7 +84,7 @@ def _shift(before: CaseRecord, after: CaseRecord) -> Shift | None:
 class Comparison:
     def __init__(self, baseline: Summary, current: Summary, same_message: SameMessage) -> None:
         self.baseline, self.current = baseline, current
-        self._same_message = same_message
+        self._same_message, self._profile = same_message, Profile(current.settings.checks)
         earlier = {record.case.id: record for record in baseline.records}
         self.changes = [self._change(earlier.pop(record.case.id, None), record) for record in current.records]
         self.changes += [CaseChange("removed", record, None, []) for record in earlier.values()]
@@ -112,7 +109,7 @@ class Comparison:
 
     def _differences(self, old: Result, new: Result) -> list[Difference]:
         found = (
-            _difference(number, *turns, self.current.settings.checks, self._same_message)
+            _difference(number, *turns, self._profile, self._same_message)
             for number, turns in enumerate(zip(old.turns, new.turns, strict=False))
         )
         return [difference for difference in found if difference and difference.is_any]

@@ -29,10 +29,10 @@ STOCK_SCORES = {
 
 
 class Link(Table):
-    """How a search parameter binds a field of each product. What is not stated follows from the parameter's name."""
+    """How a search parameter binds a field of each product. The profile fills in what is not stated."""
 
     field: str | None = None
-    compare: Literal["max", "min", "agrees", "equals", "off"] | None = None
+    compare: Literal["max", "min", "range", "agrees", "all_of", "equals", "exclude", "flag", "off"] | None = None
     # The product's value times this is in the parameter's unit: 100 when 0.98 means 98.
     scale: float = Field(default=1, gt=0)
     # Values of the parameter that mean "no filter".
@@ -46,7 +46,7 @@ def _short_link(value: Any) -> Any:
 
 
 class CheckSettings(Table):
-    # The parameter that says what the shopper wants.
+    # The parameter that says what the shopper wants. When it is not stated, the profile finds it.
     product_param: str = "productEntity"
     by_meaning: Names = []
     exact_params: bool = False
@@ -55,6 +55,8 @@ class CheckSettings(Table):
     # Parameters that are never filters, beyond paging and sorting.
     not_filters: Names = []
     links: dict[str, Annotated[Link, BeforeValidator(_short_link)]] = {}
+    # The field that each sort code orders by, with "-" before it for the highest first.
+    sorts: dict[str, Annotated[str, Field(pattern=r"^-?[^-]")]] = {}
     product_meaning: bool = True
     match_share: Annotated[Share, Field(gt=0)] = 0.8
     refusal_phrases: Names = REFUSAL_PHRASES
@@ -114,6 +116,8 @@ class Settings(Table):
     # The entry of `[targets]` that was laid over `[request]`.
     target: str | None = None
     knowledge: Path | None = None
+    # Which operation of the docs searches products, when several could.
+    search_operation: str | None = None
     lang: Annotated[Language | None, BeforeValidator(lower)] = None
     concurrency: int = Field(default=4, gt=0, le=256)
     timeout: Seconds = 60

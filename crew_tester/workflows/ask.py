@@ -1,5 +1,6 @@
 """`ask`: one question, and a case drafted from its reply."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from crew_tester.cases import append_cases, case_id
@@ -8,6 +9,7 @@ from crew_tester.models.case import Case, Turn
 from crew_tester.models.exchange import Exchange, Reply
 from crew_tester.settings.project import Project
 from crew_tester.target.mapping import with_preset
+from crew_tester.workflows.inputs import docs_folder, project_profile
 from crew_tester.workflows.targets import clear_to_send, open_client
 from crew_tester.workflows.watcher import Watcher
 
@@ -19,12 +21,13 @@ def ask(project: Project, question: str, watcher: Watcher) -> Exchange:
         return client.ask(question, client.start(case))
 
 
-def drafted_turn(project: Project, question: str, reply: Reply) -> Turn:
-    settings = project.settings
-    return Turn(question=question, expected=draft_expectation(reply, with_preset(settings.reply), settings.checks))
+def drafter(project: Project) -> Callable[[str, Reply], Turn]:
+    """Drafts a turn from a question and its reply."""
+    mapping, profile = with_preset(project.settings.reply), project_profile(project.settings, docs_folder(project, []))
+    return lambda question, reply: Turn(question=question, expected=draft_expectation(reply, mapping, profile))
 
 
 def save_draft(project: Project, question: str, reply: Reply, path: Path) -> Case:
-    case = Case(id=case_id([question]), turns=[drafted_turn(project, question, reply)])
+    case = Case(id=case_id([question]), turns=[drafter(project)(question, reply)])
     append_cases(path, [case])
     return case

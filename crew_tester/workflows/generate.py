@@ -7,13 +7,13 @@ from pathlib import Path
 from crew_tester.cases import case_id, load_cases
 from crew_tester.errors import CrewTesterError
 from crew_tester.generation import generate_cases, read_words, vary_cases
-from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.models.case import Case
+from crew_tester.profile import Profile
 from crew_tester.runs.folder import RunFolder
 from crew_tester.settings.project import Project
 from crew_tester.text import has_chinese
-from crew_tester.workflows.ask import drafted_turn
-from crew_tester.workflows.inputs import CASES, docs_folder
+from crew_tester.workflows.ask import drafter
+from crew_tester.workflows.inputs import CASES, docs_folder, project_profile
 from crew_tester.workflows.judging import connect_llm, refuse_rejected
 
 
@@ -34,14 +34,14 @@ def _existing() -> list[Case]:
 
 
 def from_docs(project: Project, count: int, seed: int, products: Path | None, blocked: Path | None) -> Written:
-    docs, settings = load_docs(docs_folder(project, [])), project.settings
+    profile = project_profile(project.settings, docs_folder(project, []))
+    docs, settings = profile.docs, project.settings
     in_chinese = sum(has_chinese(section.text) for section in docs.sections) > len(docs.sections) / 2
     generated = generate_cases(
-        docs,
+        profile,
         count=count,
         seed=seed,
         lang=settings.lang or ("zh" if in_chinese else "en"),
-        product_param=settings.checks.product_param,
         products=read_words(products) if products else [],
         existing=_existing(),
         blocked_words=read_words(blocked) if blocked else [],
@@ -49,21 +49,17 @@ def from_docs(project: Project, count: int, seed: int, products: Path | None, bl
     written = Written(generated.cases, [f"Could not phrase {name}: {why}" for name, why in generated.unphrased.items()])
     if len(written.cases) < count:
         written.remarks.append(f"The docs allow only {len(written.cases)} different questions. --products gives more.")
-    if generated.product_param not in (None, settings.checks.product_param):
-        written.remarks.append(
-            f'Set product_param = "{generated.product_param}" under [checks]: it names the product here.'
-        )
-    _reword(project, docs, written)
+    _reword(project, profile, written)
     return written
 
 
-def _reword(project: Project, docs: ApiDocs, written: Written) -> None:
+def _reword(project: Project, profile: Profile, written: Written) -> None:
     if (llm := connect_llm(project)) is None:
         return
     from crew_tester.crew.writer import reword
 
     with closing(llm):
-        rewritten = reword(written.cases, docs, llm)
+        rewritten = reword(written.cases, profile, llm)
     refuse_rejected(llm)
     written.cases = rewritten.cases
     spent = llm.budget.spent
@@ -84,12 +80,11 @@ def dialogues(project: Project, run: str) -> Written:
     folder = RunFolder.open(run)
     goals = {case.id: case for case in folder.info.cases if case.goal}
     cases: dict[str, Case] = {}
+    draft = drafter(project)
     for _, result in folder.results():
         exchanges = [turn.exchange for turn in result.turns]
         if (goal := goals.get(result.id)) and all(exchange.reply and not exchange.fault for exchange in exchanges):
-            turns = [
-                drafted_turn(project, exchange.question, exchange.reply) for exchange in exchanges if exchange.reply
-            ]
+            turns = [draft(exchange.question, exchange.reply) for exchange in exchanges if exchange.reply]
             name = case_id([turn.question for turn in turns], goal.agent_type, goal.vars)
             tags = list(dict.fromkeys([*goal.tags, "model-written"]))
             cases[name] = Case(

@@ -19,15 +19,21 @@ from crew_tester.discovery.summary import summary_lines
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
 from crew_tester.judge.local import LocalJudge, Synonyms
+from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.models.case import Case, Turn
 from crew_tester.models.finding import Finding
+from crew_tester.profile import Profile
+from crew_tester.profile.sample import SAMPLE_FILE, Sample
+from crew_tester.reports.profile import param_line
 from crew_tester.reports.words import Words
 from crew_tester.settings.file import SETTINGS_FILE, checked_settings
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.mapping import with_preset
+from crew_tester.workflows.inputs import KNOWLEDGE
 
 _FIRST_CASE = Path("cases", "first.json")
 _SCHEMA = Path("cases", "cases.schema.json")
+_SAMPLE_PRODUCTS = 3
 _IGNORED = (".env", "results/", ".crew_tester/")
 _ADVICE = {
     "login": "Log in again, and copy the request again.",
@@ -63,12 +69,14 @@ def _connect(directory: Path, curl: Path, question: str | None, timeout: float) 
     connector = Connector(read_curl(curl), question)
     secrets = connector.credentials.secrets
     _refuse_existing(directory, [SETTINGS_FILE, _FIRST_CASE])
+    docs = load_docs(directory / KNOWLEDGE if (directory / KNOWLEDGE).exists() else None)
     env = EnvFile(directory / ".env", connector.credentials.variables)
     try:
         found = connector.discover(timeout)
     except BrokenReplyError as broken:
         raise _no_answer(broken, secrets.mask_cut(broken.fault.detail)) from None
-    context = _first_context(connector.question, found)
+    sample = Sample(by="init", params=found.reply.params, products=found.reply.products[:_SAMPLE_PRODUCTS])
+    context = _first_context(connector.question, found, docs, sample)
 
     # The copied command holds the same secrets as .env.
     inside = curl.resolve().is_relative_to(directory.resolve())
@@ -77,12 +85,14 @@ def _connect(directory: Path, curl: Path, question: str | None, timeout: float) 
     if env.missing:
         env.write()
         written.append(f".env ({', '.join(env.missing)})")
-    schema = {} if (directory / _SCHEMA).exists() else {_SCHEMA: _schema()}
-    written += _write(directory, {SETTINGS_FILE: found.settings_text} | schema)
+    kept = {_SCHEMA: _schema(), SAMPLE_FILE: sample.model_dump_json(indent=2) + "\n"}
+    new = {path: text for path, text in kept.items() if not (directory / path).exists()}
+    written += _write(directory, {SETTINGS_FILE: found.settings_text} | new)
     turn = Turn(question=connector.question, expected=context.expected)
     write_cases(directory / _FIRST_CASE, [Case(id=case_id([turn.question]), turns=[turn])])
     lines = [
         *summary_lines(connector.question, found, context.mapping, context.settings),
+        *_filter_lines(context),
         _wrote([*written, _FIRST_CASE.as_posix()]),
         *_outlook(context),
         *(
@@ -99,11 +109,22 @@ def _no_answer(broken: BrokenReplyError, masked_detail: str) -> CrewTesterError:
     return CrewTesterError(f"{why.rstrip('.')}. Nothing was written. {_ADVICE.get(fault.kind, '')}".strip())
 
 
-def _first_context(question: str, found: Discovery) -> CheckContext:
+def _first_context(question: str, found: Discovery, docs: ApiDocs, sample: Sample) -> CheckContext:
     settings = checked_settings(tomllib.loads(found.settings_text), f"{SETTINGS_FILE}: ")
     mapping = with_preset(settings.reply)
-    expected = draft_expectation(found.reply, mapping, settings.checks)
-    return CheckContext([question], expected, found.reply, datetime.now().astimezone(), settings.checks, mapping)
+    profile = Profile(settings.checks, docs, sample, mapping.product_name)
+    expected = draft_expectation(found.reply, mapping, profile)
+    return CheckContext([question], expected, found.reply, datetime.now().astimezone(), profile, mapping)
+
+
+def _filter_lines(context: CheckContext) -> list[str]:
+    filters = [param for param in context.reported if param.is_filter and param.name != context.product_param]
+    lines = [f"  {param.name}: {param_line(param, context.profile, Words('en'))}" for param in filters]
+    return (
+        ["Products are held to these filters, and `validate --show` prints the others:", *lines]
+        if lines and context.reply.products
+        else []
+    )
 
 
 def _outlook(context: CheckContext) -> Iterator[str]:

@@ -7,19 +7,26 @@ from crew_tester.demo import project_dir
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.labels import Labels, read_labels
 from crew_tester.judge.local import LocalJudge, Synonyms, read_synonyms
+from crew_tester.knowledge import load_docs
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.models.case import Case, Language
 from crew_tester.models.exchange import Exchange
+from crew_tester.models.run import Note
+from crew_tester.profile import Profile
+from crew_tester.profile.conflicts import conflicts
+from crew_tester.profile.sample import read_sample
 from crew_tester.runs.folder import INFO_FILE, RunFolder
 from crew_tester.runs.merging import BASELINE
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Project
-from crew_tester.settings.schema import JudgeSettings
+from crew_tester.settings.schema import JudgeSettings, Settings
+from crew_tester.target.mapping import with_preset
 from crew_tester.text import has_chinese
 
 CASES = Path("cases")
 KNOWLEDGE = Path("knowledge")
 _LABELS = ("labels.xlsx", "labels.csv", "labels.jsonl", "labels")
+_MOST_RIVALS = 10
 _SYNONYMS = Path("synonyms.txt")
 
 
@@ -35,6 +42,20 @@ def docs_folder(project: Project, paths: Sequence[Path]) -> Path | None:
     if project.settings.knowledge or KNOWLEDGE.exists():
         return project.settings.knowledge or KNOWLEDGE
     return project_dir() / KNOWLEDGE if uses_demo_project(project, paths) else None
+
+
+def project_profile(settings: Settings, docs: Path | None, embedder: Embedder | None = None) -> Profile:
+    read = load_docs(docs, embedder, settings.search_operation)
+    return Profile(settings.checks, read, read_sample(), with_preset(settings.reply).product_name)
+
+
+def profile_notes(profile: Profile) -> list[Note]:
+    """What a person should know before trusting the profile."""
+    docs = profile.docs
+    notes = [] if docs.sections else [Note(code="no_docs")]
+    if docs.rival_operations:
+        notes.append(Note(code="rival_operations", detail="; ".join(docs.rival_operations[:_MOST_RIVALS])))
+    return [*notes, *conflicts(profile)]
 
 
 def language(project: Project, cases: Sequence[Case]) -> Language:

@@ -9,7 +9,6 @@ from typing import Any
 
 from crew_tester.judge.analysis import write_analysis
 from crew_tester.judge.pipeline import JudgingSetup
-from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.models.case import Case, Language
 from crew_tester.models.exchange import Exchange
@@ -17,6 +16,7 @@ from crew_tester.models.job import Job
 from crew_tester.models.result import Result, Usage
 from crew_tester.models.rewriting import rewritten
 from crew_tester.models.run import Note, RunInfo
+from crew_tester.profile import Profile
 from crew_tester.reports.overview import Overview
 from crew_tester.reports.words import Words
 from crew_tester.runs.folder import RunFolder
@@ -24,7 +24,7 @@ from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Project
 from crew_tester.target.client import SearchClient
 from crew_tester.target.mapping import with_preset
-from crew_tester.workflows.inputs import embedder_for, snapshots
+from crew_tester.workflows.inputs import embedder_for, profile_notes, project_profile, snapshots
 from crew_tester.workflows.judging import Judging, open_judging
 from crew_tester.workflows.watcher import Watcher
 
@@ -41,7 +41,7 @@ def stored_case(project: Project, case: Case) -> Case:
 class Session:
     project: Project
     lang: Language
-    docs: ApiDocs
+    profile: Profile
     judging: Judging
     embedder: Embedder | None
     snapshots: dict[str, list[Exchange]]
@@ -60,7 +60,7 @@ class Session:
                 self.project.options.model_dump(mode="json", exclude_none=True) | options
             ),
             settings=self.project.without_secrets(self.project.settings.model_dump(mode="json", exclude={"targets"})),
-            documented=list(self.docs.parameters),
+            documented=list(self.profile.docs.parameters),
             cases=[stored_case(self.project, case) for case in cases],
         )
 
@@ -71,8 +71,8 @@ class Session:
         from crew_tester.crew.worker import Worker
 
         info, settings = folder.info, self.project.settings
-        setup = JudgingSetup(settings, with_preset(settings.reply), self.docs, self.judging.judges, self.snapshots)
-        knowledge = as_knowledge(self.docs)
+        setup = JudgingSetup(settings, with_preset(settings.reply), self.profile, self.judging.judges, self.snapshots)
+        knowledge = as_knowledge(self.profile.docs)
         # The attempts that an expired login cost are made again.
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
 
@@ -126,9 +126,8 @@ def open_session(
     project: Project, cases: Sequence[Case], docs_folder: Path | None, lang: Language, spent: Usage | None = None
 ) -> Iterator[Session]:
     """Reads all that judging needs, and tries the LLM. Nothing is sent to the search API."""
-    with_preset(project.settings.reply)
     embedder = embedder_for(project.settings.judge)
-    docs, accepted = load_docs(docs_folder, embedder), snapshots(cases)
+    profile, accepted = project_profile(project.settings, docs_folder, embedder), snapshots(cases)
     with open_judging(project, lang, embedder, spent) as judging:
-        notes = [*judging.notes, *([] if docs.sections else [Note(code="no_docs")])]
-        yield Session(project, lang, docs, judging, embedder, accepted, notes)
+        notes = [*judging.notes, *profile_notes(profile)]
+        yield Session(project, lang, profile, judging, embedder, accepted, notes)

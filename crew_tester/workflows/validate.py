@@ -7,22 +7,30 @@ from pathlib import Path
 
 from crew_tester.cases import load_cases
 from crew_tester.errors import CrewTesterError
-from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.models.case import Case
+from crew_tester.profile import Profile
+from crew_tester.reports.words import Words
 from crew_tester.runs.summary import uncovered
 from crew_tester.settings.project import Project
-from crew_tester.settings.schema import CheckSettings
 from crew_tester.target.http import open_http
 from crew_tester.target.mapping import with_preset
 from crew_tester.target.request import RequestTemplate
 from crew_tester.text import did_you_mean, shorten
-from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, local_judge, project_labels
+from crew_tester.workflows.inputs import (
+    case_paths,
+    check_gates,
+    docs_folder,
+    local_judge,
+    profile_notes,
+    project_labels,
+    project_profile,
+)
 
 
 @dataclass(frozen=True)
 class Validation:
     cases: list[Case]
-    docs: ApiDocs
+    profile: Profile
     warnings: list[str]
 
 
@@ -38,14 +46,14 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
             problems.extend(error.problems)
 
     cases: list[Case] = []
-    docs, has_llm = load_docs(None), False
+    profile, has_llm = Profile(project.settings.checks), False
     with noting():
         cases = load_cases(case_paths(project, paths))
         check_gates(project, cases)
     with noting():
-        docs = load_docs(docs_folder(project, paths))
-    with noting():
         with_preset(project.settings.reply)
+    with noting():
+        profile = project_profile(project.settings, docs_folder(project, paths))
     with noting():
         if project.connection:
             RequestTemplate(project.connection).check_cases(cases)
@@ -56,10 +64,8 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
     with noting():
         has_llm = project.llm is not None
     if problems:
-        raise CrewTesterError(*problems)
-    return Validation(
-        cases, docs, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, docs, project.settings.checks)]
-    )
+        raise CrewTesterError(*dict.fromkeys(problems))
+    return Validation(cases, profile, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, profile)])
 
 
 def _named(case: Case) -> str:
@@ -76,10 +82,12 @@ def _case_warnings(cases: Sequence[Case], has_llm: bool) -> Iterator[str]:
             yield f'{_named(case)} needs an LLM to judge "{prose}". Without one it is at best review.'
 
 
-def _doc_warnings(cases: Sequence[Case], docs: ApiDocs, checks: CheckSettings) -> Iterator[str]:
+def _doc_warnings(cases: Sequence[Case], profile: Profile) -> Iterator[str]:
+    docs, checks = profile.docs, profile.settings
     if not docs.sections:
         yield "There are no API docs in knowledge/, so parameters are not checked against them."
         return
+    yield from (Words("en")(f"note.{note.code}", detail=note.detail) for note in profile_notes(profile))
     first_use = {name: case for case in reversed(cases) for expected in case.expectations for name in expected.params}
     for name, case in first_use.items():
         if not docs.mentions(name):

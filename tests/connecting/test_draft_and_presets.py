@@ -3,6 +3,7 @@ import pytest
 from crew_tester.discovery.draft import draft_expectation
 from crew_tester.models.case import Rule
 from crew_tester.models.exchange import Reply
+from crew_tester.profile import Profile
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import CheckSettings
 from crew_tester.settings.secrets import Secrets
@@ -16,7 +17,7 @@ from tests.support.streams import event
 def draft(hint="Here you are", params=None, names=(), **checks):
     products = [{"name": name} for name in names]
     reply = Reply(conversation_id=None, thinking="", hint=hint, params=params or {}, products=products)
-    return draft_expectation(reply, with_preset(ReplySettings()), CheckSettings(**checks))
+    return draft_expectation(reply, with_preset(ReplySettings()), Profile(CheckSettings(**checks)))
 
 
 def test_a_draft_leaves_out_what_was_not_asked_for_and_loosens_what_changes():

@@ -215,7 +215,8 @@ def test_a_chinese_api_with_english_titles(serve, init, run):
     assert '"thermos" in every name' in ended.output
     settings = tomllib.loads(text_of("crew_tester.toml"))
     assert (settings["reply"]["product_name"], settings["reply"]["product_id"]) == ("信息.标题", "货号")
-    assert settings["checks"] == {"product_param": "品名", "links": {"最高价": {"field": "售价", "compare": "max"}}}
+    assert settings["checks"] == {"product_param": "品名"}
+    assert "最高价: an upper bound, 售价 is at most this" in ended.output
     ran = run(None)
     assert (ran.verdict, ran.result["reply"]["hint"], ran.result["reply"]["thinking"]) == (
         PASS,

@@ -10,6 +10,8 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.generation import generate_cases, read_words
 from crew_tester.knowledge import load_docs
 from crew_tester.models.case import Case, Expectation, Rule, Turn
+from crew_tester.profile import Profile
+from crew_tester.settings.schema import CheckSettings
 
 DEMO = Path(__file__).parents[2] / "knowledge"
 WHOLESALE = Path(__file__).parent / "docs" / "wholesale"
@@ -17,8 +19,12 @@ BIKES = Path(__file__).parent / "docs" / "bikes"
 DEFAULTS = {"count": 200, "seed": 0, "lang": "zh", "products": [], "existing": [], "blocked_words": []}
 
 
+def profile_of(folder):
+    return Profile(CheckSettings(), load_docs(folder))
+
+
 def generate(folder, **changes):
-    return generate_cases(load_docs(folder), product_param="productEntity", **DEFAULTS | changes)
+    return generate_cases(profile_of(folder), **DEFAULTS | changes)
 
 
 def asked(case):
@@ -43,7 +49,7 @@ def tagged(generated, tag):
 def test_200_valid_cases_cover_every_parameter(tmp_path, folder, lang, product_param, paging):
     generated = generate(folder, lang=lang)
     documented = {name: p for name, p in load_docs(folder).parameters.items() if p.type != "object"}
-    assert (generated.product_param, set(generated.unphrased)) == (product_param, paging)
+    assert (profile_of(folder).product_param, set(generated.unphrased)) == (product_param, paging)
     assert {name for case in generated.cases for name in asked(case)} == documented.keys() - paging
     assert len({case.question for case in generated.cases}) == len({case.id for case in generated.cases}) == 200
     for name, rule in (entry for case in generated.cases for entry in asked(case).items()):
@@ -61,9 +67,10 @@ def test_a_small_count_still_covers_every_parameter():
 
 def test_the_same_seed_gives_the_same_cases_in_another_process():
     script = (
-        "import sys, pathlib; from crew_tester import generation, knowledge;"
+        "import sys, pathlib; from crew_tester import generation, knowledge, profile;"
+        "from crew_tester.settings.schema import CheckSettings;"
         "docs = knowledge.load_docs(pathlib.Path(sys.argv[1]));"
-        f"print(*(c.id for c in generation.generate_cases(docs, product_param='', **{DEFAULTS}).cases))"
+        f"print(*(c.id for c in generation.generate_cases(profile.Profile(CheckSettings(), docs), **{DEFAULTS}).cases))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script, WHOLESALE], env=environment, text=True)
@@ -93,11 +100,15 @@ def test_the_shopper_says_yuan_and_percent_where_the_api_wants_fen_and_a_fractio
     assert "1%" in by_value["loss_ratio", "0.01"]
 
 
-def test_a_parameter_with_a_default_may_come_unasked():
-    expected = tagged(generate(WHOLESALE), "product")[0].turns[0].expected
+def test_a_filter_with_a_default_may_come_unasked(tmp_path):
+    (doc,) = WHOLESALE.iterdir()
+    (tmp_path / "a.md").write_text(
+        doc.read_text("utf-8").replace("| grade | String | |", "| grade | String | A |"), "utf-8"
+    )
+    expected = tagged(generate(tmp_path), "product")[0].turns[0].expected
     assert not expected.exact_params
     assert expected.params["moq"].absent
-    assert {"rank_mode", "size"}.isdisjoint(expected.params)
+    assert {"grade", "rank_mode", "size"}.isdisjoint(expected.params)
 
 
 def test_blocked_words_come_from_the_list_else_from_the_docs():

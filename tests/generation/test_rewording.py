@@ -9,8 +9,11 @@ from crew_tester.generation import generate_cases, rewrite_cases, vary_cases
 from crew_tester.knowledge import load_docs
 from crew_tester.language.numbers import numbers_in, spellings
 from crew_tester.models.case import Case, Expectation, Rule, Turn
+from crew_tester.profile import Profile
+from crew_tester.settings.schema import CheckSettings
 
 DOCS = load_docs(Path(__file__).parents[2] / "knowledge")
+PROFILE = Profile(CheckSettings(), DOCS)
 
 
 def case(question, **params):
@@ -59,7 +62,7 @@ def test_spellings():
     ],
 )
 def test_a_faithful_rewrite_is_accepted(draft, rewrite):
-    rewritten = rewrite_cases([draft], DOCS, answering(rewrite), DOCS.search)
+    rewritten = rewrite_cases([draft], PROFILE, answering(rewrite), DOCS.search)
     assert (rewritten.kept, rewritten.cases[0].question, rewritten.cases[0].tags) == (0, rewrite, ["model-written"])
     assert rewritten.cases[0].turns[0].expected == draft.turns[0].expected
 
@@ -89,24 +92,24 @@ def test_a_faithful_rewrite_is_accepted(draft, rewrite):
     ],
 )
 def test_an_unfaithful_rewrite_keeps_the_draft(draft, rewrite):
-    rewritten = rewrite_cases([draft], DOCS, answering(rewrite), DOCS.search)
+    rewritten = rewrite_cases([draft], PROFILE, answering(rewrite), DOCS.search)
     assert (rewritten.cases, rewritten.kept) == ([draft], 1)
 
 
 def test_a_duplicate_rewrite_goes():
     twin = case("tent between 50 and 200 yuan", productEntity="tent", minPrice=50, maxPrice=200)
-    rewritten = rewrite_cases([RANGE, twin], DOCS, answering("tents 50-200 yuan", "tents 50-200 yuan"), DOCS.search)
+    rewritten = rewrite_cases([RANGE, twin], PROFILE, answering("tents 50-200 yuan", "tents 50-200 yuan"), DOCS.search)
     assert [found.question for found in rewritten.cases] == ["tents 50-200 yuan", twin.question]
 
 
 def test_a_draft_that_breaks_the_contract_is_not_sent():
     late = case("a tent within 500 days", productEntity="tent", maxDeliveryDays=500)
-    assert rewrite_cases([late], DOCS, pytest.fail, DOCS.search).kept == 1
+    assert rewrite_cases([late], PROFILE, pytest.fail, DOCS.search).kept == 1
 
 
 def drafts(lang):
-    options = {"product_param": "productEntity", "products": [], "existing": [], "blocked_words": []}
-    return generate_cases(DOCS, count=100, seed=0, lang=lang, **options).cases
+    options = {"products": [], "existing": [], "blocked_words": []}
+    return generate_cases(PROFILE, count=100, seed=0, lang=lang, **options).cases
 
 
 @pytest.mark.parametrize(("lang", "greeting"), [("zh", "你好，"), ("en", "hi, ")])
@@ -116,14 +119,14 @@ def test_every_generated_search_can_be_rewritten(lang, greeting):
         assert any(title.endswith("productEntity") for title in request["api_docs"])
         return json.dumps({"rewrites": [{**d, "question": greeting + d["question"]} for d in request["drafts"]]})
 
-    for found in rewrite_cases(drafts(lang), DOCS, greet, DOCS.search).cases:
+    for found in rewrite_cases(drafts(lang), PROFILE, greet, DOCS.search).cases:
         assert ("model-written" in found.tags) == (found.turns[0].expected.intent == "search")
 
 
 @pytest.mark.parametrize("answer", [None, "Sure!", '{"rewrites": 3}', '{"rewrites": [1, {"id": "1", "question": 2}]}'])
 def test_a_model_that_keeps_failing_is_soon_left_alone(answer):
     requests = []
-    assert rewrite_cases(drafts("zh"), DOCS, lambda text: requests.append(text) or answer, DOCS.search).kept == 100
+    assert rewrite_cases(drafts("zh"), PROFILE, lambda text: requests.append(text) or answer, DOCS.search).kept == 100
     assert len(requests) == 3
 
 

@@ -1,0 +1,58 @@
+"""Holds replies to their own parameters, with the docs and no settings, and compares with the true verdicts.
+
+python -m benchmarks.filters [-v] FOLDER...
+
+A folder has `knowledge/`, and a `replies.json` that lists objects with id, params, products, verdict and why.
+"""
+
+import argparse
+import json
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+
+from crew_tester.checks import contract, links, order
+from crew_tester.checks.context import CheckContext
+from crew_tester.knowledge import load_docs
+from crew_tester.models.case import Expectation
+from crew_tester.models.exchange import Reply
+from crew_tester.profile import Profile
+from crew_tester.settings.connection import ReplySettings
+from crew_tester.settings.schema import CheckSettings
+
+CHECKS = (
+    contract.params_obey_the_docs,
+    links.products_obey_the_params,
+    order.products_are_in_order,
+    order.products_are_within_the_limit,
+)
+KINDS = ("right", "review", "unchecked", "false pass", "false fail")
+
+
+def score(folder: Path, verbose: bool) -> Counter[str]:
+    """ "Unchecked" is a true failure that passes, in a row which says that some filter could not be checked."""
+    profile = Profile(CheckSettings(), load_docs(folder / "knowledge"))
+    counts: Counter[str] = Counter()
+    for row in json.loads((folder / "replies.json").read_bytes()):
+        reply = Reply(conversation_id=None, thinking="", hint="", params=row["params"], products=row["products"])
+        context = CheckContext([""], Expectation(), reply, datetime.now().astimezone(), profile, ReplySettings())
+        findings = [finding for check in CHECKS for finding in check(context)]
+        outcomes = {finding.outcome for finding in findings}
+        got = "fail" if "failed" in outcomes else "review" if "undecided" in outcomes else "pass"
+        kind = "right" if got == row["verdict"] else got if got == "review" else f"false {got}"
+        if kind == "false pass" and any(finding.code == "not_checkable" for finding in findings):
+            kind = "unchecked"
+        counts[kind] += 1
+        if verbose and kind != "right":
+            print(f"  {row['id']} {kind}: {row['why']}", [(f.code, f.param or f.field) for f in findings])
+    return counts
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("-v", action="store_true", help="name each reply that is not right")
+    options = parser.parse_args()
+    scores = {folder.name: score(folder, options.v) for folder in options.folders}
+    for name, counts in (scores | {"all": sum(scores.values(), Counter())}).items():
+        print(f"{name}: {', '.join(f'{kind} {counts[kind]}' for kind in KINDS)} of {counts.total()}")

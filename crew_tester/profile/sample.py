@@ -1,0 +1,28 @@
+"""`learned/sample.json`: the parameters and a product of one reply, which show the names that the docs leave out."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import read_text
+from crew_tester.formats.json_text import JsonError, parse_value
+
+SAMPLE_FILE = Path("learned", "sample.json")
+
+
+class Sample(BaseModel):
+    by: str = "person"
+    params: dict[str, Any] = {}
+    products: list[dict[str, Any]] = []
+
+
+def read_sample() -> Sample:
+    if not SAMPLE_FILE.exists():
+        return Sample()
+    try:
+        return Sample.model_validate(parse_value(read_text(SAMPLE_FILE)))
+    except (JsonError, ValidationError) as error:
+        fix = 'Write {"params": {...}, "products": [{...}]}, or remove the file.'
+        raise CrewTesterError(f"{SAMPLE_FILE}: not a sample reply. {fix}") from error
