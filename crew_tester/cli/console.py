@@ -1,6 +1,9 @@
 """Printing. Text from users and servers is never read as markup or as terminal codes."""
 
+import os
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -22,7 +25,13 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def say(text: str = "", style: str = "", stderr: bool = False) -> None:
-    Console(stderr=stderr, soft_wrap=True).print(plain(text, style))
+    stream = sys.stderr if stderr else sys.stdout
+    try:
+        Console(stderr=stderr, soft_wrap=True).print(plain(text, style))
+    except OSError:
+        # Output that goes to a file on a full disk is dropped, also what Python would flush on its way out.
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def complain(problems: Sequence[str]) -> None:
@@ -35,7 +44,6 @@ def complain(problems: Sequence[str]) -> None:
 def show_run(published: "PublishedRun", announced: bool = False) -> None:
     """`announced` says that the target was named when the run began."""
     from crew_tester.reports.rows import row_of
-    from crew_tester.reports.writing import HTML_FILE, VERDICTS_FILE
 
     overview, words, summary = published.overview, published.overview.words, published.overview.summary
     if overview.banner and not announced:
@@ -56,8 +64,8 @@ def show_run(published: "PublishedRun", announced: bool = False) -> None:
         say(words.labelled(label, text))
     for cause in overview.causes[:_FIRST_FAILURES]:
         say(f"- {cause}")
-    for name in (VERDICTS_FILE, HTML_FILE):
-        say(words.labelled(words("summary.report"), str(summary.folder.path / name)))
+    for path in published.main_reports:
+        say(words.labelled(words("summary.report"), str(path)))
     show_comparisons(published)
     complain(published.problems)
 

@@ -9,9 +9,9 @@ from crew_tester.reports.rows import DASH, case_question, row_of, status_of
 from crew_tester.reports.words import Words
 from crew_tester.runs.attempts import CaseRecord
 from crew_tester.runs.comparison import SIGNIFICANCE, CaseChange, Comparison, Difference, Shift
-from crew_tester.runs.summary import Summary, by_cause
+from crew_tester.runs.summary import Summary
 
-_LISTED: tuple[Shift, ...] = ("regressed", "drifted", "unsettled", "fixed", "new", "removed", "changed")
+_LISTED: tuple[Shift, ...] = ("regressed", "drifted", "unsettled", "unconfirmed", "fixed", "new", "removed", "changed")
 _MOST_UNHARMED_ROWS = 100
 # Below this a change in one reply's time is not worth a line.
 _NOTABLE_SECONDS = 0.5
@@ -30,14 +30,13 @@ def comparison_lines(comparison: Comparison, words: Words) -> list[str]:
     ]
     worse, better = comparison.worse_and_better
     noise = "beyond_noise" if comparison.p_value < SIGNIFICANCE else "within_noise"
-    regressed = [change.after for change in comparison.having("regressed") if change.after]
     lines = [words.labelled(words(f"compare.{comparison.state}"), words.joined(counts))]
     if worse or better:
         lines.append(words(f"compare.{noise}", worse=worse, better=better, p=f"{comparison.p_value:.2g}"))
     if open_cases := comparison.without_verdict:
         example = words.value(case_question(open_cases[0].case))
         lines.append(words("compare.without_verdict", count=len(open_cases), example=example))
-    return lines + [cause_line(cause, cases, words) for cause, cases in by_cause(regressed)]
+    return lines + [cause_line(cause, cases, words) for cause, cases in comparison.regressions]
 
 
 def comparison_markdown(comparisons: Sequence[Comparison], words: Words) -> Iterator[str]:
@@ -89,7 +88,11 @@ def _changes_table(comparison: Comparison, shift: Shift, words: Words) -> Iterat
         lines = [
             line for difference in change.differences for line in _difference(difference, len(case.turns) > 1, words)
         ]
-        if change.after and shift in ("regressed", "unsettled", "new") and change.after.standing != "pass":
+        if (
+            change.after
+            and shift in ("regressed", "unsettled", "unconfirmed", "new")
+            and change.after.standing != "pass"
+        ):
             lines = row_of(change.after, comparison.current, words).reasons + lines
         statuses = [_status(record, words) for record in (change.before, change.after)]
         yield table_row([[case_question(case), case.id], *statuses, lines + _slowdown(change, words) or DASH])

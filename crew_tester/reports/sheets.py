@@ -1,7 +1,9 @@
 """The spreadsheets: the results, and the undecided pairs for a person to mark."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +55,12 @@ class _Sheet:
 
 
 def write_results(path: Path, overview: Overview, rows: Sequence[Row]) -> None:
-    words, book = overview.words, Workbook(write_only=True)
+    with _workbook(path) as book:
+        _add_results(book, overview, rows)
+
+
+def _add_results(book: Workbook, overview: Overview, rows: Sequence[Row]) -> None:
+    words = overview.words
     results = _Sheet(book, words("sheet.results"), (44, 40, 14, 16, 14, 80), header_row=1)
     results.sheet.auto_filter.ref = f"A1:F{len(rows) + 1}"
     results.add(words.table["columns"], "header")
@@ -68,15 +75,17 @@ def write_results(path: Path, overview: Overview, rows: Sequence[Row]) -> None:
         summary.add([words(f"summary.{heading}")], "header")
         for line in lines:
             summary.add([line])
-    _save(book, path)
 
 
 def write_undecided(path: Path, overview: Overview) -> None:
     """A sheet that a person has begun to mark is left as it is."""
+    if overview.summary.undecided and not _has_marks(path):
+        with _workbook(path) as book:
+            _add_undecided(book, overview)
+
+
+def _add_undecided(book: Workbook, overview: Overview) -> None:
     words, pairs = overview.words, overview.summary.undecided
-    if not pairs or _has_marks(path):
-        return
-    book = Workbook(write_only=True)
     sheet = _Sheet(book, words("sheet.undecided"), (12, 36, 80, 14, 24), header_row=2)
     choices = DataValidation(type="list", formula1=f'"{words("sheet.choices")}"', allow_blank=True)
     choices.add(f"D3:D{len(pairs) + 2}")
@@ -85,7 +94,6 @@ def write_undecided(path: Path, overview: Overview) -> None:
     sheet.add(words.table["sheet"]["columns"], "header")
     for pair, case_id in pairs.items():
         sheet.add([pair.kind, pair.query, pair.title, "", case_id])
-    _save(book, path)
 
 
 def _has_marks(path: Path) -> bool:
@@ -95,6 +103,25 @@ def _has_marks(path: Path) -> bool:
     return any(row[_LABEL_COLUMN:] and row[_LABEL_COLUMN] is not None for row in rows)
 
 
-def _save(book: Workbook, path: Path) -> None:
+@contextmanager
+def _workbook(path: Path) -> Iterator[Workbook]:
+    """Saved on leaving. What openpyxl leaves open on a full disk would print a traceback when it is collected."""
+    book, packed = Workbook(write_only=True), BytesIO()
+    try:
+        yield book
+        for sheet in book.worksheets:
+            sheet.close()
+        book.save(packed)
+    except OSError:
+        for sheet in book.worksheets:
+            _abandon(sheet)
+        raise
     with replacing(path) as scratch:
-        book.save(scratch)
+        scratch.write_bytes(packed.getvalue())
+
+
+def _abandon(sheet: Any) -> None:
+    """Closes the scratch file of a sheet. Its own `close` would stop at the first write that fails."""
+    for stream in filter(None, [sheet._rows, sheet._writer]):
+        with suppress(Exception):
+            stream.close()

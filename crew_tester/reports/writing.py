@@ -34,17 +34,17 @@ REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
 }
 
 
-def write_reports(overview: Overview) -> list[str]:
-    """Returns what could not be written. A file that is open in Excel costs no other report."""
+def write_reports(overview: Overview) -> dict[str, str]:
+    """Returns why each file that could not be written was not. A file that is open in Excel costs no other report."""
     summary = overview.summary
     rows = [row_of(record, summary, overview.words) for record in summary.records]
-    problems = []
+    problems = {}
     for name, write in REPORTS.items():
         path = summary.folder.path / name
         try:
             write(path, overview, rows)
         except OSError as error:
-            problems.append(f"{path}: not written ({error.strerror}). Close it or free some space, then run report.")
+            problems[name] = f"{path}: not written ({error.strerror}). Close it or free some space, then run report."
     return problems
 
 

@@ -1,5 +1,6 @@
 """What a summary needs of each result, small enough to hold for a whole run."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -29,6 +30,16 @@ class Cause(NamedTuple):
     field: str = ""
 
 
+class Failure(NamedTuple):
+    """One thing that a reply got wrong, whichever products showed it and whatever stage got the blame."""
+
+    turn: int
+    code: str
+    field: str
+    # Tells one criterion, or one rule for a text, from another.
+    rule: str
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
     offset: int
@@ -36,6 +47,7 @@ class Attempt:
     status: Status
     standing: Standing
     cause: Cause | None
+    failures: dict[Failure, Cause]
     timings: list[Timing]
     # Whether each expected parameter was right.
     params: list[tuple[str, bool]]
@@ -61,13 +73,27 @@ def cause_of(result: Result, issue: KnownIssue | None) -> Cause | None:
     for finding in sorted(
         deciding_findings(turn), key=lambda finding: issue is not None and finding.stage == issue.stage
     ):
-        if finding.code in ("breaks_rule", "field_meaning") and finding.field == "name":
-            return Cause(finding.stage, "off_topic")
-        if finding.outcome == "undecided" and finding.answers:
-            return Cause(finding.stage, "llm_silent" if finding.stage == "judge" else f"unsure_{finding.stage}")
-        field = "" if finding.stage == "intent" else finding.param or finding.field or ""
-        return Cause(finding.stage, _SAME_CAUSE.get(finding.code, finding.code), field)
+        return _cause(finding)
     return None
+
+
+def _cause(finding: Finding) -> Cause:
+    if finding.code in ("breaks_rule", "field_meaning") and finding.field == "name":
+        return Cause(finding.stage, "off_topic")
+    if finding.outcome == "undecided" and finding.answers:
+        return Cause(finding.stage, "llm_silent" if finding.stage == "judge" else f"unsure_{finding.stage}")
+    field = "" if finding.stage == "intent" else finding.param or finding.field or ""
+    return Cause(finding.stage, _SAME_CAUSE.get(finding.code, finding.code), field)
+
+
+def _failures(result: Result) -> Iterator[tuple[Failure, Cause]]:
+    for number, turn in enumerate(result.turns):
+        for finding in turn.findings:
+            if finding.outcome == "failed":
+                code, field = _SAME_CAUSE.get(finding.code, finding.code), finding.param or finding.field or ""
+                is_on_words = finding.code in ("text", "criterion")
+                rule = finding.expected.model_dump_json() if finding.expected and is_on_words else ""
+                yield Failure(number, code, field, rule), _cause(finding)
 
 
 def ranking(turn: TurnResult, k: int) -> tuple[float, float] | None:
@@ -86,6 +112,7 @@ def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Att
         status=result.status,
         standing=result.known or result.status,
         cause=cause_of(result, issue),
+        failures=dict(_failures(result)),
         timings=[turn.exchange.timing for turn in result.turns if not turn.exchange.fault],
         params=[
             (name, any(f.field == name and f.code in PARAM_CODES and f.outcome == "held" for f in turn.findings))
@@ -121,6 +148,10 @@ class CaseRecord:
     @cached_property
     def standing(self) -> Standing:
         return next(standing for standing in STANDINGS if self.count(standing))
+
+    @cached_property
+    def failures(self) -> dict[Failure, Cause]:
+        return {failure: cause for attempt in self.attempts for failure, cause in attempt.failures.items()}
 
     @cached_property
     def is_flaky(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from crew_tester.checks.filters import filters_in
 from crew_tester.models.result import Result, TurnResult
-from crew_tester.runs.attempts import CaseRecord
+from crew_tester.runs.attempts import CaseRecord, Cause
 from crew_tester.runs.gates import State, measured_gates, worst_state
 from crew_tester.runs.statistics import fisher_test, sign_test
 from crew_tester.runs.summary import Summary
@@ -16,7 +16,8 @@ from crew_tester.text import fold
 from crew_tester.values import equal
 
 # "drifted": a case with no expectation whose reply changed. "unsettled": it passed, and now has no verdict.
-Shift = Literal["regressed", "drifted", "unsettled", "fixed", "new", "removed", "changed", "same"]
+# "unconfirmed": it failed, and now has no verdict.
+Shift = Literal["regressed", "drifted", "unsettled", "unconfirmed", "fixed", "new", "removed", "changed", "same"]
 # Whether two hints say the same; None when that cannot be told.
 SameMessage = Callable[[str, str], bool | None]
 SIGNIFICANCE = 0.05
@@ -50,6 +51,18 @@ class CaseChange:
     after: CaseRecord | None
     differences: list[Difference]
 
+    @property
+    def cause(self) -> Cause | None:
+        """What went wrong that did not before, if anything; else why the case does not pass."""
+        if not (self.after and self.after.worst):
+            return None
+        new = _new_causes(self.before, self.after) if self.before else []
+        return new[0] if new and self.after.worst.cause not in new else self.after.worst.cause
+
+
+def _new_causes(before: CaseRecord, after: CaseRecord) -> list[Cause]:
+    return [cause for failure, cause in after.failures.items() if failure not in before.failures]
+
 
 def _difference(
     turn: int, old: TurnResult, new: TurnResult, settings: CheckSettings, same: SameMessage
@@ -75,13 +88,26 @@ def _shift(before: CaseRecord, after: CaseRecord) -> Shift | None:
     """A case that was flaky before has regressed when it no longer passes at all, or fails more beyond noise."""
     failures = [(record.count("fail"), record.planned) for record in (before, after)]
     worse = not before.count("fail") or (before.passes and not after.passes) or fisher_test(*failures) < SIGNIFICANCE
-    if after.count("fail") and worse:
+    fails_in_a_new_way = before.count("fail", "known") and after.count("fail", "known") and _new_causes(before, after)
+    if (after.count("fail") and worse) or fails_in_a_new_way:
         return "regressed"
     if before.passes == before.planned and after.count("error", "review", "not_run"):
         return "unsettled"
     if before.count("fail", "known") and after.passes == after.planned:
         return "fixed"
+    if before.count("fail", "known") and not after.count("fail", "known"):
+        return "unconfirmed"
     return None
+
+
+def _step(before: CaseRecord, after: CaseRecord) -> int:
+    """1 when a case fails more often, and -1 when less often even if each `review` is a failure."""
+    if before.count("error", "not_run") or after.count("error", "not_run"):
+        return 0
+    failed = before.count("fail", "known") / before.planned
+    if after.count("fail", "known") / after.planned > failed:
+        return 1
+    return -1 if after.count("fail", "known", "review") / after.planned < failed else 0
 
 
 class Comparison:
@@ -123,12 +149,17 @@ class Comparison:
     @cached_property
     def worse_and_better(self) -> tuple[int, int]:
         """How many cases fail more often, and less often. One without a whole reply in both runs says nothing."""
-        steps = [
-            after.count("fail", "known") * before.planned - before.count("fail", "known") * after.planned
-            for before, after in ((change.before, change.after) for change in self.changes)
-            if before and after and not before.count("error", "not_run") and not after.count("error", "not_run")
-        ]
-        return sum(step > 0 for step in steps), sum(step < 0 for step in steps)
+        steps = [_step(change.before, change.after) for change in self.changes if change.before and change.after]
+        return steps.count(1), steps.count(-1)
+
+    @property
+    def regressions(self) -> list[tuple[Cause, list[CaseRecord]]]:
+        """By cause, the commonest first."""
+        causes: dict[Cause, list[CaseRecord]] = {}
+        for change in self.having("regressed"):
+            if change.after and change.cause:
+                causes.setdefault(change.cause, []).append(change.after)
+        return sorted(causes.items(), key=lambda entry: -len(entry[1]))
 
     @cached_property
     def without_verdict(self) -> list[CaseRecord]:

@@ -52,14 +52,23 @@ class RunFolder:
                 path.mkdir(parents=True, exist_ok=True)
                 with suppress(FileExistsError):
                     (path / RESULTS_FILE).touch(exist_ok=False)
-                    folder = cls(path, info)
-                    folder.save_info()
-                    return folder
+                    return cls._begun(path, info)
             except OSError as error:
                 raise CrewTesterError(
                     f"{path}: cannot be written ({error.strerror}). Name another with --out."
                 ) from error
         raise _used(out)
+
+    @classmethod
+    def _begun(cls, path: Path, info: RunInfo) -> "RunFolder":
+        folder = cls(path, info)
+        try:
+            folder.save_info()
+        except OSError:
+            # Left there, it would pass for a run.
+            (path / RESULTS_FILE).unlink()
+            raise
+        return folder
 
     @classmethod
     def open(cls, run: str | Path) -> "RunFolder":
@@ -79,12 +88,21 @@ class RunFolder:
             raise CrewTesterError(f"{path / INFO_FILE} is damaged. Restore it from a copy.") from error
 
     @classmethod
-    def open_baseline(cls, run: str) -> "RunFolder":
-        """Here "latest" is the whole run with the newest replies: not one cut short, nor old replies judged again."""
-        whole = [(path, head) for path, head in _heads(RESULTS) if head.is_whole] if run == "latest" else []
-        return cls.open(
-            max(whole, key=lambda found: (found[1].recorded or found[1].started, found[1].started))[0] if whole else run
+    def open_baseline(cls, run: str, target: str, shard: tuple[int, int] | None) -> "RunFolder":
+        """Here "latest" is this target's run with the newest replies, and a whole one before any that was cut short."""
+        if run != "latest":
+            return cls.open(run)
+        runs = [(path, head) for path, head in _heads(RESULTS) if head.target == target]
+        # Another shard has none of these cases.
+        runs = [(path, head) for path, head in runs if head.shard in (shard, None)] or runs
+        if not runs:
+            raise CrewTesterError(
+                f'There is no run under {RESULTS}/ of {target}, so none is "latest". Name a run folder.'
+            )
+        path, _ = max(
+            runs, key=lambda found: (found[1].is_whole, found[1].recorded or found[1].started, found[1].started)
         )
+        return cls.open(path)
 
     def save_info(self) -> None:
         # Only the cases are tidied of defaults: a run may have thousands.
@@ -119,12 +137,16 @@ class RunFolder:
             lock.acquire()
         except Timeout:
             raise CrewTesterError(f"{self.path} is being written by another run. Wait for it to end.") from None
+        except OSError as error:
+            raise not_written(self.path, error) from error
         try:
             if forget:
                 with replacing(self.path / RESULTS_FILE) as scratch, scratch.open("wb") as kept:
                     kept.writelines(_line(result) for _, result in self.results() if not forget(result))
             with (self.path / RESULTS_FILE).open("r+b", buffering=0) as file:
                 yield Journal(file, {(result.id, result.attempt): offset for offset, result in self.results()})
+        except OSError as error:
+            raise not_written(self.path, error) from error
         finally:
             lock.release()
             with suppress(OSError):
@@ -174,6 +196,10 @@ def refuse_used(out: Path | None) -> None:
     """Says early what `create` would say later."""
     if out and (out / RESULTS_FILE).exists():
         raise _used(out)
+
+
+def not_written(path: Path, error: OSError) -> CrewTesterError:
+    return CrewTesterError(f"{path}: cannot be written ({error.strerror}). Free some space, then try again.")
 
 
 def _used(out: Path | None) -> CrewTesterError:

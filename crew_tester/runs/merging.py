@@ -9,8 +9,8 @@ from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.models.result import Usage
-from crew_tester.models.run import Note
-from crew_tester.runs.folder import INFO_FILE, RESULTS_FILE, RunFolder
+from crew_tester.models.run import Note, RunInfo
+from crew_tester.runs.folder import INFO_FILE, RESULTS_FILE, RunFolder, not_written
 from crew_tester.runs.summary import Summary
 
 BASELINE = Path("baseline")
@@ -73,12 +73,19 @@ def accept_run(run: RunFolder, ids: Collection[str]) -> tuple[int, int]:
     info = run.info.model_copy(
         update={"cases": [*kept.values(), *taken.values()], "shard": None, "stopped": None, "analysis": None}
     )
+    try:
+        _replace_baseline(info, [*([(old, kept)] if old else []), (run, taken)])
+    except OSError as error:
+        raise not_written(BASELINE, error) from error
+    return len(taken), len(records) - len(taken)
+
+
+def _replace_baseline(info: RunInfo, sources: Sequence[tuple[RunFolder, Collection[str]]]) -> None:
     with tempfile.TemporaryDirectory(dir=".", prefix=".baseline") as scratch:
         fresh = RunFolder.create(Path(scratch), info)
-        _copy_results(fresh, [*([(old, kept)] if old else []), (run, taken)])
+        _copy_results(fresh, sources)
         info.totals = Summary(fresh).totals
         fresh.save_info()
         BASELINE.mkdir(exist_ok=True)
         for name in (RESULTS_FILE, INFO_FILE):
             shutil.move(fresh.path / name, BASELINE / name)
-    return len(taken), len(records) - len(taken)

@@ -8,7 +8,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.models.case import Language
 from crew_tester.reports.overview import Overview
 from crew_tester.reports.words import Words
-from crew_tester.reports.writing import write_comparison, write_reports
+from crew_tester.reports.writing import HTML_FILE, VERDICTS_FILE, write_comparison, write_reports
 from crew_tester.runs.comparison import Comparison
 from crew_tester.runs.folder import RunFolder
 from crew_tester.runs.gates import EXIT_CODES, worst_state
@@ -25,6 +25,13 @@ class PublishedRun:
     comparison_file: Path | None = None
     # Files that could not be written.
     problems: list[str] = field(default_factory=list)
+    # The reports to point a reader to.
+    main_reports: list[Path] = field(default_factory=list)
+
+    def write_reports(self) -> None:
+        unwritten, folder = write_reports(self.overview), self.overview.summary.folder.path
+        self.problems += unwritten.values()
+        self.main_reports = [folder / name for name in (VERDICTS_FILE, HTML_FILE) if name not in unwritten]
 
     @property
     def exit_code(self) -> int:
@@ -48,7 +55,7 @@ def publish(summary: Summary, baseline: Summary | None = None) -> PublishedRun:
         published.problems.append(
             f"{folder.path}: run.json not updated ({error.strerror}). Free some space, then --resume."
         )
-    published.problems += write_reports(published.overview)
+    published.write_reports()
     if baseline:
         published.comparisons = _compared(baseline, [summary], summary.settings.judge)
         try:
@@ -67,8 +74,9 @@ def report(runs: Sequence[str], out: Path | None, lang: Language | None) -> Publ
         return publish(Summary(merged))
     (folder,) = folders
     folder.info.notes += missing_shards(folders)
-    overview = Overview(Summary(folder), Words(lang or folder.info.lang))
-    return PublishedRun(overview, problems=write_reports(overview))
+    published = PublishedRun(Overview(Summary(folder), Words(lang or folder.info.lang)))
+    published.write_reports()
+    return published
 
 
 def compare(runs: Sequence[str], out: Path | None, lang: Language | None, settings: JudgeSettings) -> PublishedRun:

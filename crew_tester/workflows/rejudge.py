@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from crew_tester.cases import load_cases, select_cases
+from crew_tester.cases.identity import derived_id
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.pipeline import conclude
 from crew_tester.models.case import Case, Expectation
@@ -41,7 +42,7 @@ def rejudge(
     if not saved:
         raise CrewTesterError(f"{source.path} has a reply for none of these cases. Name the cases that it ran.")
     refuse_used(out)
-    earlier = Summary(RunFolder.open_baseline(baseline)) if baseline else None
+    earlier = Summary(RunFolder.open_baseline(baseline, old.target, old.shard)) if baseline else None
     docs = docs_folder(project, old_paths if old.target == DEMO else [CASES])
     with open_session(project, cases, docs, project.settings.lang or old.lang) as session:
         session.notes += [note for note in old.notes if note.code in _LASTING_NOTES]
@@ -68,7 +69,12 @@ def _as_edited(project: Project, cases: list[Case], paths: Sequence[Path]) -> li
     """The run's cases, as their files have them now."""
     present = [path for path in paths if path.exists()]
     current = {case.id: case for case in _load(project, present)} if present else {}
-    return [current.get(case.id) or stored_case(project, case) for case in cases]
+    ran = {case.id for case in cases}
+    # A case that states no id gets another with its question, so an edit looks like one gone and one new.
+    gone = [case.id for case in cases if case.id not in current and case.id == derived_id(case)]
+    new = [case for case in current.values() if case.id not in ran and case.id == derived_id(case)]
+    edited = dict(zip(gone, new, strict=False)) if len(present) == len(paths) else {}
+    return [current.get(case.id) or edited.get(case.id) or stored_case(project, case) for case in cases]
 
 
 def _jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:

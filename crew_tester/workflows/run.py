@@ -46,7 +46,7 @@ def run(
     if len(cases) * repeat > MAX_ATTEMPTS:
         raise CrewTesterError(f"That is more than {MAX_ATTEMPTS:,} attempts. Lower --repeat, or use --shard.")
     refuse_used(out)
-    earlier = Summary(RunFolder.open_baseline(baseline)) if baseline else None
+    earlier = Summary(RunFolder.open_baseline(baseline, target, selection.shard)) if baseline else None
     stored = {"cases": list(map(str, selection.paths)), "baseline": str(earlier.folder.path) if earlier else None}
     with open_client(project) as client:
         clear_to_send(project, client, cases, watcher)
@@ -72,7 +72,7 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     project = Project(Options.model_validate(info.options | options.model_dump(exclude_none=True)))
     _refuse_other_setup(project, info)
     baseline = baseline or info.options.get("baseline")
-    earlier = Summary(RunFolder.open_baseline(baseline)) if baseline else None
+    earlier = Summary(RunFolder.open_baseline(baseline, info.target, info.shard)) if baseline else None
     paths = [Path(path) for path in info.options.get("cases", [])]
     cases = _with_their_secrets(info.cases, case_paths(project, paths), project.secrets)
     docs = docs_folder(project, paths)

@@ -1,10 +1,11 @@
+import json
 from collections import Counter
 from itertools import count
 from pathlib import Path
 
 import pytest
 
-from tests.support.streams import ROOT, THERMOS, THERMOS_CASE, event, thermoses
+from tests.support.streams import ROOT, THERMOS, THERMOS_CASE, THERMOS_PARAMS, event, thermoses
 
 REPLIES = {"pass": thermoses(), "fail": thermoses(products=[]), "error": event("error", "down")}
 
@@ -82,21 +83,68 @@ def test_a_flaky_case_regresses_only_beyond_noise(run, serve, failures, code):
         tries = count()
         return serve(lambda _: REPLIES["fail" if next(tries) < times else "pass"]).url
 
-    run(THERMOS_CASE, "--url", failing(1), "--repeat", 20)
-    later = run(THERMOS_CASE, "--url", failing(failures), "--repeat", 20, "--baseline", "latest")
+    first = run(THERMOS_CASE, "--url", failing(1), "--repeat", 20)
+    later = run(THERMOS_CASE, "--url", failing(failures), "--repeat", 20, "--baseline", first.folder)
     assert (later.code, "Unchanged" in later.output) == (code, False)
 
 
-def test_the_latest_baseline_is_neither_old_replies_judged_again_nor_a_run_cut_short(run, serve):
+def test_the_latest_baseline_is_no_rejudged_run_none_cut_short_and_none_of_another_target(run, serve):
     cases = [THERMOS_CASE | {"id": f"c{number}"} for number in range(12)]
-    broken = serve(REPLIES["fail"]).url
-    old = run(cases, "--url", broken)
-    run(cases, "--url", serve(REPLIES["pass"]).url)
+    api = serve(REPLIES["fail"])
+    old = run(cases, "--url", api.url)
+    api.answer = REPLIES["pass"]
+    run(cases, "--url", api.url)
     run(None, command=("rejudge", old.folder))
-    run(cases, "--url", serve(lambda call: call.reply(b"", 401)).url)
-    later = run(cases, "--url", broken, "--baseline", "latest")
+    api.answer = lambda call: call.reply(b"", 401)
+    run(cases, "--url", api.url)
+    api.answer = REPLIES["fail"]
+    assert run(cases, "--url", f"{api.url}/other", "--baseline", "latest").code == 2
+    run(cases, "--url", f"{api.url}/other")
+    later = run(cases, "--url", api.url, "--baseline", "latest")
     assert (later.code, "12 of the cases fail more often" in later.output) == (1, True)
     assert "❌ Fail · c0<br>" in later.report
+
+
+DEAR = THERMOS | {"price": 150}
+STRICT = THERMOS_CASE | {"expect_result": {"params": THERMOS_PARAMS, "hint": {"not_contains": "sorry"}}}
+
+
+@pytest.mark.parametrize("known", [{}, {"known_issue": {"note": "too dear", "stage": "products"}}])
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"products": [THERMOS, DEAR | {"id": "P2", "price": 200}]}, None),
+        ({"products": [DEAR], "hint": "sorry"}, "hint"),
+        ({"products": [DEAR], "params": THERMOS_PARAMS | {"shipFrom": "浙江"}}, "shipFrom"),
+    ],
+)
+def test_a_new_finding_in_a_case_that_failed_is_a_regression(run, serve, known, changes, cause):
+    api = serve(thermoses(products=[DEAR]))
+    run(STRICT | known, "--url", api.url)
+    api.answer = thermoses(**changes)
+    later = run(STRICT | known, "--url", api.url, "--baseline", "latest")
+    causes = [line for line in later.read("comparison.md").splitlines() if "for example" in line]
+    assert (later.code, [cause.lower() in line.lower() for line in causes]) == ((1, [True]) if cause else (0, []))
+
+
+def test_a_failure_that_became_review_is_no_improvement(run, serve):
+    cases = [THERMOS_CASE | {"id": f"c{number}"} for number in range(6)]
+    api = serve(thermoses(products=[DEAR]))
+    run(cases, "--url", api.url)
+    api.answer = thermoses(products=[THERMOS | {"price": "ask us"}])
+    later = run(cases, "--url", api.url, "--baseline", "latest")
+    assert {line["status"] for line in later.lines} == {"review"}
+    assert (later.code, "Failed before, no verdict now 6" in later.output) == (3, True)
+    assert "less often" not in later.output
+
+
+@pytest.mark.parametrize("named_as", [{"id": "edited"}, {}])
+def test_rejudge_has_no_reply_for_a_changed_question(run, serve, named_as):
+    case = {"question": "a thermos", "expect_result": THERMOS_CASE["expect_result"]} | named_as
+    first = run([THERMOS_CASE, case], "--url", serve(thermoses()).url)
+    Path("given.json").write_text(json.dumps([THERMOS_CASE, case | {"question": "a kettle"}]), encoding="utf-8")
+    again = run(None, command=("rejudge", first.folder))
+    assert (again.code, list(again.by_id), again.info["totals"]["not_run"]) == (3, ["thermos"], 1)
 
 
 def test_runs_with_no_case_in_common_prove_nothing(run, url):
@@ -120,7 +168,7 @@ def test_one_bug_is_named_in_exactly_its_cases_under_one_cause(run, cli, shop):
     affected = {
         case_id
         for case_id, line in healthy.by_id.items()
-        if line["status"] == "pass" and any("maxPrice" in turn["exchange"]["reply"]["params"] for turn in line["turns"])
+        if any("maxPrice" in turn["exchange"]["reply"]["params"] for turn in line["turns"])
     }
     assert (ended.code, listed(buggy.read("comparison.md"), "Regressed")) == (1, affected)
     assert [line.partition(", for")[0] for line in ended.output.splitlines() if "for example" in line] == [
@@ -133,8 +181,8 @@ def test_one_bug_is_named_in_exactly_its_cases_under_one_cause(run, cli, shop):
 
 @pytest.mark.parametrize("bug", ["one_over_limit", "off_topic", "ignore_origin"])
 def test_a_known_issue_that_fails_in_a_new_way_joins_the_new_cause(run, shop, bug):
-    run(ROOT / "cases", "--url", shop())
-    later = run(ROOT / "cases", "--url", shop(bug), "--baseline", "latest", "--lang", "en")
+    healthy = run(ROOT / "cases", "--url", shop())
+    later = run(ROOT / "cases", "--url", shop(bug), "--baseline", healthy.folder, "--lang", "en")
     assert later.read("comparison.md").count("for example") == 1
 
 

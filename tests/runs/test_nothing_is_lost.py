@@ -65,14 +65,29 @@ def test_an_interrupted_run_does_not_wait_for_replies_and_writes_its_reports(api
     assert "was interrupted" in Path("r/search_judge_task_result.md").read_text(encoding="utf-8")
 
 
+def with_room_for(size, *arguments):
+    limit = f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({size}, {size}))"
+    return command(
+        *arguments, program=[sys.executable, "-B", "-c", f"{limit}; from crew_tester.cli import main; main()"]
+    )
+
+
+@posix
+@pytest.mark.parametrize("size", [0, 1000, 6000])
+def test_a_full_disk_prints_no_traceback_and_names_only_reports_that_were_written(size, api, cli):
+    cli("run", "c.json", "--url", api.url, "--out", "r")
+    for report in ("search_judge_task_result.md", "report.html"):
+        Path("r", report).unlink()
+    for arguments in (["report", "r"], ["report", "r", "--out", "copy"], ["accept", "r"]):
+        ended = with_room_for(size, *arguments)
+        assert (ended.returncode in (2, 3), b"Traceback" in ended.stderr) == (True, False), ended.stderr.decode()
+        named = [line.removeprefix("Report: ") for line in ended.stdout.decode().splitlines() if "Report: " in line]
+        assert all(Path(name).exists() for name in named)
+
+
 @posix
 def test_a_full_disk_stops_the_run_and_loses_nothing(api, cli):
-    limited = (
-        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (12000, 12000)); from crew_tester.cli import main; main()"
-    )
-    ended = command(
-        "run", "c.json", "--url", api.url, "--repeat", 2, "--out", "r", program=[sys.executable, "-B", "-c", limited]
-    )
+    ended = with_room_for(12000, "run", "c.json", "--url", api.url, "--repeat", 2, "--out", "r")
     assert (ended.returncode, b"could not be written" in ended.stdout) == (3, True)
     assert b"Traceback" not in ended.stderr
     assert 0 < len(attempts()) < 40
@@ -144,7 +159,7 @@ def test_rejudge_takes_the_edited_cases_and_never_calls_the_api(api, cli, run):
     Path("c.json").write_text(json.dumps(edited))
 
     again = run(None, command=("rejudge", "r"))
-    assert (again.code, again.by_id["c0"]["stage"], len(again.lines)) == (1, "hint", 20)
+    assert (again.code, again.by_id["c0"]["stage"], len(again.lines)) == (1, "hint", 19)
     named = run("c.json", command=("rejudge", "r"))
     assert (sorted(named.by_id), named.info["totals"]["not_run"]) == (["c0", "c1"], 1)
     assert len(api.requests) == 20
