@@ -99,7 +99,7 @@ class ReplyReader:
         parts: list[str] = []
         try:
             self._refuse_error(event, ends)
-            if not event.whole and not (ends and not self._is_broken(event)):
+            if not event.whole and not self._lacks_only_its_blank_line(event, ends):
                 raise BrokenReplyError("cut_event")
             if self._is_broken(event):
                 raise BrokenReplyError("broken_json", f"{event.name}: {event.text}")
@@ -114,6 +114,10 @@ class ReplyReader:
             if selects(selector, event) and (found := evaluate(selector.path, event.value)):
                 self.conversation_id = as_text(found)
         return ends, bool(parts)
+
+    def _lacks_only_its_blank_line(self, event: Event, ends: bool) -> bool:
+        is_whole_json = not isinstance(event.value, str)
+        return (ends and not self._is_broken(event)) or (self._ended and is_whole_json)
 
     def _refuse_error(self, event: Event, ends: bool) -> None:
         kind: FaultKind = "json_error" if event.document else "error_event"

@@ -1,6 +1,7 @@
 """Accounting for every event: products, parameters and prose that came, and that the mapping did not read."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from crew_tester.models.exchange import UnreadPart
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.target.events import MAX_NESTING, Event, parse_documents
+from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.likeness import (
     Topic,
     could_be_product,
@@ -52,15 +54,16 @@ class Place:
     # The same for the nearest name that says more than "data".
     nearest: frozenset[Topic] = frozenset()
     in_list: bool = False
+    depth: int = field(default=0, compare=False)
 
     def under(self, key: str) -> "Place":
         about = topics(key)
         nearest = self.nearest if about == {"text"} else about
-        return Place(self.event, (*self.keys, key), self.around | about, nearest)
+        return Place(self.event, (*self.keys, key), self.around | about, nearest, depth=self.depth + 1)
 
     def of_kind(self, kind: str) -> "Place":
         about = topics(kind)
-        return Place(self.event, self.keys, self.around | about, self.nearest | about, self.in_list)
+        return Place(self.event, self.keys, self.around | about, self.nearest | about, self.in_list, self.depth)
 
 
 def find_unread(
@@ -85,12 +88,12 @@ class _Search:
         self.found: dict[tuple[Place, UnreadPart], None] = {}
 
     def visit(self, value: Any, place: Place) -> None:
-        if id(value) in self._read_objects or "plumbing" in place.around or len(place.keys) > MAX_NESTING:
+        if id(value) in self._read_objects or "plumbing" in place.around or place.depth > MAX_NESTING:
             return
         if isinstance(value, dict):
             self._visit_object(value, place)
         elif isinstance(value, list):
-            inside = replace(place, in_list=True)
+            inside = replace(place, in_list=True, depth=place.depth + 1)
             for item in self._this_turn(value):
                 self.visit(item, inside)
         elif isinstance(value, str) and not self._visit_json(value, place):
@@ -98,7 +101,11 @@ class _Search:
 
     def _visit_json(self, text: str, place: Place) -> bool:
         """Whether the text was JSON."""
-        documents = parse_documents(text) if text.lstrip().startswith(("{", "[")) else None
+        documents = None
+        if text.lstrip().startswith(("{", "[")):
+            # JSON that is too deep to be read is no fault where nothing asks for it.
+            with suppress(BrokenReplyError):
+                documents = parse_documents(text)
         for document in documents or []:
             self.visit(document, place)
         return bool(documents)

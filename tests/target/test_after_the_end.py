@@ -70,6 +70,7 @@ def test_a_fault_after_the_marker_is_one(answer, kind, run, serve):
         dropping(thermoses()),
         thermoses() + b"data: [DONE]",
         thermoses() + b"\0",
+        thermoses() + event("usage", {"tokens": 3}).strip(),
     ],
 )
 def test_what_else_follows_the_marker_is_no_fault_and_takes_no_time(answer, run, serve):

@@ -41,6 +41,7 @@ MISSED = {
 }
 HARMLESS = [
     event("ping", "ping"),
+    event("k8", {"deep": "[" * 100 + "]" * 100}),
     typed("usage", {"tokens": 12, "total_price": "0.01"}),
     typed("intent", {"intentCode": 100, "label": "product search"}),
     event("trace", [{"id": 1, "name": "Parse the question", "ms": 3, "params": {"retries": 2}}]),
