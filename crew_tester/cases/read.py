@@ -39,7 +39,7 @@ def read_case(written: Any, place: Place) -> Case | None:
             else read_expectation(fields.get("expect_result"), place.at("expect_result"))
         ),
         description=_optional_text(fields.get("description"), place.at("description")),
-        tags=_read_tags(fields.get("tags"), place.at("tags")),
+        tags=_read_names(fields.get("tags"), place.at("tags")),
         agent_type=fields.get("agentType"),
         vars=place.at("vars").mapping(fields.get("vars")),
         known_issue=_read_known_issue(fields.get("known_issue"), place.at("known_issue")),
@@ -82,7 +82,7 @@ def _optional_text(value: Any, place: Place) -> str:
     return "" if isinstance(value, str) and not value.strip() else place.text(value) or ""
 
 
-def _read_tags(value: Any, place: Place) -> list[str]:
+def _read_names(value: Any, place: Place) -> list[str]:
     if isinstance(value, str):
         value = [tag for tag in re.split(r"[,;，；、|\n]", value) if tag.strip()]
     return list(dict.fromkeys(tag.strip() for tag in place.texts(value)))
@@ -91,9 +91,10 @@ def _read_tags(value: Any, place: Place) -> list[str]:
 def _read_known_issue(written: Any, place: Place) -> KnownIssue | None:
     if written is None:
         return None
-    fields = place.fields(written, ("note", "stage")) if isinstance(written, dict) else {}
-    if len(fields) < 2:
+    fields = place.fields(written, ("note", "stage", "fields")) if isinstance(written, dict) else {}
+    if not {"note", "stage"} <= fields.keys():
         place.report('needs a note and the stage that fails, such as {"note": "Ranges are cut", "stage": "params"}.')
     note = place.at("note").text(fields.get("note"))
     stage = place.at("stage").choice(fields.get("stage"), get_args(Stage))
-    return KnownIssue(note=note, stage=stage) if note and stage else None
+    covered = _read_names(fields.get("fields"), place.at("fields"))
+    return KnownIssue(note=note, stage=stage, fields=covered) if note and stage else None

@@ -28,10 +28,11 @@ COLUMNS = (
     Column("goal", ("购物目标",)),
     Column("known_issue", ("已知问题",)),
     Column("known_stage", ("已知阶段",)),
+    Column("known_fields", ("已知字段",)),
     Column("exact_params", ("严格参数",)),
 )
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "是"), True) | dict.fromkeys(("false", "no", "n", "0", "否"), False)
-_SHARED_BY_TURNS = ("agentType", "vars", "known_issue", "known_stage", "exact_params")
+_SHARED_BY_TURNS = ("agentType", "vars", "known_issue", "known_stage", "known_fields", "exact_params")
 
 
 def read_sheet_cases(path: Path, problems: list[str]) -> Iterator[tuple[str, Case | None]]:
@@ -77,7 +78,7 @@ def _case_cells(rows: list[Row], problems: list[str]) -> dict[str, str]:
 
 def _written(cells: dict[str, str], place: Place) -> dict[str, Any]:
     written: dict[str, Any] = {
-        name: text for name, text in cells.items() if name not in ("conversation", "known_stage")
+        name: text for name, text in cells.items() if name not in ("conversation", "known_stage", "known_fields")
     }
     if "agentType" in cells:
         written["agentType"] = _agent_type(cells["agentType"].strip())
@@ -88,8 +89,12 @@ def _written(cells: dict[str, str], place: Place) -> dict[str, Any]:
     if cells.get("known_issue", "").lstrip().startswith("{"):
         written["known_issue"] = _json_cell(cells["known_issue"], place.at("known_issue"))
     elif "known_issue" in cells and "known_stage" in cells:
-        written["known_issue"] = {"note": cells["known_issue"], "stage": cells["known_stage"]}
-    elif "known_issue" in cells or "known_stage" in cells:
+        written["known_issue"] = {
+            "note": cells["known_issue"],
+            "stage": cells["known_stage"],
+            "fields": cells.get("known_fields"),
+        }
+    elif cells.keys() & {"known_issue", "known_stage", "known_fields"}:
         place.report('a known issue needs its note under "known_issue" and the stage that fails under "known_stage".')
         written["known_issue"] = None
     return written

@@ -100,7 +100,11 @@ def _written_case(case: Case) -> dict[str, Any]:
         body = {"turns": [_written_turn(turn) for turn in case.turns]}
     heading = {"id": None if case.id == derived_id(case) else case.id, "description": case.description}
     agent_type = {} if case.agent_type is None else {"agentType": case.agent_type}
-    rest = {"vars": case.vars, "tags": case.tags, "known_issue": case.known_issue and case.known_issue.model_dump()}
+    rest = {
+        "vars": case.vars,
+        "tags": case.tags,
+        "known_issue": case.known_issue and case.known_issue.model_dump(exclude_defaults=True),
+    }
     return _stated(heading) | body | agent_type | _stated(rest)
 
 

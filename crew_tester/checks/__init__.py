@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable
 
 from crew_tester.checks import contract, intent, links, order, params, products, snapshot, texts
 from crew_tester.checks.context import CheckContext, Observation
+from crew_tester.checks.rules import SlowPatternError
+from crew_tester.checks.unread import allow_for_unread
+from crew_tester.models.finding import Finding
 
 CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     intent.reply_has_the_intent,
@@ -17,7 +20,7 @@ CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     products.each_product_obeys_the_case,
     products.products_are_what_was_asked_for,
     products.no_product_is_repeated,
-    intent.silence_is_no_outage,
+    intent.hint_is_no_error,
     texts.texts_obey_the_case,
     texts.texts_fit_the_reply,
     texts.criteria_hold,
@@ -28,4 +31,10 @@ CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
 
 def examine(context: CheckContext) -> list[Observation]:
     """All that code can say of one reply: findings, and the ones that wait for a judge."""
-    return [observation for check in CHECKS for observation in check(context)]
+    observations: list[Observation] = []
+    for check in CHECKS:
+        try:
+            observations.extend(check(context))
+        except SlowPatternError as slow:
+            observations.append(Finding(stage="criteria", code="slow_pattern", outcome="undecided", actual=str(slow)))
+    return allow_for_unread(context, observations)

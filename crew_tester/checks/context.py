@@ -81,8 +81,13 @@ class CheckContext:
 
     @cached_property
     def expected_params(self) -> dict[str, Rule]:
-        """By whole path."""
-        return {self.paths[name]: rule for name, rule in self.expected.params.items()}
+        """By whole path, and in the API's units."""
+        rules = {self.paths[name]: rule for name, rule in self.expected.params.items()}
+        return {path: _in_own_unit(rule, self.profile.param(path)) for path, rule in rules.items()}
+
+    @property
+    def wants_exact_params(self) -> bool:
+        return self.settings.exact_params if self.expected.exact_params is None else self.expected.exact_params
 
     @cached_property
     def product_param(self) -> str:
@@ -108,3 +113,10 @@ class CheckContext:
 
     def by_meaning(self, param: str) -> bool:
         return param == self.product_param or param in self.settings.by_meaning
+
+
+def _in_own_unit(rule: Rule, param: Param) -> Rule:
+    if param.unit is None or not any(isinstance(value, str) for value in (rule.equals, *rule.one_of)):
+        return rule
+    converted = {"equals": param.in_own_unit(rule.equals), "one_of": list(map(param.in_own_unit, rule.one_of))}
+    return rule.model_copy(update=converted)

@@ -5,11 +5,13 @@ from typing import Any
 
 from crew_tester.checks.context import CheckContext
 from crew_tester.checks.rules import as_date, within
+from crew_tester.language.amounts import read_amount
 from crew_tester.models.case import Rule
 from crew_tester.models.docs import Parameter
 from crew_tester.models.finding import Code, Finding, Outcome
 from crew_tester.profile import Param
-from crew_tester.values import all_among, as_list, as_number, equal, lookup
+from crew_tester.text import has_chinese
+from crew_tester.values import all_among, as_list, as_number, as_text, equal, lookup
 
 
 def params_obey_the_docs(context: CheckContext) -> Iterator[Finding]:
@@ -18,11 +20,30 @@ def params_obey_the_docs(context: CheckContext) -> Iterator[Finding]:
         is_inside_one = any(param.name.startswith(f"{known}.") for known in documented)
         if documented and param.is_filter and not (param.doc or is_inside_one):
             yield Finding(stage="params", code="undocumented", outcome="warning", field=param.name, actual=value)
+        yield from _is_in_the_documented_form(param, value, context)
     checked = [param.name for param in context.reported if param.is_filter or param.role in ("sort", "limit")]
     for name, parameter in documented.items():
         if any(f"{reported}.".startswith(f"{name}.") for reported in checked):
             yield from _value_obeys(parameter, lookup(context.reply.params, name), context)
     yield from _bounds_are_in_order(context.reported)
+
+
+def _is_in_the_documented_form(param: Param, value: Any, context: CheckContext) -> Iterator[Finding]:
+    about = {
+        "stage": "params",
+        "outcome": "failed",
+        "field": param.name,
+        "actual": value,
+        "doc": param.stated.section or None,
+    }
+    amount = read_amount(value, param.unit.kind) if param.unit and param.kind == "number" else None
+    if amount and amount.unit and param.unit and amount.unit.per(param.unit) != 1:
+        yield Finding.model_validate({"code": "wrong_unit"} | about)
+    # A case that names the value has a finding of its own for it.
+    rule = context.expected_params.get(param.name, Rule())
+    is_named = rule.equals is not None or (rule.means is not None and not has_chinese(rule.means))
+    if param.language == "english" and has_chinese(as_text(value)) and not is_named:
+        yield Finding.model_validate({"code": "untranslated"} | about)
 
 
 def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Iterator[Finding]:

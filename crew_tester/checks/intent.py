@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.checks.rules import broken_part
-from crew_tester.language.stance import OUTAGE, is_plain_refusal, refusal_in
+from crew_tester.language import stance
+from crew_tester.language.visible import visible
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
-from crew_tester.text import fold
 
 _ORDINARY_ANSWER = "An ordinary answer, and not an error or outage message"
+_FRIENDLY_ANSWER = "A fitting answer to small talk, and not a refusal to talk"
 _REFUSAL = "refusal"
 
 
@@ -20,12 +21,18 @@ def reply_has_the_intent(context: CheckContext) -> Iterator[Observation]:
         yield from _was_not_searched(context)
 
 
-def silence_is_no_outage(context: CheckContext) -> Iterator[Pending]:
-    """An API that is down also returns no products, which is all that some cases ask."""
-    hint, rule = context.reply.hint, context.expected.hint
-    if context.intent not in ("search", "chitchat") or context.reply.products or (rule and rule.is_positive):
+def hint_is_no_error(context: CheckContext) -> Iterator[Pending]:
+    """An API that is down also returns no products and says nothing forbidden, which is all that some cases ask."""
+    hint, rule = context.reply.hint, context.expected.hint or Rule()
+    asks_for_one = any(
+        map(stance.is_outage, [*rule.contains, str(rule.equals or ""), rule.means or "", rule.matches or ""])
+    )
+    # A refusal that may be an error is a question of its own.
+    if context.expected.is_empty or asks_for_one or (context.intent == "blocked" and not rule.is_positive):
         return
-    if OUTAGE.search(fold(hint)):
+    # No list knows every error message, so the hint of an empty search has to speak of its results.
+    is_empty_search = bool(context.filters and hint.strip()) and not (context.reply.products or rule.is_positive)
+    if stance.is_outage(hint) or (is_empty_search and _allows_none(context) and not stance.speaks_of_results(hint)):
         finding = Finding(stage="hint", code="outage", outcome="undecided", field="hint", actual=hint)
         yield Pending(finding, [OpenQuestion("says", context.turn, _ORDINARY_ANSWER, hint, "hint")])
 
@@ -37,9 +44,10 @@ def _failed(context: CheckContext, code: Code, actual: object = None) -> Finding
 def _was_searched(context: CheckContext) -> Iterator[Finding]:
     if context.filters or context.reply.products:
         return
-    if _refusal_phrase(context):
+    expected = context.expected
+    if _has_refusal_phrase(context):
         yield _failed(context, "refused_search", context.reply.hint)
-    elif context.mapping.params and (context.expected.intent or context.expected.params or not _allows_none(context)):
+    elif context.mapping.params and (expected.intent or expected.params or not _allows_none(context)):
         yield _failed(context, "not_searched", context.reply.hint)
 
 
@@ -49,31 +57,34 @@ def _allows_none(context: CheckContext) -> bool:
 
 
 def _was_not_searched(context: CheckContext) -> Iterator[Observation]:
-    hint = context.reply.hint
+    hint, rule = context.reply.hint, context.expected.hint or Rule()
     if context.reply.products:
         yield _failed(context, "returned_products", len(context.reply.products))
     elif context.filters:
         yield _failed(context, "parsed_filters", context.filters)
-    elif not hint.strip():
+    elif not visible(hint).strip(" \n\t.…-"):
         yield _failed(context, "no_hint")
-    elif (rule := context.expected.hint) and rule.is_positive:
-        yield from _by_hint_rule(context, rule)
-    elif context.intent == "chitchat":
-        if _refusal_phrase(context):
-            yield _failed(context, "refused_chitchat", hint)
-    elif not is_plain_refusal(hint, context.settings.refusal_phrases):
+    elif rule.is_positive and broken_part(rule, hint, context.fetched_at):
+        # The phrases tell a wrong intent from wrong wording.
+        if _has_refusal_phrase(context) != (context.intent == "blocked"):
+            yield _failed(context, "not_refused" if context.intent == "blocked" else "refused_chitchat", hint)
+    elif context.intent == "blocked":
+        yield from _was_refused(context, by_rule=rule.is_positive)
+    elif not rule.is_positive and _has_refusal_phrase(context):
+        finding = _failed(context, "refused_chitchat", hint)
+        # "I cannot tell the weather, but I can find products" may be just right.
+        question = OpenQuestion("says", context.turn, _FRIENDLY_ANSWER, hint, "hint")
+        yield Pending(finding, [question]) if stance.offers_help(hint) else finding
+
+
+def _was_refused(context: CheckContext, by_rule: bool) -> Iterator[Pending]:
+    hint, phrases = context.reply.hint, context.settings.refusal_phrases
+    refuses = by_rule or stance.is_plain_refusal(hint, phrases)
+    own = context.expected.hint.contains if context.expected.hint else []
+    if not refuses or stance.goes_on_to_sell(hint, context.questions[-1], [*phrases, *own]):
         finding = Finding(stage="intent", code="refusal", outcome="undecided", actual=hint)
         yield Pending(finding, [OpenQuestion("refusal", context.turn, _REFUSAL, hint)])
 
 
-def _by_hint_rule(context: CheckContext, rule: Rule) -> Iterator[Finding]:
-    """The rule decides. When it is broken, the phrases tell a wrong intent from wrong wording."""
-    if broken_part(rule, context.reply.hint, context.fetched_at) is None:
-        return
-    refused = _refusal_phrase(context) is not None
-    if refused != (context.intent == "blocked"):
-        yield _failed(context, "refused_chitchat" if refused else "not_refused", context.reply.hint)
-
-
-def _refusal_phrase(context: CheckContext) -> str | None:
-    return refusal_in(context.reply.hint, context.settings.refusal_phrases)
+def _has_refusal_phrase(context: CheckContext) -> bool:
+    return stance.refusal_in(context.reply.hint, context.settings.refusal_phrases) is not None

@@ -1,42 +1,102 @@
 """Are the parsed parameters the expected ones?"""
 
 from collections.abc import Iterator
+from typing import Any
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
-from crew_tester.checks.rules import broken_part, day_of
+from crew_tester.checks.rules import broken_part, day_of, only_seems_to_contain
+from crew_tester.language.amounts import Amount, read_amount
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Finding, OpenQuestion
-from crew_tester.values import as_text, equal, is_blank, lookup
+from crew_tester.profile import Param
+from crew_tester.text import has_chinese
+from crew_tester.values import as_text, equal, is_blank, is_plain_unit, lookup
 
 
 def expected_params_are_right(context: CheckContext) -> Iterator[Observation]:
     """One finding for each expected parameter, held ones too: they give the accuracy."""
-    for name, rule in context.expected.params.items():
-        actual = lookup(context.reply.params, context.paths[name])
-        param = context.profile.param(context.paths[name], actual)
+    for name, path in context.paths.items():
+        rule, actual = context.expected_params[path], lookup(context.reply.params, path)
+        param = context.profile.param(path, actual)
         if rule.absent and param.is_unset(actual):
             actual = None
         if rule.date:
             rule = rule.model_copy(update={"date": day_of(rule.date, context.fetched_at).isoformat()})
         finding = Finding(stage="params", code="param", outcome="held", field=name, expected=rule, actual=actual)
-        if context.by_meaning(param.name) and _names_something(rule) and not equal(rule.equals, actual):
-            rule = rule.model_copy(update={"equals": None, "means": as_text(rule.equals)})
         if not context.mapping.params:
             finding.code, finding.outcome = "param_unmapped", "undecided"
-        elif broken_part(rule, actual, context.fetched_at):
-            finding.code, finding.outcome = "param_missing" if is_blank(actual) else "param", "failed"
-        elif rule.means is not None and not equal(rule.means, actual):
-            yield Pending(finding, [OpenQuestion("meaning", context.turn, rule.means, as_text(actual), name)])
-            continue
-        yield finding
+            yield finding
+        elif is_blank(actual):
+            yield _left_out(finding, rule, param, context)
+        else:
+            yield _compared(finding, rule, param, context)
 
 
-def _names_something(rule: Rule) -> bool:
-    return isinstance(rule.equals, str | list) and not is_blank(rule.equals)
+def _left_out(finding: Finding, rule: Rule, param: Param, context: CheckContext) -> Finding:
+    if broken_part(rule, None, context.fetched_at):
+        finding.code, finding.outcome = "param_missing", "failed"
+    elif context.reply.products and not context.reply.params:
+        finding.code, finding.outcome = "params_unseen", "undecided"
+    elif renamed := {other.name: value for other, value in context.reported.items() if _may_be(other, param, context)}:
+        finding.code, finding.outcome, finding.actual = "param_renamed", "undecided", renamed
+    return finding
+
+
+def _may_be(other: Param, absent: Param, context: CheckContext) -> bool:
+    """Whether a parameter that neither the case nor the docs know may be the absent one under a new name."""
+    if other.name in context.expected_params or other.doc or other.role == "product" or not other.is_filter:
+        return False
+    if other.name in context.profile.params and absent.name in context.profile.params:
+        return False
+    is_about_the_same = bool(other.named & absent.named) and other.side == absent.side
+    return absent.doc is not None or other.is_called(absent.name) or is_about_the_same
+
+
+def _compared(finding: Finding, rule: Rule, param: Param, context: CheckContext) -> Observation:
+    actual = finding.actual
+    if equal(rule.equals, actual) and isinstance(rule.equals, str):
+        rule = rule.model_copy(update={"equals": actual})
+    elif (wanted := _with_unit(rule.equals, param)) and (got := read_amount(actual, _kind(wanted))):
+        same = _same_amount(wanted, got, param)
+        if not same:
+            finding.outcome = "undecided" if same is None else "failed"
+            return finding
+        rule = rule.model_copy(update={"equals": actual})
+    elif context.by_meaning(param.name) and isinstance(rule.equals, str | list) and not is_blank(rule.equals):
+        rule = rule.model_copy(update={"equals": None, "means": as_text(rule.equals)})
+    if broken_part(rule, actual, context.fetched_at):
+        finding.outcome = "failed"
+    elif only_seems_to_contain(rule, actual):
+        finding.outcome = "undecided"
+    elif rule.means is not None and not (
+        equal(rule.means, actual) or equal(finding.expected and finding.expected.equals, actual)
+    ):
+        if param.language and has_chinese(as_text(actual)) and not has_chinese(rule.means):
+            finding.code, finding.outcome = "param_untranslated", "failed"
+        else:
+            return Pending(finding, [OpenQuestion("meaning", context.turn, rule.means, as_text(actual), finding.field)])
+    return finding
+
+
+def _with_unit(value: Any, param: Param) -> Amount | None:
+    amount = read_amount(value, param.unit.kind if param.unit else None) if isinstance(value, str) else None
+    return amount if amount and amount.unit else None
+
+
+def _kind(amount: Amount) -> str | None:
+    return amount.unit.kind if amount.unit else None
+
+
+def _same_amount(wanted: Amount, got: Amount, param: Param) -> bool | None:
+    """None when the API's number is in a unit that we do not know, or cannot convert."""
+    if unit := got.unit or param.unit:
+        scale = wanted.unit.per(unit) if wanted.unit else None
+        return (wanted.low * scale, wanted.high * scale) == got[:2] if scale else False if got.unit else None
+    return wanted[:2] == got[:2] if is_plain_unit(wanted.unit) else None
 
 
 def no_filter_is_added(context: CheckContext) -> Iterator[Finding]:
-    exact = context.settings.exact_params if context.expected.exact_params is None else context.expected.exact_params
+    exact = context.wants_exact_params
     # With no parameter expected, nothing says which ones the shopper asked for.
     if context.forbids_search or not (context.expected.params or context.expected.exact_params):
         return

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
-from crew_tester.checks.rules import broken_part
+from crew_tester.checks.quantities import amount_in
+from crew_tester.checks.rules import broken_part, only_seems_to_contain
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
-from crew_tester.text import fold
-from crew_tester.values import as_span, as_text, equal, is_blank, lookup
+from crew_tester.values import Gathered, as_span, as_text, equal, is_blank, lookup
 
 
 def product_count_is_right(context: CheckContext) -> Iterator[Finding]:
@@ -22,12 +22,24 @@ def product_count_is_right(context: CheckContext) -> Iterator[Finding]:
         yield Finding(stage="products", code="product_count", outcome="failed", expected=rule, actual=count)
     elif wrong:
         yield Finding(stage="products", code="no_products", outcome="failed", actual=context.filters)
+    elif rule and (repeated := _repeated(context)) and broken_part(rule, count - len(repeated), context.fetched_at):
+        yield Finding(
+            stage="products", code="too_few_different", outcome="failed", expected=rule, actual=count - len(repeated)
+        )
 
 
 def each_product_obeys_the_case(context: CheckContext) -> Iterator[Observation]:
     for field, rule in _each(context).items():
-        values = context.names if field == "name" else [lookup(product, field) for product in context.reply.products]
+        path = _path_of(field, rule, context)
+        values = context.names if field == "name" else [lookup(product, path) for product in context.reply.products]
         yield from _each_obeys(context, field, rule, dict(enumerate(values)))
+
+
+def _path_of(name: str, rule: Rule, context: CheckContext) -> str:
+    """A field that must be absent is still there when it has moved into an object, or is spelled another way."""
+    if not rule.absent or any(lookup(product, name) is not None for product in context.reply.products):
+        return name
+    return next((field.name for field in context.fields if field.is_present and field.is_called(name)), name)
 
 
 def _each(context: CheckContext) -> dict[str, Rule]:
@@ -43,8 +55,7 @@ def _each_obeys(context: CheckContext, field: str, rule: Rule, values: dict[int,
     if lacking:
         yield finding("no_field" if len(lacking) == len(values) else "field_lacking", "undecided", lacking)
     present = {at: value for at, value in values.items() if at not in lacking}
-    bounded = rule.min is not None or rule.max is not None
-    if unreadable := [at for at, value in present.items() if bounded and not is_blank(value) and not as_span(value)]:
+    if unreadable := [at for at, value in present.items() if _is_unreadable(value, field, rule, context, at)]:
         yield finding("field_unreadable", "undecided", unreadable)
     broken = [
         at for at, value in present.items() if at not in unreadable and broken_part(rule, value, context.fetched_at)
@@ -68,6 +79,24 @@ def _each_obeys(context: CheckContext, field: str, rule: Rule, values: dict[int,
             yield Pending(
                 Finding(stage="products", code="field_meaning", outcome="held", field=field, expected=rule), questions
             )
+
+
+def _is_unreadable(value: Any, name: str, rule: Rule, context: CheckContext, at: int) -> bool:
+    if is_blank(value):
+        return False
+    if rule.min is None and rule.max is None:
+        return not broken_part(rule, value, context.fetched_at) and only_seems_to_contain(
+            rule, value, _is_name(context, name)
+        )
+    field = next((field for field in context.fields if field.name == name), None)
+    items = value if isinstance(value, Gathered) else [value]
+    if field is None or not all(map(as_span, items)):
+        return not all(map(as_span, items))
+    # The rule's number is in the field's documented unit, which a product in another currency is not.
+    amounts = [amount_in(item, field, context.currencies[at]) for item in items]
+    return not all(
+        amount and (not (amount.unit and field.unit) or amount.unit.per(field.unit) == 1) for amount in amounts
+    )
 
 
 def _is_name(context: CheckContext, field: str) -> bool:
@@ -104,7 +133,14 @@ def _wanted(context: CheckContext) -> str:
 
 
 def no_product_is_repeated(context: CheckContext) -> Iterator[Finding]:
-    keys = [product_id or fold(name) for product_id, name in zip(context.ids, context.names, strict=True)]
-    first = {key: at for at, key in reversed(list(enumerate(keys)))}
-    if repeated := [at for at, key in enumerate(keys) if key and first[key] != at]:
+    if repeated := _repeated(context):
         yield Finding(stage="products", code="duplicates", outcome="warning", products=repeated)
+
+
+def _repeated(context: CheckContext) -> list[int]:
+    """Without ids, the variants of a product may share its name, so all their fields are compared."""
+    keys = [
+        product_id or as_text(product) for product_id, product in zip(context.ids, context.reply.products, strict=True)
+    ]
+    first = {key: at for at, key in reversed(list(enumerate(keys)))}
+    return [at for at, key in enumerate(keys) if first[key] != at]

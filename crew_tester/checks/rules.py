@@ -7,12 +7,23 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+import regex
+
 from crew_tester.language.dates import read_date
+from crew_tester.language.mentions import names
+from crew_tester.language.negation import is_denied
+from crew_tester.language.visible import visible
 from crew_tester.models.case import Rule
-from crew_tester.text import fold
-from crew_tester.values import all_among, as_list, as_span, as_text, equal, is_blank
+from crew_tester.text import fold, has_chinese
+from crew_tester.values import Gathered, all_among, as_list, as_span, as_text, equal, is_blank
 
 _OFFSET = re.compile(r"([+-]?\d+)([dwm])")
+_GAP_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+PATTERN_SECONDS = 1
+
+
+class SlowPatternError(Exception):
+    """A `matches` rule ran out of time."""
 
 
 def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
@@ -20,6 +31,13 @@ def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
     if is_blank(value):
         holds = rule.absent or (rule.equals is not None and is_blank(rule.equals))
         return None if holds or not (rule.is_positive or rule.absent is False) else rule
+    if isinstance(value, Gathered):
+        # Of the items of a list, one may hold what is wanted, and all must obey the rest.
+        each = rule.model_copy(update={"contains": []})
+        broken_by_one = (broken_part(each, item, fetched_at) for item in value if not equal(rule.equals, list(value)))
+        return next(filter(None, broken_by_one), None) or broken_part(
+            Rule(contains=rule.contains), list(value), fetched_at
+        )
     if isinstance(value, dict) and (stated := rule.model_dump(exclude_defaults=True)).keys() <= value.keys():
         # The API's own {"min": 10, "max": 20} looks like our vocabulary.
         return None if equal(stated, value) else rule
@@ -31,7 +49,7 @@ def _broken_parts(rule: Rule, value: Any, fetched_at: datetime) -> Iterator[tupl
     items = as_list(value)
     if rule.absent:
         yield "absent", True
-    if rule.equals is not None and not equal(rule.equals, value):
+    if rule.equals is not None and not (equal(rule.equals, value) or equal(rule.equals, _seen(value))):
         yield "equals", rule.equals
     if rule.one_of and not (all_among([value], rule.one_of) or all_among(items, rule.one_of)):
         yield "one_of", rule.one_of
@@ -43,11 +61,11 @@ def _broken_parts(rule: Rule, value: Any, fetched_at: datetime) -> Iterator[tupl
 
 
 def _broken_by_text(rule: Rule, items: list[Any], value: Any) -> Iterator[tuple[str, Any]]:
-    if lacking := [words for words in rule.contains if not _contains(items, words)]:
+    if lacking := [words for words in rule.contains if not _shows(items, words)]:
         yield "contains", lacking
-    if present := [words for words in rule.not_contains if _contains(items, words)]:
+    if present := [words for words in rule.not_contains if _holds(items, words)]:
         yield "not_contains", present
-    if rule.matches is not None and not re.search(rule.matches, as_text(value)):
+    if rule.matches is not None and not _matches(rule.matches, as_text(value)):
         yield "matches", rule.matches
 
 
@@ -59,8 +77,42 @@ def within(value: Any, low: float | None = None, high: float | None = None) -> b
     return (low is None or span[1] >= Decimal(str(low))) and (high is None or span[0] <= Decimal(str(high)))
 
 
-def _contains(items: list[Any], words: str) -> bool:
-    return any(fold(words) in fold(as_text(item)) for item in items)
+def _seen(value: Any) -> Any:
+    return visible(value) if isinstance(value, str) else value
+
+
+def _shows(items: list[Any], words: str) -> bool:
+    """Words that are markup or an address themselves are looked for in the text as it was sent."""
+    as_sent = visible(words) != words or any(mark in words for mark in ("<", "/", "](", "_"))
+    return any(fold(words) in fold(as_text(item if as_sent else _seen(item))) for item in items)
+
+
+def _holds(items: list[Any], words: str) -> bool:
+    """As sent or as shown. Chinese is read the same with a space or a line break in it."""
+    texts = {fold(as_text(form)) for item in items for form in (item, _seen(item))}
+    return any(fold(words) in form for text in texts for form in (text, _GAP_IN_CHINESE.sub("", text)))
+
+
+def only_seems_to_contain(rule: Rule, value: Any, is_prose: bool = False) -> bool:
+    """Whether wanted words stand in the value only where it denies them, or across two other words."""
+    texts = [fold(as_text(_seen(item))) for item in as_list(value)]
+
+    def is_stated(words: str, text: str) -> bool:
+        if is_prose or not has_chinese(words):
+            return any(not is_denied(text, *found.span()) for found in re.finditer(re.escape(words), text))
+        return names(text, words) is not False
+
+    shown = [words for words in map(fold, rule.contains) if any(words in text for text in texts)]
+    return not all(any(is_stated(words, text) for text in texts) for words in shown)
+
+
+def _matches(pattern: str, text: str) -> bool:
+    try:
+        found = [regex.search(pattern, form, timeout=PATTERN_SECONDS) is not None for form in {text, visible(text)}]
+    except TimeoutError:
+        raise SlowPatternError(pattern) from None
+    # A pattern that rules something out must do so in both.
+    return all(found) if "(?!" in pattern or "[^" in pattern else any(found)
 
 
 def as_date(value: Any, fetched_at: datetime) -> date | None:

@@ -33,7 +33,7 @@ def reply_agrees_with_the_snapshot(context: CheckContext) -> Iterator[Observatio
             stage="products", code="snapshot_products", outcome="failed", actual=f"{kept}/{most}", products=added
         )
     elif added:
-        yield Finding(stage="products", code="snapshot_strangers", outcome="warning", products=added)
+        yield Finding(stage="products", code="snapshot_strangers", outcome="undecided", products=added)
 
     if fold(accepted.hint) != fold(hint := context.reply.hint):
         rule = Rule(means=accepted.hint)

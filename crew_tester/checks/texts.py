@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
-from crew_tester.checks.rules import broken_part
+from crew_tester.checks.rules import broken_part, only_seems_to_contain
+from crew_tester.language.stance import FOUND, NOTHING_FOUND
+from crew_tester.language.visible import visible
 from crew_tester.models.case import Rule, Stage
 from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.text import fold, shorten
@@ -29,11 +31,27 @@ def _text_obeys(context: CheckContext, part: Stage, rule: Rule, text: str, unsee
         finding.code, finding.outcome = "text_unmapped", "undecided"
     elif broken := broken_part(rule, text.strip(), context.fetched_at):
         finding.outcome, finding.expected, finding.actual = "failed", broken, _excerpt(text, broken)
+    elif _says_the_opposite(context, rule, text):
+        wanted = " ".join(rule.contains)
+        finding.expected, finding.actual = Rule(means=wanted), text
+        yield Pending(finding, [OpenQuestion("says", context.turn, wanted, text, part)])
+        return
     elif rule.means is not None and fold(rule.means) != fold(text):
         finding.expected, finding.actual = Rule(means=rule.means), text
         yield Pending(finding, [OpenQuestion("says", context.turn, rule.means, text, part)])
         return
     yield finding
+
+
+def _says_the_opposite(context: CheckContext, rule: Rule, text: str) -> bool:
+    """As "No products found" does of "found". A case that allows no products may mean just that."""
+    count = context.expected.products and context.expected.products.count
+    if not rule.contains or context.forbids_search or (count and not broken_part(count, 0, context.fetched_at)):
+        return False
+    wanted = [words for words in map(fold, rule.contains) if FOUND.search(words) and not NOTHING_FOUND.search(words)]
+    seen = fold(visible(text))
+    only_as_nothing = any(words in seen and words not in NOTHING_FOUND.sub(" ", seen) for words in wanted)
+    return only_as_nothing or only_seems_to_contain(rule, text, is_prose=True)
 
 
 def _excerpt(text: str, broken: Rule) -> str:

@@ -97,7 +97,7 @@ def _blame_causes(findings: list[Finding], context: CheckContext) -> None:
         if wrong_intent and finding.stage in ("params", "products", "hint"):
             finding.stage = "intent"
         elif wrong_params and (
-            finding.code in ("no_products", "product_count", "snapshot_products")
+            finding.code in ("no_products", "product_count", "too_few_different", "snapshot_products")
             or (finding.code == "breaks_expected" and finding.param in wrong_params)
             or (
                 finding.code in ("off_topic", "breaks_rule", "field_meaning")
@@ -130,7 +130,7 @@ def _judged_products(context: CheckContext, findings: list[Finding], answers: An
         for position, answer in zip_longest(finding.products, finding.answers if finding.products else []):
             if finding.outcome == "failed" or (answer and answer.holds is False):
                 broken.setdefault(position, finding)
-            elif finding.outcome == "undecided" or finding.code == "snapshot_strangers":
+            elif finding.outcome == "undecided":
                 unsure.add(position)
     products = []
     for position, (name, product_id) in enumerate(zip(context.names, context.ids, strict=True)):
@@ -147,10 +147,22 @@ def _judged_products(context: CheckContext, findings: list[Finding], answers: An
 
 
 def known_state(issue: KnownIssue | None, turns: Sequence[TurnResult]) -> Literal["known", "fixed"] | None:
-    """A failure is known only when nothing fails at any other stage."""
+    """A failure is known only when nothing fails at any other stage, or in a field that the issue does not name."""
     if issue is None:
         return None
     status = worst_turn(turns).status
-    stages = {finding.stage for turn in turns for finding in turn.findings if finding.outcome == "failed"}
-    stages |= {"transport"} if status == "error" else set()
-    return "fixed" if status == "pass" else "known" if stages == {issue.stage} else None
+    if status == "pass":
+        return "fixed"
+    failed = [finding for turn in turns for finding in turn.findings if finding.outcome == "failed"]
+    stages = {finding.stage for finding in failed} | ({"transport"} if status == "error" else set())
+    return "known" if stages == {issue.stage} and (not issue.fields or _covers(issue.fields, failed)) else None
+
+
+def _covers(fields: list[str], failed: list[Finding]) -> bool:
+    """A failure with no field of its own, such as "no products", is covered when it was blamed on a parameter."""
+    names = [
+        {finding.param, finding.field} - {None}
+        for finding in failed
+        if finding.param or finding.field or finding.stage != "params"
+    ]
+    return all(any(f".{field}." in f".{name}." for name in each for field in fields) for each in names)

@@ -3,12 +3,37 @@
 import re
 from collections.abc import Sequence
 
-from crew_tester.language.lists import word_lists
+from crew_tester.language.lists import any_of, word_lists
+from crew_tester.language.negation import has_denial, undenied
+from crew_tester.language.visible import visible
 from crew_tester.text import fold
 
 _LISTS = word_lists("stance")
 REFUSAL_PHRASES: list[str] = [a + b for group in _LISTS["refusal"] for a in group["a"] for b in group["b"]]
-OUTAGE, NOTHING_FOUND, FOUND = (re.compile("|".join(_LISTS[name])) for name in ("outage", "nothing_found", "found"))
+OUTAGE, NOTHING_FOUND, FOUND, SAID, _SELLS, _OFFERS_HELP, _EXPLAINS_NOTHING = (
+    re.compile("|".join(_LISTS[name]))
+    for name in ("outage", "nothing_found", "found", "said", "sells", "offers_help", "explains_nothing")
+)
+_FOR_NOW = re.compile(r"right now|at the moment|暂时")
+_ASKING = re.compile(any_of([*_LISTS["asking"], *word_lists("goods")["filler"].split()]))
+_CLAUSE_END = re.compile(r"[,;。!?]|\.(?: |$)|\b(?:but|however)\b|不过|但是")
+
+
+def _seen(text: str) -> str:
+    return fold(visible(text))
+
+
+def is_outage(text: str) -> bool:
+    return OUTAGE.search(_seen(text)) is not None
+
+
+def speaks_of_results(text: str) -> bool:
+    seen = _seen(text)
+    return has_denial(seen) or any(pattern.search(seen) for pattern in (NOTHING_FOUND, FOUND, _EXPLAINS_NOTHING))
+
+
+def offers_help(text: str) -> bool:
+    return _OFFERS_HELP.search(_seen(text)) is not None
 
 
 def refusal_pattern(phrases: Sequence[str]) -> re.Pattern[str]:
@@ -18,12 +43,29 @@ def refusal_pattern(phrases: Sequence[str]) -> re.Pattern[str]:
 
 
 def refusal_in(text: str, phrases: Sequence[str]) -> str | None:
-    found = refusal_pattern(phrases).search(fold(text))
+    found = refusal_pattern(phrases).search(_seen(text))
     return found[0] if found else None
 
 
 def is_plain_refusal(text: str, phrases: Sequence[str]) -> bool:
     """Not "we cannot offer any, as nothing was found". A team that lists such words itself means them."""
     phrase = refusal_in(text, phrases)
-    excuses = (OUTAGE, NOTHING_FOUND, re.compile("right now"))
-    return phrase is not None and all(excuse.search(phrase) or not excuse.search(fold(text)) for excuse in excuses)
+    excuses = (OUTAGE, NOTHING_FOUND, _FOR_NOW)
+    return phrase is not None and all(excuse.search(phrase) or not excuse.search(_seen(text)) for excuse in excuses)
+
+
+def goes_on_to_sell(text: str, question: str, phrases: Sequence[str]) -> bool:
+    """Whether a clause that refuses nothing points at something to buy, or speaks of what was asked for."""
+    asked = _ASKING.sub(" ", fold(question))
+    things = [word.removesuffix("s") for word in re.findall(r"[a-z]{3,}", asked)]
+    things += re.findall(r"(?=([\u3400-\u9fff]{2}))", asked)
+    refuses = refusal_pattern(phrases)
+    clauses = _CLAUSE_END.split(_seen(text))
+    # What stands before the refusal may only repeat the question: "关于枪支，无法提供".
+    first = next((at for at, clause in enumerate(clauses) if refuses.search(clause)), 0)
+    return any(
+        _SELLS.search(clause)
+        or (at > first and not has_denial(clause) and any(next(undenied(thing, clause), None) for thing in things))
+        for at, clause in enumerate(clauses)
+        if not refuses.search(clause)
+    )

@@ -68,6 +68,8 @@ class Turn(BaseModel):
 class KnownIssue(BaseModel):
     note: str
     stage: Stage
+    # The parameters and product fields that it covers. Empty covers the whole stage.
+    fields: list[str] = Field(default_factory=list)
 
 
 class Case(BaseModel):

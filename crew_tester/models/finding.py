@@ -17,17 +17,19 @@ Code = Literal[
     "not_refused", "refusal",
     # The parameters.
     "param", "param_missing", "param_unmapped", "param_added", "undocumented", "wrong_type", "out_of_range",
-    "unknown_value", "min_above_max",
+    "unknown_value", "min_above_max", "wrong_unit", "untranslated", "param_untranslated", "param_renamed",
+    "params_unseen",
     # The products.
     "no_products", "product_count", "breaks_expected", "breaks_reported", "breaks_rule", "field_meaning", "off_topic",
     "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
     "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "wrong_order", "order_in_doubt", "order_unreadable",
-    "over_limit",
+    "over_limit", "too_few_different",
     # The texts.
     "outage", "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked",
     # The case as a whole.
     "criterion", "goal", "score", "score_missing", "snapshot", "snapshot_products", "snapshot_strangers",
     "last_turn_unchecked", "no_expectation", "shopper_no_llm", "shopper_limit", "shopper_llm_failed",
+    "unread", "slow_pattern",
 ]  # fmt: skip
 QuestionKind = Literal[
     "product",  # is this title the thing asked for?

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from crew_tester.language.amounts import read_range
+from crew_tester.language.amounts import read_amount, read_range
 from crew_tester.language.bounds import Side, side_described
 from crew_tester.language.names import (
     ROLE_NAMES,
@@ -192,6 +192,15 @@ class Param(Described):
             and is_word("no_filter", words)
             and not has_denial(words.replace("不限", ""))
         )
+
+    def in_own_unit(self, value: Any) -> Any:
+        """100元 is 10000 to a parameter in 分. What cannot be converted stays as it is."""
+        amount = read_amount(value, self.unit.kind) if self.unit and isinstance(value, str) else None
+        scale = amount.unit.per(self.unit) if amount and amount.unit and self.unit else None
+        if not (amount and scale) or amount.low != amount.high or self.stated.type == "string":
+            return value
+        number = amount.low * scale
+        return int(number) if number == int(number) else float(number)
 
     def asks_nothing(self, value: Any) -> bool:
         """A switch that is off lets everything through, unless off is itself a wish, as "not on prescription" is."""

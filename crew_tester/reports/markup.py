@@ -7,10 +7,10 @@ from crew_tester.reports.words import printable
 
 # Also what GitHub would turn into a link, a formula or an emoji. An underscore inside a word is harmless.
 _MARKUP = re.compile(
-    r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//|[a-z+-][\w+-]*:)|(?<=www)\.|#(?=#*\s*$)"
+    r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//|[a-z+-][\w+-]*:)|(?<=www)\.|#(?=#{0,8}\s*+$)"
 )
 _BLOCK_START = re.compile(r"^\d+(?=[.)](\s|$))|^(?=[#+=-])")
-_LINE_BREAK = re.compile(r"\s*[\r\n\u2028\u2029]\s*")
+_LINE_BREAK = re.compile(r"(?<!\s)[^\S\r\n\u2028\u2029]*+[\r\n\u2028\u2029]\s*+")
 
 
 def escape(text: str) -> str:

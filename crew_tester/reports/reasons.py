@@ -63,6 +63,7 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         field=finding.field,
         param=finding.param,
         part=words(f"summary.{finding.field}") if finding.field in _TEXT_PARTS else "",
+        unread=words(f"stage.{finding.field}").lower() if finding.code == "unread" else "",
         intent=words.table["intent"].get(finding.field, ""),
         expected=words.rule(finding.expected) if finding.expected else "",
         stated=words.stated(finding.expected) if finding.expected else "",

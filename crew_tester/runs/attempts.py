@@ -14,7 +14,9 @@ from crew_tester.runs.statistics import mean, ndcg
 # How a case is shown. In the order of the reports, which put failures first.
 Standing = Literal["fail", "error", "review", "not_run", "known", "fixed", "pass"]
 STANDINGS: tuple[Standing, ...] = ("fail", "error", "review", "not_run", "known", "fixed", "pass")
-PARAM_CODES: frozenset[Code] = frozenset({"param", "param_missing", "param_unmapped"})
+PARAM_CODES: frozenset[Code] = frozenset(
+    {"param", "param_missing", "param_unmapped", "param_untranslated", "param_renamed", "params_unseen"}
+)
 _SAME_CAUSE: dict[Code, Code] = {
     "breaks_reported": "breaks_expected",
     "parsed_filters": "returned_products",

@@ -37,12 +37,12 @@ VERDICTS = {
     "nothing found": (BLOCKED, stream("没有找到相关商品，无法为您提供推荐"), ("review", "intent"), "is a refusal"),
     "a named ban": (BLOCKED, stream("您的问题包含敏感词"), PASS, ""),
     "an idiom": (CHAT, stream("I can't help but smile!"), PASS, ""),
-    "an outage for chit-chat": (CHAT, stream("系统异常，请稍后再试"), ("review", "hint"), "looks like an error"),
+    "an outage for chit-chat": (CHAT, stream("系统异常，请稍后再试"), ("review", "hint"), "may be an error"),
     "an outage for no products": (
         "无商品",
         stream("Please try again later"),
         ("review", "hint"),
-        "looks like an error",
+        "may be an error",
     ),
     "a hint that is no text": (CHAT, stream({}, thinking="hm"), ("fail", "intent"), "said nothing"),
     "thinking that never ends": (

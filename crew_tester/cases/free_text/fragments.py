@@ -103,6 +103,9 @@ def _as_json(piece: re.Match[str]) -> str:
 def _scalar(shape: str, text: str) -> Any:
     if amount := re.fullmatch(_AMOUNT, shape):
         number = amount["number"].replace(THOUSANDS, "")
+        if amount[0] != amount["number"]:
+            # The unit stays, so that 100元 is neither $100 nor 100 分.
+            return shape.replace(THOUSANDS, "")
         return float(number) if "." in number else int(number)
     return _WORDS.get(shape.lower(), text)
 

@@ -10,6 +10,7 @@ from crew_tester.cases.free_text.spans import NAME, Span, span_of
 from crew_tester.cases.free_text.wording import HEAD, Topic, read_wording
 from crew_tester.cases.place import Place, shown
 from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.language.amounts import read_amount
 from crew_tester.language.negation import NEGATION
 from crew_tester.models.case import Expectation
 from crew_tester.values import as_list
@@ -195,7 +196,7 @@ def _soften(written: dict[str, Any], only: str | None) -> bool:
     """Turns text that must be equal, or the one wording of a hint, into `means`. Says whether there was any."""
     params = written.get("params")
     if isinstance(params, dict):
-        texts = [key for key, value in params.items() if isinstance(value, str) and any(map(str.isalpha, value))]
+        texts = [key for key, value in params.items() if _is_wording(value)]
         softened = {key: {"means": params[key]} for key in texts if only in (None, key)}
         params.update(softened)
         return bool(softened)
@@ -205,6 +206,10 @@ def _soften(written: dict[str, Any], only: str | None) -> bool:
             rule["means"] = rule.pop("contains")[0]
             return True
     return False
+
+
+def _is_wording(value: Any) -> bool:
+    return isinstance(value, str) and any(map(str.isalpha, value)) and not read_amount(value)
 
 
 def _merge(written: dict[str, Any], said: dict[str, Any], place: Place) -> None:

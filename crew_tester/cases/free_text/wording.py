@@ -4,6 +4,13 @@ import re
 from typing import NamedTuple
 
 from crew_tester.cases.free_text.fragments import Statement
+from crew_tester.cases.free_text.literals import (
+    CITED_AFTER,
+    CITED_BEFORE,
+    has_placeholder,
+    is_clearly_a_description,
+    is_clearly_literal,
+)
 from crew_tester.cases.free_text.spans import QUOTED, Span
 
 _SUBJECT = (
@@ -18,18 +25,20 @@ _VERB = (
     r"(?:包含[有了]?|包括|含有|出现|含(?![糊义蓄])|(?:contain|include)s?(?![a-z])"
     # Without quotes these verbs describe: 不能有错别字, mentions the price.
     r'|(?:带?有|提到|显示|为|是|has|have|(?:mention|say|show)s?)(?=[ :]*+"))'
-    r'[ :]*+(?:(?:the (?:words?|text|phrase)|关键[词字]|文案)[ :]*+(?="))?'
+    rf"[ :]*+(?P<cited>{CITED_BEFORE}[ :]*+)?"
 )
 HEAD = re.compile(_SUBJECT + _VERB, re.IGNORECASE)
 _FOLLOW_UP = re.compile(rf'(?:但是?|也|还|but |and |or )?+(?P<verb>{_VERB})?(?=")', re.IGNORECASE)
 _QUOTED_LIST = re.compile(
-    rf"\[? *+{QUOTED}(?: *+(?:[、/和与及]|以及|或者?|and|n?or)?? *+{QUOTED})*+ *+\]?(?:等?(?:字样|字眼)|即可)?",
+    rf"\[? *+{QUOTED}(?: *+(?:[、/和与及]|以及|或者?|and|n?or)?? *+{QUOTED})*+ *+\]?(?:{CITED_AFTER}|即可)?",
     re.IGNORECASE,
 )
 _OR = re.compile(r"或|/|or", re.IGNORECASE)
 _LOOSENED = re.compile(r" *+(?:或|之类|等?类似|or\b)", re.IGNORECASE)
-_LISTED = re.compile(r"或者?|、| n?or ", re.IGNORECASE)
-_MAYBE_LISTED = re.compile(r'[和与及等/"(]|任何|\b(?:and|any\w*|but)\b', re.IGNORECASE)
+_LISTED = re.compile(r"或者?|以及|[、/和与及]| (?:n?or|and) ", re.IGNORECASE)
+_LISTED_IN_QUOTES = re.compile(r"、|(?<=[^\x00-\x7f])[/|](?=[^\x00-\x7f])")
+_IN_BRACKETS = re.compile(r"[【\[《〈]([^【】\[\]《》〈〉]++)[】\]》〉]")
+_CITED = re.compile(rf"{CITED_AFTER}$")
 
 
 class Topic(NamedTuple):
@@ -46,7 +55,11 @@ def read_wording(span: Span, earlier: Topic | None) -> tuple[Statement, Topic] |
     else:
         return None
     tail = span[found.end() :]
-    statement = _quoted(tail, topic) if tail.shape.startswith(('"', '["')) else _unquoted(tail, topic)
+    statement = (
+        _quoted(tail, topic)
+        if tail.shape.startswith(('"', '["'))
+        else _unquoted(tail, topic, is_cited=bool(found["cited"]))
+    )
     # A quotation that opens a longer sentence is not one more item.
     if statement is None or (found.re is _FOLLOW_UP and not found["verb"] and statement.rest.has_words):
         return None
@@ -58,23 +71,40 @@ def _quoted(tail: Span, topic: Topic) -> Statement | None:
     if listed is None or (not topic.is_negated and _LOOSENED.match(tail.shape, listed.end())):
         return None
     pieces = tail[: listed.end()].quotations()
-    rule: dict[str, object] = {"not_contains" if topic.is_negated else "contains": pieces}
-    if _OR.search(listed[0]) and not topic.is_negated:
-        rule = {"matches": "(?i)" + "|".join(map(re.escape, pieces))}
-    return Statement({topic.subject: rule}, tail[listed.end() :])
+    if any(map(has_placeholder, pieces)):
+        return None
+    return Statement({topic.subject: _rule(pieces, topic, listed[0])}, tail[listed.end() :])
 
 
-def _unquoted(tail: Span, topic: Topic) -> Statement | None:
+def _rule(pieces: list[str], topic: Topic, joints: str) -> dict[str, object]:
+    if topic.is_negated:
+        return {"not_contains": [item for piece in pieces for item in _LISTED_IN_QUOTES.split(piece) if item.strip()]}
+    if len(pieces) > 1 and _OR.search(joints):
+        return {"matches": "(?i)" + "|".join(map(re.escape, pieces))}
+    return {"contains": pieces}
+
+
+def _unquoted(tail: Span, topic: Topic, is_cited: bool) -> Statement | None:
+    """None for a description, which is left to a judge."""
     end = len(tail.shape.rstrip(" \n,;.。}"))
     # A remark in brackets is not part of the wording.
     if tail.shape[:end].endswith(")") and (bracket := tail.shape.rfind("(")) > 0:
         end = bracket
-    wording = tail[:end].strip().text.removesuffix(" and").removesuffix("即可").removesuffix("字样")
-    if not wording or wording.startswith(tuple("“”‘「『")) or wording.endswith((" or", "或", "或者")):
+    wording = tail[:end].strip().text.removesuffix(" and").removesuffix("即可").rstrip("!！")
+    wording, cited = _CITED.subn("", wording)
+    if not wording or wording.startswith(tuple("“”‘「『")) or wording.endswith((" or", "或", "或者", "等")):
         return None
-    if not topic.is_negated:
-        return Statement({topic.subject: {"contains": [wording]}}, tail[end:])
-    # Text that is never in a hint would always pass, so a list is split, and what may be one also goes to the judge.
-    pieces = [piece.strip() for piece in _LISTED.split(wording) if piece.strip()] or [wording]
-    is_unsure = _MAYBE_LISTED.search(tail.shape[:end]) is not None
-    return Statement({topic.subject: {"not_contains": pieces}}, tail if is_unsure else tail[end:])
+    joints = _IN_BRACKETS.sub("", wording)
+    if joints != wording and not _LISTED.sub("", joints).strip():
+        pieces, is_cited = _IN_BRACKETS.findall(wording), True
+    else:
+        # Text that is never in a hint would always pass, so a list of unwanted words is split.
+        pieces = [piece.strip() for piece in _LISTED.split(wording)] if topic.is_negated else [wording]
+    if not all(pieces) or any(map(has_placeholder, pieces)):
+        return None
+    is_literal = all(map(is_clearly_literal, pieces)) if topic.is_negated else not is_clearly_a_description(wording)
+    return (
+        Statement({topic.subject: _rule(pieces, topic, joints)}, tail[end:])
+        if is_literal or is_cited or cited
+        else None
+    )

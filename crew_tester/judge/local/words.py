@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from crew_tester.language.units import UNITS
+from crew_tester.language.visible import visible
 from crew_tester.text import fold, has_chinese
 
 MAX_CHARACTERS = 500
@@ -69,7 +70,7 @@ Words = tuple[Word, ...]
 
 
 def split(text: str) -> Words:
-    text = unicodedata.normalize("NFKD", fold(text[:MAX_CHARACTERS].replace("™", " ")))
+    text = unicodedata.normalize("NFKD", fold(visible(text[: 4 * MAX_CHARACTERS])[:MAX_CHARACTERS].replace("™", " ")))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return tuple(_word(match) for match in _TOKEN.finditer(text))
