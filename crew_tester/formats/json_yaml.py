@@ -12,16 +12,24 @@ from crew_tester.errors import CrewTesterError
 MAX_NODES = 1_000_000
 MAX_DEPTH = 100
 
-
-class _Loader(yaml.SafeLoader):
-    """OpenAPI is YAML 1.2, where `NO`, `on`, `=` and 2027-01-31 are text."""
-
-
-_Loader.yaml_implicit_resolvers = {
-    first: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith((":bool", ":timestamp", ":value"))]
-    for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+_SCALARS = {
+    "bool": (r"(?i:true|false)", "tTfF"),
+    "int": (r"[-+]?(?:0|[1-9][0-9]*)", "-+0123456789"),
+    "float": (r"[-+]?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?", "-+.0123456789"),
 }
-_Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile(r"^(?:true|false)$", re.I), list("tTfF"))
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """OpenAPI is YAML 1.2, where `NO`, `on`, `=`, `16:9` and 2027-01-31 are text. libyaml is used where it is built."""
+
+    yaml_implicit_resolvers = {
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+for _tag, (_pattern, _first) in _SCALARS.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), list(_first))
 
 
 def parse(path: Path, text: str) -> Any:
@@ -35,25 +43,28 @@ def parse(path: Path, text: str) -> Any:
 
 
 def _parse_yaml(path: Path, text: str) -> Any:
-    loader = _Loader(text)
-    node = loader.get_single_node()
-    if node is None:
-        return None
-    # Counted before it is built, because aliases of aliases grow exponentially.
-    if _size(path, node, {}, 0) > MAX_NODES:
+    # Measured before it is built, because aliases of aliases grow exponentially and libyaml recurses without a limit.
+    if _size(path, text) > MAX_NODES:
         raise CrewTesterError(f"{path}: expands to more than {MAX_NODES:,} values. Use $ref in place of YAML aliases.")
-    return loader.construct_document(node)
+    return yaml.load(text, _Loader)
 
 
-def _size(path: Path, node: yaml.Node, known: dict[int, int], depth: int) -> int:
-    if depth > MAX_DEPTH:
-        raise _too_deep(path)
-    if isinstance(node, yaml.ScalarNode):
-        return 1
-    if id(node) not in known:
-        children = [part for pair in node.value for part in pair] if isinstance(node, yaml.MappingNode) else node.value
-        known[id(node)] = 1 + sum(_size(path, child, known, depth + 1) for child in children)
-    return known[id(node)]
+def _size(path: Path, text: str) -> int:
+    total = 0
+    sizes: dict[str | None, int] = {}
+    # The anchor of each open list or mapping, and the total at its start.
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = total - before
+        alias = event.anchor if isinstance(event, yaml.AliasEvent) else None
+        if len(opened) > MAX_DEPTH or (alias and alias in dict(opened)):
+            raise _too_deep(path)
+        total += sizes.get(alias, 1) if alias else 1
+    return total
 
 
 def _too_deep(path: Path) -> CrewTesterError:

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
-from crew_tester.knowledge.constraints import narrow
-from crew_tester.knowledge.passages import plain
+from crew_tester.formats.passages import plain
+from crew_tester.knowledge.constraints import narrow, typed
+from crew_tester.models.docs import ParameterType
 
 _OPEN = re.compile(
     r"例:|如(?!下|果)|等(?![于级待品舱座])|…|\.\.\.|任意|自由|常见|常用|包括|不限于|自定义"
@@ -17,9 +19,10 @@ _COMBINED = re.compile(
     r"逗号|分[隔割]|[隔分]开|拼接|前[加缀]|后缀|separated|delimited|\b(?:prefix|suffix|prepend|append)", re.I
 )
 _SET_LEAD = re.compile(
-    r"(?:可选(?:值|项|范围)?|枚举值?|取值(?:范围)?|只能[是为取]|仅支持|one of|values:|options:|enum\b"
+    r"(?:可选(?:值|项|范围|(?=:|\w+[,、/][\w ]))|选项(?=:)"
+    r"|枚举值?|取值(?:范围)?|只能[是为取]|仅支持|one of|values:|options:|enum\b"
     r"|(?:allowed|possible|valid|accepted|available|supported) (?:values|options))(?:如下|有|为|是| are)?[:; ]*",
-    re.I,
+    re.I | re.A,
 )
 _DEFAULT = re.compile(
     r"\((?:默认|缺省|default)\)"
@@ -48,6 +51,17 @@ _RUNNING_TEXT = re.compile(
     r"[和与或及的时即到至]|.*=|[\d%]|(?:to|and|or|is|are|for|in|if|when|of|by|\w+s)\b(?!$)"
     r"|(?:个?月|小时|分钟|公斤|千克|[个位天日年元分件斤克条页秒次字万倍折星])(?:$|[^\u3400-\u9fff]|[以内起字小])"
 )
+# Of a field that takes one of a few values, a bracket of nothing but names lists them: "排序方式 (price, sales)".
+_BRACKETED = re.compile(
+    r"(?=[^()]*(?:排序|状态|类型|sort|order|status|direction))[^()]{1,24}\(((?:`?[\w-]+`? ?[,、/|] ?)+`?[\w-]+`?)\)\.?",
+    re.I | re.A,
+)
+# "价格升序:price_asc;销量(sales)"
+_WORDS_FIRST = re.compile(
+    r"(?:^|(?<=[,;、(: ]))(?!不传|默认|缺省|示例|例如|格式|单位)([\u3400-\u9fff]{2,10})"
+    r"(?:[:=] ?`?(\w+)`?|[(\[](\w+)[)\]])(?=[,;、)。]|$)",
+    re.A,
+)
 _QUOTES = "`\"'“”"
 
 
@@ -58,9 +72,22 @@ class Codes:
     # Whether these are all the values.
     closed: bool = False
 
+    def words(self, kind: ParameterType | None) -> dict[str, str]:
+        """The labels of the codes that a field of this type can take."""
+        return {code: label for code, label in self.labels.items() if label and typed(code, kind) is not None}
+
+    def allowed(self, kind: ParameterType | None, default: Any, *, is_measured: bool) -> list[Any]:
+        """The closed set, or nothing. Explained numbers of a measured quantity are only points on its scale."""
+        values = [typed(code, kind) for code in self.labels]
+        is_scale = is_measured and all(label and code.lstrip("-").isdecimal() for code, label in self.labels.items())
+        lacks_default = default is not None and kind != "array" and str(default) not in map(str, values)
+        is_switch = kind == "boolean" or {code.lower() for code in self.labels} == {"true", "false"}
+        return values if self.closed and None not in values and not (is_scale or lacks_default or is_switch) else []
+
 
 def read_codes(cell: str, *, lists_values: bool = False) -> Codes:
     """The codes in a cell. `lists_values` says that its column is meant for a set of values."""
+    cell = re.sub(r"https?://\S+", "", cell[:4000])
     text = re.sub(r"\s*(?:<br\s*/?>|\n\s*(?:[-*+] )?)\s*", ";", cell.strip())
     text = _DEFAULT.sub("", narrow(plain(text.replace("`", "\0")).replace("\0", "`")))
     lead = _SET_LEAD.search(text)
@@ -69,7 +96,11 @@ def read_codes(cell: str, *, lists_values: bool = False) -> Codes:
         listed = _listed(re.split(r"。|\. ", text[lead.end() if lead else 0 :])[0])
         if listed and sure:
             return Codes(listed, closed=True)
+    if (bracketed := _BRACKETED.fullmatch(text)) and sure and (listed := _listed(bracketed[1])):
+        return Codes(listed, closed=True)
     labels, whole = _explained(text)
+    if len(reversed_labels := _WORDS_FIRST.findall(text)) > max(len(labels), 1):
+        return Codes({code or bracketed_code: words for words, code, bracketed_code in reversed_labels})
     return Codes(labels, closed=sure and whole and len(labels) > 1)
 
 
@@ -122,12 +153,18 @@ def _explained(text: str) -> tuple[dict[str, str], bool]:
     if (
         marks
         and re.search(r"(?:^|[,;、:/] ?)[`\w-]+ ?$", text[: marks[0].start()], re.A)
-        and marks[0]["clause"] in ",、/"
+        and marks[0]["clause"] in (",", "、", "/")
     ):
         whole = False
-    # One code alone needs a sign, or must be a switch: "近 30 天销量" explains none.
-    explains = len(labels) > 1 or all(mark["sign"] or mark["code"] in ("0", "1") for mark in marks)
+    explains = len(labels) > 1 or all(map(_stands_alone, marks))
     return (labels, whole) if explains else ({}, False)
+
+
+def _stands_alone(mark: re.Match[str]) -> bool:
+    """One code without others needs a sign, or must be a switch: "近 30 天销量" and "从1开始" explain none."""
+    if mark["code"] in ("0", "1") and (mark["clause"] is not None or mark[0].startswith(" ")):
+        return True
+    return bool(mark["sign"]) and not (mark["code"].isalpha() and mark["code"].islower() and mark["sign"] in ":=")
 
 
 def _is_code(mark: re.Match[str], text: str) -> bool:
@@ -137,7 +174,11 @@ def _is_code(mark: re.Match[str], text: str) -> bool:
     if mark["sign"]:
         # "Sort: by price" is a heading, and "20 表示 20%" and "16:9" explain no code.
         is_heading = re.fullmatch(r"[A-Z][a-z]+", code) and words[0].isascii()
-        return not is_heading and not re.match(r"[\d.]+(?:%|$)", words) and not _CODE.match(words.replace("(", ","))
+        is_heading = is_heading or (mark["clause"] is None and code.isalpha() and code.islower() and words.isascii())
+        return not is_heading and not re.match(r"[\d.]+(?:%|\W*$)", words) and not _CODE.match(words.replace("(", ","))
+    # "Status (0: draft, 1: live)" names the field.
+    if words.startswith("(") and (inner := _CODE.match(words)) and inner["sign"]:
+        return False
     opens_clause = mark["clause"] is not None or (code.isdecimal() and len(code) < 3 and text[mark.end() - 1] != " ")
     opens_clause = opens_clause or (code.isdecimal() and text[mark.start()] == " " and not words[0].isascii())
     return opens_clause and not _RUNNING_TEXT.match(words)

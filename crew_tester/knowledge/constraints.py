@@ -3,10 +3,11 @@
 import json
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
-from crew_tester.knowledge.passages import plain
+from crew_tester.formats.passages import plain
 from crew_tester.models.docs import ParameterType
 
 Range = tuple[float | None, float | None]
@@ -19,7 +20,7 @@ _TYPES: dict[ParameterType, str] = {
     "string": r"\bstr(?:ing)?\b|text|字符串|文本",
     "object": r"object|\bmap\b|\bdict\b|对象",
 }
-_LIST = re.compile(r"(?:array|list|set)\b(?: of \w+| ?[<\[(][^>\])]*[>\])])?|\w+\[\]|\[\w+\]|\w*(?:数组|列表)")
+_LIST = re.compile(r"(?:array|list|set)\b(?: of \w+| ?[<\[(][^>\])]*[>\])])?|\w+ ?\[\]|\[\w+\]|\w*(?:数组|列表)")
 _DAY_FORMAT = re.compile(r"yyyy-mm-dd(?![ t]?hh)", re.I)
 
 _N = r"(-?\d+(?:,\d{3})*(?:\.\d+)?)"
@@ -36,7 +37,7 @@ _EXAMPLE_LEAD = re.compile(
     r"(?:例如|比如|示例|例(?=:)|(?<![假比例])如(?!下|果)|\be\.?g\b\.?|such as|for example|examples?:)[:, ]*", re.I
 )
 _PROSE = re.compile(
-    r"(?:\S+ ){3}|\b(?:which|that|is|are|has|have|will|would|means|if|when|to|for|the|you|send|use|pass)\b"
+    r"(?:\S+ ){3}|\b(?:which|that|is|are|has|have|will|would|means|if|when|to|for|the|you|send|use|pass|and)\b|: |[=?]"
     r"|表示|代表|返回|传入?\W|则|即|[\u3400-\u9fff]{12}"
 )
 _DEFAULT = re.compile(
@@ -44,11 +45,14 @@ _DEFAULT = re.compile(
     r"""(?:[`"'“]([^`"'”]+)[`"'”]|(-?\w+(?:[.-]\w+)*))""",
     re.I | re.A,
 )
+# Further on in a long description, a unit is most likely that of something else.
+_MAX_UNIT_REACH = 200
 _UNITS = (
     r"美元|美分|日元|港币|万元|元|分钟|分|厘|天|日|小时|秒|件|个月|个|克|千克|公斤|斤|毫升|升|厘米|毫米|米|公里|英寸|年|%"
     r"|percent|yuan|cny|rmb|usd|eur|gbp|dollars|euros|pounds|cents|pence|days|hours|minutes|seconds|months|years"
     r"|grams|kilograms|kg|g|ml|cm|mm|km|miles|inches|ounces|oz|lbs|litres|liters"
 )
+_CURRENCY = re.compile(r"cny|rmb|usd|eur|gbp", re.I)
 _UNIT = re.compile(
     rf"(?:单位[:为是 ]*\(?|\bunits?(?::| is) ?)({_UNITS}|(?<=[:为是 ])[^\s,;。.()]{{1,8}})(?![a-z])"
     rf"|(?:[(,] ?|\bin (?:US |whole )?|以)({_UNITS})(?=[),;。]|\.| \(|$|为单位|计)"
@@ -57,9 +61,11 @@ _UNIT = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def read_type(cell: str, words: str) -> ParameterType | None:
     """The one type that the cell names. `words` are the rest of the row, which may give a date's format."""
-    text = narrow(plain(cell)).lower()
+    # knife4j gives the type of a list's items in a second column.
+    text = narrow(plain(cell)).lower().partition("; ")[0].replace("date-time", "")
     kinds = {kind for kind, pattern in _TYPES.items() if re.search(pattern, _LIST.sub("", text))}
     if _LIST.search(text):
         return None if kinds and re.search(r"[|/或]|\bor\b", text) else "array"
@@ -71,10 +77,10 @@ def read_type(cell: str, words: str) -> ParameterType | None:
 
 
 def read_unit(description: str) -> str | None:
-    text = narrow(plain(description))
+    text = narrow(plain(description))[:_MAX_UNIT_REACH]
     # "0.05 表示 5%" is a fraction, and a currency says less than "cents".
     found = [unit for unit in _UNIT.finditer(text) if not (unit[3] and re.search(r"0\.\d+ ?(?:表示|即|=|means)", text))]
-    best = min(found, key=lambda unit: unit.lastindex or 0, default=None)
+    best = min(found, key=lambda unit: (bool(_CURRENCY.search(unit[0])), unit.lastindex or 0), default=None)
     return None if best is None else "%" if best[3] else best[best.lastindex or 0]
 
 
@@ -87,7 +93,10 @@ def read_default(description: str, kind: ParameterType | None) -> Any:
 def default_of(text: str, kind: ParameterType | None) -> Any:
     text = text.strip("\"'“”")
     is_blank = text.lower() in ("", "null", "none", "nil", "n/a", "空", "[]", "the", "a", "an", "empty")
-    return None if is_blank or kind == "object" else typed(text, kind)
+    if is_blank or kind == "object":
+        return None
+    kinds: tuple[ParameterType, ...] = (kind,) if kind else ("number", "boolean", "string")
+    return next((value for one in kinds if (value := typed(text, one)) is not None), None)
 
 
 def read_range(cell: str) -> Range:
@@ -144,14 +153,14 @@ def read_glosses(cell: str, examples: list[Any]) -> dict[str, str]:
 
 def examples_in(description: str, kind: ParameterType | None) -> list[Any]:
     """The values after "例如" or "e.g."."""
-    text = narrow(description)
+    text = narrow(re.sub(r"<br\s*/?>|\n", ";", description))
     lead = _EXAMPLE_LEAD.search(text)
     if lead is None:
         return []
     rest = re.split(r"[。;)]|\. ", text[lead.end() :])[0]
     quoted = re.findall(r"`([^`]+)`", rest)
     if quoted:
-        return read_examples(", ".join(quoted), kind)
+        return read_examples("、".join(quoted), kind)
     values = read_examples(re.split(r",(?=[^\x00-\x7f])", rest)[0], kind)
     return list(takewhile(lambda value: not _PROSE.search(str(value)), values))
 

@@ -1,28 +1,29 @@
 """Reading a folder of API docs. Nothing is cached, so an edit takes effect on the next run."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.files import read_text
+from crew_tester.formats.documents import read_document
+from crew_tester.formats.passages import Passage, Table
 from crew_tester.knowledge.api_docs import ApiDocs
-from crew_tester.knowledge.markdown import read_markdown
+from crew_tester.knowledge.choice import Choice, choose
+from crew_tester.knowledge.fields import Doc, Field
 from crew_tester.knowledge.openapi import read_openapi
-from crew_tester.knowledge.parameter_tables import read_tables
-from crew_tester.knowledge.passages import Passage, bounded
-from crew_tester.knowledge.pdf import read_pdf
+from crew_tester.knowledge.outline import read_outline
+from crew_tester.knowledge.reply_fields import intent_field, product_fields
 from crew_tester.knowledge.rules import read_rules
+from crew_tester.knowledge.sections import Sections
+from crew_tester.knowledge.words import says
 from crew_tester.models.docs import Parameter, Section
 
 if TYPE_CHECKING:
     from crew_tester.knowledge.embeddings import Embedder
 
-MAX_DOC_CHARS = 2_000_000
-
-_TEXT = {".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ""}
+_MAX_PROBLEMS = 10
+_FEW_OPERATIONS = 5
 _DATA = {".json", ".yaml", ".yml"}
 _IMAGES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp", ".ico", ".tif", ".tiff", ".heic"}
 _LEFTOVERS = {".lock", ".tmp", ".bak", ".swp"}
@@ -30,43 +31,82 @@ _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 def load_docs(folder: Path | None, embedder: "Embedder | None" = None, operation: str | None = None) -> ApiDocs:
-    """The docs in the folder and below it. Where two define a parameter, the first by path counts."""
-    sections: list[Section] = []
-    parameters: dict[str, Parameter] = {}
-    product_fields: dict[str, Parameter] = {}
-    intent: Parameter | None = None
-    rules: list[Section] = []
-    titles: Counter[str] = Counter()
-    for passage in _passages(folder) if folder else []:
-        heading = " › ".join(passage.headings)
-        for text in bounded(passage.text):
-            titles[heading] += 1
-            title = heading if titles[heading] == 1 else f"{heading} #{titles[heading]}"
-            sections.append(Section(title=title, text=text))
-            for parameter in passage.parameters:
-                parameters.setdefault(parameter.name, parameter.model_copy(update={"section": title}))
-            for field in passage.product_fields:
-                product_fields.setdefault(field.name, field.model_copy(update={"section": title}))
-            if passage.intent and not intent:
-                intent = passage.intent.model_copy(update={"section": title})
-            rules += [Section(title=title, text=rule) for rule in read_rules(passage.headings[1:], text)]
-    return ApiDocs(sections, parameters, embedder, product_fields=product_fields, intent=intent, business_rules=rules)
+    """The docs in the folder and below it. Where two define a parameter, the first by path counts.
+
+    `operation` names the one that searches products: by its route, its operationId or words of its heading.
+    """
+    if folder is None:
+        return ApiDocs([], {}, embedder)
+    doc = _read_folder(folder)
+    choice = choose(doc, operation)
+    _check_references(doc, choice)
+    parameters = _first_of_each(choice.parameters)
+    sections = Sections(doc.blocks, parameters)
+    blocks = _about_search(doc, choice)
+    products = [] if choice.rivals else _first_of_each(product_fields(choice.reply, doc.loose, choice.parameters))
+    intent = intent_field(choice.reply, blocks)
+    return ApiDocs(
+        parameters={field.name: _documented(field, sections) for field in parameters},
+        operation=choice.operation.name if choice.operation else None,
+        rival_operations=choice.rivals,
+        product_fields={field.name: _documented(field, sections) for field in products},
+        intent=_documented(intent, sections) if intent else None,
+        business_rules=[
+            Section(title=sections.holding(rule, rule.text[:20], rule.text[-10:]), text=rule.text)
+            for block in blocks
+            for rule in read_rules(block)
+        ],
+        sections=sections.all,
+        embedder=embedder,
+    )
 
 
-def _passages(folder: Path) -> list[Passage]:
+def _documented(field: Field, sections: Sections) -> Parameter:
+    return field.read().model_copy(update={"name": field.name, "section": sections.of_field(field)})
+
+
+def _first_of_each(fields: list[Field]) -> list[Field]:
+    first: dict[str, Field] = {}
+    for field in fields:
+        first.setdefault(field.name, field)
+    return [field for field in first.values() if field.name]
+
+
+def _about_search(doc: Doc, choice: Choice) -> list[Passage | Table]:
+    """The search's own description. A whole shop's doc adds only what speaks of products or of searching."""
+    own = set(map(id, choice.operation.blocks if choice.operation else []))
+    others = {id(block) for operation in doc.operations for block in operation.blocks} - own
+    if len(doc.operations) <= _FEW_OPERATIONS:
+        return [block for block in doc.blocks if id(block) not in others or len(doc.operations) == 1]
+    general = [block for block in doc.blocks if id(block) not in others]
+    return [block for block in general if id(block) in own or _is_on_topic(block.headings[-1])]
+
+
+def _is_on_topic(heading: str) -> bool:
+    return says(heading, "product", "search", "chat", "business")
+
+
+def _check_references(doc: Doc, choice: Choice) -> None:
+    """Exported specs often hold a broken $ref. It matters only where it may hide a search parameter."""
+    groups = [*doc.loose, *(group for operation in doc.operations for group in operation.groups)]
+    fields = choice.parameters or [field for group in groups for field in group.fields if not choice.rivals]
+    if problems := dict.fromkeys(field.problem for field in fields if field.problem):
+        raise CrewTesterError(*list(problems)[:_MAX_PROBLEMS])
+
+
+def _read_folder(folder: Path) -> Doc:
     if not folder.exists():
         raise CrewTesterError(f"{folder}: no such folder of API docs. Check the path.")
-    passages: list[Passage] = []
+    doc = Doc()
     problems: list[str] = []
     for path in _files(folder, set()):
-        name = path.name if path == folder else path.relative_to(folder).as_posix()
         try:
-            passages += [replace(found, headings=(name, *found.headings)) for found in _read(path)]
+            doc.add(_read(path, path.name if path == folder else path.relative_to(folder).as_posix()))
         except CrewTesterError as error:
             problems += error.problems
     if problems:
         raise CrewTesterError(*problems)
-    return passages
+    return doc
 
 
 def _files(path: Path, visited: set[Path]) -> Iterator[Path]:
@@ -86,20 +126,17 @@ def _files(path: Path, visited: set[Path]) -> Iterator[Path]:
 def _is_skipped(path: Path) -> bool:
     name = path.name.lower()
     hidden = name.startswith((".", "~$")) or name.endswith("~")
-    return hidden or name in _SYSTEM_FILES or path.suffix.lower() in _IMAGES | _LEFTOVERS
+    # A browser saves a page's scripts and styles in a folder beside it.
+    saved_with_page = any(path.with_name(path.name[:-6] + end).is_file() for end in (".html", ".htm"))
+    return (
+        hidden
+        or (name.endswith(("_files", ".files")) and saved_with_page)
+        or name in _SYSTEM_FILES
+        or path.suffix.lower() in _IMAGES | _LEFTOVERS
+    )
 
 
-def _read(path: Path) -> list[Passage]:
-    suffix = path.suffix.lower()
-    if suffix == ".pdf":
-        return list(read_tables(read_pdf(path)))
-    if suffix not in _TEXT | _DATA:
-        raise CrewTesterError(
-            f"{path}: {suffix} files are not read. Save it as Markdown, text, PDF or OpenAPI, or move it out."
-        )
-    text = read_text(path).removeprefix("\ufeff")
-    if "\0" in text:
-        raise CrewTesterError(f"{path}: not a text file. Save it as Markdown, text or PDF, or move it out.")
-    if len(text) > MAX_DOC_CHARS:
-        raise CrewTesterError(f"{path}: over {MAX_DOC_CHARS:,} characters. Keep only the part about the search API.")
-    return read_openapi(path, text) if suffix in _DATA else list(read_tables(read_markdown(text)))
+def _read(path: Path, name: str) -> Doc:
+    if path.suffix.lower() in _DATA:
+        return read_openapi(path, name)
+    return read_outline(name, [replace(block, headings=(name, *block.headings)) for block in read_document(path)])

@@ -1,10 +1,12 @@
+import io
 import json
+import zipfile
 
 import pytest
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.passages import MAX_SECTION_CHARS
 from crew_tester.knowledge import load_docs
-from crew_tester.knowledge.passages import MAX_SECTION_CHARS
 
 TABLE = "## 搜索参数\n\n| 参数 | 类型 | 说明 |\n|--|--|--|\n| maxPrice | number | 最高价格，单位：元 |\n"
 
@@ -41,6 +43,30 @@ def pdf(*pages):
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
 
 
+def zipped(parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def docx(*blocks):
+    """Each block is a heading ("# …"), a paragraph or a table."""
+
+    def paragraph(text):
+        style = '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>' if text.startswith("# ") else ""
+        return f"<w:p>{style}<w:r><w:t>{text.removeprefix('# ')}</w:t></w:r></w:p>"
+
+    def table(rows):
+        cells = ("".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in row) for row in rows)
+        return "<w:tbl>" + "".join(f"<w:tr>{row}</w:tr>" for row in cells) + "</w:tbl>"
+
+    body = "".join(paragraph(block) if isinstance(block, str) else table(block) for block in blocks)
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    return zipped({"word/document.xml": f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'})
+
+
 def openapi(schemas):
     return json.dumps({"openapi": "3.0.0", "components": {"schemas": schemas}})
 
@@ -70,15 +96,19 @@ def test_an_edit_takes_effect(tmp_path):
 def test_every_unreadable_doc_is_reported_with_its_fix(tmp_path):
     bomb = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}, *a{n}]}}\n" for n in range(40))
     files = {
-        "a.docx": (b"PK", "Save it as Markdown"),
+        "a.doc": (b"PK", "Save it as Markdown, .docx"),
+        "a.docx": (b"PK", "damaged"),
         "b.pdf": (pdf([]), "probably a scan"),
         "c.pdf": (b"%PDF-1.4 cut", "damaged"),
         "d.json": ('{"openapi": ', "line 1"),
         "e.yaml": (bomb, "YAML aliases"),
         "f.yaml": ("a: &a [*a]", "without end"),
         "g.json": ("[" * 100_000, "levels deep"),
-        "h.json": (openapi({"A": {"$ref": "other.json#/B"}}), "Bundle"),
-        "i.json": (openapi({"A": {"$ref": "#/nowhere"}}), "refers to nothing"),
+        "h.yaml": ("- " * 100_000, "levels deep"),
+        "i.html": ("<div id=app></div><script>draw()</script>", "holds no text"),
+        "j.html": ("<div>" * 5000, "nested too deeply"),
+        "k.docx": (zipped({"word/document.xml": " " * 2**24}), "Keep only the part"),
+        "l.md": ("x" * 2_000_001, "Keep only the part"),
     }
     with pytest.raises(CrewTesterError) as raised:
         load_docs(write(tmp_path, {name: content for name, (content, _) in files.items()}))
@@ -113,6 +143,66 @@ def test_a_pdf_table_goes_on_over_a_page_break(tmp_path):
     found = load_docs(write(tmp_path, {"接口.pdf": pdf(first, second)})).parameters
     assert list(found) == ["maxPrice", "shipFrom", "brand"]
     assert found["shipFrom"].section == "接口.pdf › 搜索参数 › shipFrom"
+
+
+def test_a_word_doc_with_each_operation_in_one_table(tmp_path):
+    header = ["参数名", "类型", "说明"]
+    orders = [["请求地址", "/order/list"], ["请求方式", "GET"], ["请求参数"], header, ["status", "int", "状态"]]
+    search = [
+        ["请求地址", "/goods/search"],
+        ["请求方式", "POST"],
+        ["请求参数"],
+        header,
+        ["keyword", "string", "关键词"],
+        ["price", "object", "价格区间"],
+        ["", "max", "int", "上限，单位：分"],
+        ["返回参数"],
+        header,
+        ["title", "string", "标题"],
+        ["salePrice", "int", "售价"],
+    ]
+    docs = load_docs(write(tmp_path, {"接口.docx": docx("# 订单列表", orders, "# 商品搜索", search)}))
+    assert (docs.operation, list(docs.parameters)) == ("POST /goods/search", ["keyword", "price", "price.max"])
+    assert docs.parameters["price.max"].unit == "分"
+    assert list(docs.product_fields) == ["title", "salePrice"]
+
+
+def test_a_saved_web_page(tmp_path):
+    page = """<html><head><title>Docs</title><style>p {}</style></head><body><nav>GET /menu</nav>
+    <h2>Search products</h2><p><b>GET</b> <code>/v1/products</code></p><h3>Query parameters</h3>
+    <ul><li><code>q</code> (string): Words</li><li><code>max_price</code> (number): In pence</li></ul>
+    <h3>Response</h3><pre>{"items": [{"name": "Mug", "price": 450}]}</pre></body></html>"""
+    docs = load_docs(write(tmp_path, {"api.html": page, "api_files/app.js": "draw()"}))
+    assert (docs.operation, list(docs.parameters)) == ("GET /v1/products", ["q", "max_price"])
+    assert list(docs.product_fields) == ["name", "price"]
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "|",
+        "| a ",
+        "`",
+        "<table>",
+        "<tr><td>",
+        "{",
+        '{"a":',
+        "[",
+        "(",
+        "- a: b\n",
+        " ",
+        "1",
+        "a",
+        "*",
+        "a,",
+        "1-中",
+        "```\n",
+    ],
+)
+def test_endless_repetition_does_not_hang(tmp_path, piece):
+    noise = piece * (30_000 // len(piece))
+    text = f"# 商品搜索\nGET /goods\n## 请求参数\n| 参数 | 说明 |\n|-|-|\n| q | 关键词 |\n| p | {noise} |\n\n{noise}\n"
+    assert "q" in load_docs(write(tmp_path, {"api.md": text})).parameters
 
 
 def test_swagger_query_parameters(tmp_path):

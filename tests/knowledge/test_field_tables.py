@@ -1,7 +1,5 @@
 import pytest
 
-from crew_tester.knowledge import load_docs
-
 CHINESE = """# 商品搜索接口
 
 ## 请求参数
@@ -45,24 +43,6 @@ grade 的取值：
 | --- | --- |
 | TIMEOUT | 超时 |
 """
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text):
-        (tmp_path / "接口.md").write_text(text, encoding="utf-8")
-        return load_docs(tmp_path)
-
-    return read
-
-
-@pytest.fixture
-def described(read):
-    def described(kind, description="", values=""):
-        header = "| Parameter | Type | Values | Description |\n|-|-|-|-|\n"
-        return read(f"{header}| p | {kind} | {values} | {description} |").parameters["p"]
-
-    return described
 
 
 def test_only_the_search_parameters_are_taken(read):

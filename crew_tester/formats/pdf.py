@@ -12,9 +12,8 @@ from typing import Any
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_bytes
-from crew_tester.knowledge.markdown import table_of
-from crew_tester.knowledge.parameter_tables import is_header
-from crew_tester.knowledge.passages import Passage, Table
+from crew_tester.formats.markdown import table_of
+from crew_tester.formats.passages import Passage, Table
 
 MAX_PAGES = 300
 
@@ -85,15 +84,11 @@ def _items(path: Path) -> list[_Line | Rows]:
     items: list[_Line | Rows] = []
     for page in pages:
         before, after = items[-1] if items else None, page[0] if page else None
-        if isinstance(before, list) and isinstance(after, list) and _continues(before, after):
+        if isinstance(before, list) and isinstance(after, list) and len(before[0]) == len(after[0]):
             before.extend(row for row in after if row != before[0])
             del page[0]
         items.extend(page)
     return items
-
-
-def _continues(before: Rows, after: Rows) -> bool:
-    return len(before[0]) == len(after[0]) and (after[0] == before[0] or not is_header(after[0]))
 
 
 def _page_items(page: Any) -> list[_Line | Rows]:

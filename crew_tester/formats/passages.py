@@ -5,23 +5,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crew_tester.models.docs import Parameter
-
 MAX_SECTION_CHARS = 1500
+# One step of a nested row.
+INDENT = "&emsp;"
 
-_MARKUP = re.compile(r"\*\*|`|</?(?:b|i|em|strong|code|span|font|p|sup|a)\b[^<>]*>|\\(?=[^\w\s])")
+_MARKUP = re.compile(
+    r"\*\*|`|</?(?:b|i|em|strong|code|span|font|p|sup|a|u|div|h[1-6]|small|mark|del|ul|li|img)\b[^<>]*>|\\(?=[^\w\s]|_)"
+)
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Text under its headings, and the search parameters that it defines."""
+    """Text under its headings."""
 
     headings: tuple[str, ...]
     text: str
-    parameters: tuple[Parameter, ...] = ()
-    product_fields: tuple[Parameter, ...] = ()
-    intent: Parameter | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Table:
 
 def plain(cell: str) -> str:
     """A cell or heading without its Markdown and HTML."""
-    text = _LINK.sub(r"\1", re.sub(r"<br\s*/?>", "; ", cell))
+    text = _LINK.sub(r"\1", re.sub(r"</?br\s*/?>|</(?:p|li)>\s*(?=<(?:p|li)\b)", "; ", cell))
     return html.unescape(_MARKUP.sub("", text)).strip()
 
 
