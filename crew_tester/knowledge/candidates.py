@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from crew_tester.knowledge.fields import Field, Operation
-from crew_tester.knowledge.search_fields import request_parameters
+from crew_tester.knowledge.search_fields import KEYWORD_NAME, request_parameters
 from crew_tester.knowledge.words import pattern, says, says_only, spaced
 
 _Subject = Literal["product", "other", "unknown"]
@@ -13,9 +13,6 @@ _Subject = Literal["product", "other", "unknown"]
 _VARIABLE = re.compile(r"[{:<$].*|\d+")
 _QUALIFIER = re.compile(
     r"[(（].*|[,，].*|(?<!search)(?<!list) (?:by|with|for|in|from|of|using|that|matching|and) .*", re.I
-)
-_KEYWORD_NAME = re.compile(
-    r"(?:\w+ )*(?:q|query|search|key ?words?|kw|wd|term|text|phrase)(?: (?!id|type|mode|by)\w+)?|key"
 )
 _TITLE_NAME = re.compile(r"(?:filters? |product |goods |item |spu )?(?:name|title)(?: like| cont\w*)?")
 _KEYWORD_WORDS = re.compile(r"关键[词字]|搜索词|keyword|search (?:term|text|string|query)", re.I)
@@ -27,7 +24,8 @@ def likeliest_searches(operations: list[Operation]) -> list[Operation]:
     found = list(filter(could_search, operations))
     signs: list[Callable[[Operation], bool]] = [
         lambda operation: not _is_back_office(operation),
-        _takes_words,
+        _is_described,
+        lambda operation: _takes_words(operation) or _is_named_search(operation),
         lambda operation: _subject(operation) != "unknown",
         lambda operation: not any(map(_VARIABLE.fullmatch, operation.path.split("/")[-2:])),
     ]
@@ -39,26 +37,30 @@ def likeliest_searches(operations: list[Operation]) -> list[Operation]:
     return named if any(len(request_parameters(operation)) == richest for operation in named) else found
 
 
+def is_ruled_out(operation: Operation) -> bool:
+    """Whether it is plainly something else: it writes, is about orders or reviews, or lists the best sellers."""
+    words = _own_words(operation)
+    writes = operation.method in ("PUT", "PATCH", "DELETE") or says(words, "write")
+    return writes or _subject(operation) == "other" or (says(words, "special_list") and not _is_named_search(operation))
+
+
 def could_search(operation: Operation) -> bool:
+    if is_ruled_out(operation) or not request_parameters(operation):
+        return False
     words, subject = _own_words(operation), _subject(operation)
-    if operation.method in ("PUT", "PATCH", "DELETE") or subject == "other" or not request_parameters(operation):
-        return False
     lists = says(words, "search", "list")
-    if says(words, "write") or (says(words, "special_list") and not _is_named_search(operation)):
-        return False
     if not lists and (operation.method == "POST" or _VARIABLE.fullmatch(operation.path.rstrip("/").rpartition("/")[2])):
         # Fields such as `name` and `price` may as well be those of a product that is being saved.
         names = [spaced(field.name) for field in request_parameters(operation)]
-        return any(map(_KEYWORD_NAME.fullmatch, names)) and "price" not in names and subject != "unknown"
+        return any(map(KEYWORD_NAME.fullmatch, names)) and "price" not in names and subject != "unknown"
     if subject == "unknown" or not (operation.path or lists):
         return _takes_price(operation) or (says(words, "search") and _takes_words(operation))
     return subject == "product" or (lists and _takes_words(operation)) or _takes_price(operation)
 
 
 def _own_words(operation: Operation) -> str:
-    return (
-        f"{' '.join(operation.path.split('/')[-3:])} {_QUALIFIER.sub('', _title(operation))} {operation.operation_id}"
-    )
+    last_steps = operation.path.split("/")[-3:]
+    return " ".join([*last_steps, _QUALIFIER.sub("", _title(operation)), operation.operation_id])
 
 
 def _title(operation: Operation) -> str:
@@ -69,7 +71,7 @@ def _title(operation: Operation) -> str:
 
 
 def _is_named_search(operation: Operation) -> bool:
-    """ "搜索与推荐" at /products/search is a search, whatever else its title says."""
+    """An operation at /products/search is a search, whatever else its title says."""
     return (
         says_only(operation.path.rpartition("/")[2], "search", "product")
         and says(operation.path, "search")
@@ -85,7 +87,7 @@ def _subject(operation: Operation) -> _Subject | None:
     for subject in ("other", "product"):
         if subject in (by_path, by_title):
             return subject
-    return _last_subject(operation.summary) or by_path or _last_subject(operation.headings[-2:][0]) or by_path
+    return _last_subject(operation.summary) or by_path or _last_subject("".join(operation.headings[-2:-1])) or by_path
 
 
 def _path_subject(path: str) -> _Subject | None:
@@ -102,22 +104,22 @@ def _last_subject(text: str) -> _Subject | None:
     return None if not nouns else "product" if says(nouns[-1], "product") else "other"
 
 
+def _is_described(operation: Operation) -> bool:
+    """Whether the doc gives it an entry, and does not merely show a call of it, as a section of examples does."""
+    return not operation.is_only_shown or any(not group.is_example for group in operation.on("request"))
+
+
 def _is_back_office(operation: Operation) -> bool:
     return says(operation.path, "back_office") or any(says(heading, "back_office") for heading in operation.headings)
 
 
 def _takes_words(operation: Operation) -> bool:
-    in_path = any(
-        _KEYWORD_NAME.fullmatch(spaced(step)) for step in operation.path.split("/") if _VARIABLE.fullmatch(step)
-    )
-    return in_path or any(map(_holds_words, request_parameters(operation)))
+    return any(map(_holds_words, request_parameters(operation)))
 
 
 def _holds_words(field: Field) -> bool:
     name = spaced(field.name)
-    return bool(
-        _KEYWORD_NAME.fullmatch(name) or _TITLE_NAME.fullmatch(name) or _KEYWORD_WORDS.search(field.description)
-    )
+    return bool(KEYWORD_NAME.fullmatch(name) or _TITLE_NAME.fullmatch(name) or _KEYWORD_WORDS.search(field.description))
 
 
 def _takes_price(operation: Operation) -> bool:

@@ -19,7 +19,11 @@ CodeFinder = Callable[[str], Codes]
 _MAX_CELL_CHARS = 2000
 
 
-def field_of(name: str, cells: Cells, source: Passage, find_codes: CodeFinder) -> Field:
+def no_codes(name: str) -> Codes:
+    return Codes()
+
+
+def field_of(name: str, cells: Cells, source: Passage, find_codes: CodeFinder = no_codes) -> Field:
     cells = {column: cell[:_MAX_CELL_CHARS] for column, cell in cells.items() if cell}
     type_name = cells.get("type", "")
     description = "; ".join(cells[column] for column in ("label", "description") if column in cells)
@@ -30,6 +34,8 @@ def field_of(name: str, cells: Cells, source: Passage, find_codes: CodeFinder) -
 def _parameter(name: str, cells: Cells, find_codes: CodeFinder) -> Parameter:
     label, type_cell, values, prose = (cells.get(column, "") for column in ("label", "type", "values", "description"))
     kind = constraints.read_type(type_cell, f"{values} {prose}")
+    if not type_cell and re.search(r"\btrue ?(?:/|or|或者?) ?false\b", plain(prose), re.I | re.A):
+        kind = "boolean"
     enum = "".join(re.findall(r"enum\W(.+?)[)>]?$", type_cell, re.I))
     readings = [read_codes(values, lists_values=True), read_codes(prose), read_codes(enum, lists_values=True)]
     readings += [read_codes(label), find_codes(name)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.knowledge.candidates import could_search, likeliest_searches
+from crew_tester.knowledge.candidates import could_search, is_ruled_out, likeliest_searches
 from crew_tester.knowledge.fields import Doc, Field, FieldGroup, Operation
 from crew_tester.knowledge.search_fields import (
     is_announced,
@@ -49,7 +49,10 @@ def choose(doc: Doc, setting: str | None) -> Choice:
         return _choice_of(doc, found[0])
     only = doc.operations[0] if len(doc.operations) == 1 else None
     parsed = _parsed(doc, only, announced_only=len(doc.operations) > 1 or len(doc.loose) > _FEW_TABLES)
-    return Choice(only, parsed, [*(_reported(only) if only else []), *doc.loose]) if parsed else Choice()
+    if parsed:
+        return Choice(only, parsed, [*(_reported(only) if only else []), *doc.loose])
+    # A doc of one operation was put there because that is the search, whatever its name.
+    return _choice_of(doc, only) if only and only.path and not is_ruled_out(only) else Choice()
 
 
 def _choice_of(doc: Doc, operation: Operation) -> Choice:
@@ -137,7 +140,7 @@ def _named(doc: Doc, setting: str) -> Operation:
 
 
 def _ends_route(operation: Operation, wanted: str) -> bool:
-    """ "GET /products" names "GET /api/v2/products"."""
+    """The setting "GET /products" also names "GET /api/v2/products"."""
     method, _, path = wanted.rpartition(" ")
     return (
         path.startswith("/")

@@ -164,7 +164,12 @@ def _stands_alone(mark: re.Match[str]) -> bool:
     """One code without others needs a sign, or must be a switch: "近 30 天销量" and "从1开始" explain none."""
     if mark["code"] in ("0", "1") and (mark["clause"] is not None or mark[0].startswith(" ")):
         return True
-    return bool(mark["sign"]) and not (mark["code"].isalpha() and mark["code"].islower() and mark["sign"] in ":=")
+    is_tail = not mark["code"].isdecimal() and mark["clause"] is None and not mark[0].startswith(" ")
+    return (
+        bool(mark["sign"])
+        and not is_tail
+        and not (mark["code"].isalpha() and mark["code"].islower() and mark["sign"] in ":=")
+    )
 
 
 def _is_code(mark: re.Match[str], text: str) -> bool:

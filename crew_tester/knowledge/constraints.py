@@ -52,6 +52,7 @@ _UNITS = (
     r"|percent|yuan|cny|rmb|usd|eur|gbp|dollars|euros|pounds|cents|pence|days|hours|minutes|seconds|months|years"
     r"|grams|kilograms|kg|g|ml|cm|mm|km|miles|inches|ounces|oz|lbs|litres|liters"
 )
+_STANDS_FOR = re.compile(r"(?<![\d.])([\d.]+) ?(?:表示|代表|即|=|means) ?([\d.]+)%")
 _CURRENCY = re.compile(r"cny|rmb|usd|eur|gbp", re.I)
 _UNIT = re.compile(
     rf"(?:单位[:为是 ]*\(?|\bunits?(?::| is) ?)({_UNITS}|(?<=[:为是 ])[^\s,;。.()]{{1,8}})(?![a-z])"
@@ -78,8 +79,11 @@ def read_type(cell: str, words: str) -> ParameterType | None:
 
 def read_unit(description: str) -> str | None:
     text = narrow(plain(description))[:_MAX_UNIT_REACH]
-    # "0.05 表示 5%" is a fraction, and a currency says less than "cents".
-    found = [unit for unit in _UNIT.finditer(text) if not (unit[3] and re.search(r"0\.\d+ ?(?:表示|即|=|means)", text))]
+    found = list(_UNIT.finditer(text))
+    # In "0.05 表示 5%" and "1550 表示 15.5%" the value is no percentage.
+    if any(value != percent for value, percent in _STANDS_FOR.findall(text)):
+        found = [unit for unit in found if not unit[3] and "%" not in unit[0]]
+    # A currency says less than "cents" does.
     best = min(found, key=lambda unit: (bool(_CURRENCY.search(unit[0])), unit.lastindex or 0), default=None)
     return None if best is None else "%" if best[3] else best[best.lastindex or 0]
 
@@ -158,7 +162,7 @@ def examples_in(description: str, kind: ParameterType | None) -> list[Any]:
     if lead is None:
         return []
     rest = re.split(r"[。;)]|\. ", text[lead.end() :])[0]
-    quoted = re.findall(r"`([^`]+)`", rest)
+    quoted = [re.sub(r"^\S*=", "", value) for value in re.findall(r"`([^`]+)`", rest)]
     if quoted:
         return read_examples("、".join(quoted), kind)
     values = read_examples(re.split(r",(?=[^\x00-\x7f])", rest)[0], kind)

@@ -46,6 +46,8 @@ class Operation:
     path: str = ""
     summary: str = ""
     operation_id: str = ""
+    # Whether its address comes only from an example of a call.
+    is_only_shown: bool = False
     groups: list[FieldGroup] = field(default_factory=list)
     # The prose and tables that describe it.
     blocks: list[Passage | Table] = field(default_factory=list)

@@ -35,7 +35,7 @@ def is_part(text: str) -> bool:
 
 
 def split_label(line: str) -> tuple[str, str]:
-    """ "- 请求方式：GET" gives its label and its value. A line with no colon is all label."""
+    """The label and the value of "- 请求方式：GET". A line with no colon is all label."""
     label, _, value = re.sub(r"：|:(?!//|\d+/)(?<!/:)", "\0", _BULLET.sub("", line), count=1).partition("\0")
     return label.strip(), value.strip()
 

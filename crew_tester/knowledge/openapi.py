@@ -12,7 +12,7 @@ from crew_tester.formats.json_examples import example_of
 from crew_tester.formats.json_yaml import parse
 from crew_tester.formats.markdown import read_markdown
 from crew_tester.formats.passages import Passage, Table
-from crew_tester.knowledge.codes import Codes
+from crew_tester.knowledge.cells import no_codes
 from crew_tester.knowledge.field_lists import example_fields
 from crew_tester.knowledge.fields import Doc, Field, FieldGroup, Operation, dotted
 from crew_tester.knowledge.outline import read_outline
@@ -120,7 +120,7 @@ class _Spec:
                 fields = [_field(self._place(title, one), one) for one in found]
                 groups.append(FieldGroup(["response"], fields, "response"))
             for value in self._examples(part):
-                fields = example_fields(example_of(value), (self._name, title), lambda name: Codes())
+                fields = example_fields(example_of(value), (self._name, title), no_codes)
                 groups.append(FieldGroup(["response"], fields, "response", is_example=True))
         return groups
 

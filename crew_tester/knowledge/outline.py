@@ -23,7 +23,7 @@ _DATA_LANGUAGES = re.compile(r"|json.?|js|javascript|http|text|txt|plain(?:text)
 _NAMES_FIELDS = re.compile(
     r"参数|字段|[入出]参|示例|[返响][回应](?:结果|数据|值|如下)|\b(?:param(?:eter)?|field|filter|response)s?\b", re.I
 )
-_ENVELOPE = {"code", "msg", "errno", "errmsg", "success", "total"}
+_ENVELOPE = {"code", "data", "msg", "errno", "errmsg", "success", "total"}
 _MAX_LABEL_CHARS = 40
 _MAX_LINE_CHARS = 500
 
@@ -108,10 +108,10 @@ class _Reader:
                 self._take_route(route)
         for heading in headings[1:]:
             if is_part(heading) or (heading == headings[-1] and says(heading, "parameters")):
-                self._take_label(heading, under_response=self._side == "response" and heading != headings[1])
+                self._take_label(heading)
         self._label = headings[-1]
 
-    def _take_label(self, label: str, *, under_response: bool = False) -> None:
+    def _take_label(self, label: str) -> None:
         self._label = label
         if says(label, "response") or re.match(r"(?:请求|查询)?(?:成功|结果)|[2-5]\d\d\b", label):
             self._side = "response"
@@ -133,6 +133,9 @@ class _Reader:
             self._side, current = None, self._operation
         if not current.path:
             current.path, current.summary = route.path, current.summary or self._title
+            current.is_only_shown = route.is_example
+        elif route.path and not route.is_example:
+            current.is_only_shown = False
         current.method = current.method or route.method
         self._title = "" if route.path else self._title
         if route.query and route.path.endswith(current.path):
@@ -165,9 +168,9 @@ class _Reader:
         elif len(table.header) == 2 and is_part(plain(table.rows[0][0] if table.rows else first)):
             self._read_prose("\n".join(map(field_tables.as_line, [table.header, *table.rows])))
         elif len(table.rows) == 1 and says(" ".join(table.header), "address"):
-            self._read_prose(
-                "\n".join(field_tables.as_line(list(pair)) for pair in zip(table.header, table.rows[0], strict=True))
-            )
+            # The address and the method, each under its label.
+            columns = zip(table.header, table.rows[0], strict=True)
+            self._read_prose("\n".join(field_tables.as_line(list(column)) for column in columns))
 
     def _explains_a_field(self, table: Table) -> bool:
         """Whether it has only names and words, under a title such as "sort 的取值" that names a plain field above."""
@@ -180,7 +183,7 @@ class _Reader:
         if not fields or (says(self._label, "aside") and is_part(self._label)):
             return
         side = self._side
-        if is_example and len(_ENVELOPE & {field.name for field in fields}) and any("." in f.name for f in fields):
+        if is_example and len(_ENVELOPE & {field.name for field in fields}) > 1:
             side = "response"
         contexts = [*contexts, self._label, *reversed(self._headings[1:])]
         self._operation.groups.append(FieldGroup(contexts, fields, side, is_example))
@@ -219,9 +222,10 @@ class _Reader:
         label, value = split_label(text)
         is_prose = language in (None, "", "text", "txt")
         item = field_lists.read_item(line, bare=is_part(self._label) and self._side == "request") if is_prose else None
-        # "- path: /goods" and "- **Body**:" are labels, while "- `type`: 类型" is a field.
         route = read_route(text, announced=says(self._label, "address") and is_part(self._label))
-        is_label = is_part(label) and not (item and ("`" in line.partition(":")[0] or label.islower()) and value)
+        # "- **Body**:" is a label, while "- `type`" and "- filterType: 类型" are fields.
+        is_field = item is not None and (f"`{label}`" in line or (label[:1].islower() and bool(value)))
+        is_label = is_part(label) and not is_field
         if item and not is_label and route == Route() and self._expects_fields():
             self._items.append(item)
             return

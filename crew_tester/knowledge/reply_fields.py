@@ -7,7 +7,6 @@ from functools import partial
 
 from crew_tester.formats.passages import Passage, Table, plain
 from crew_tester.knowledge.cells import field_of
-from crew_tester.knowledge.codes import Codes
 from crew_tester.knowledge.field_tables import codes_in, lists_codes
 from crew_tester.knowledge.fields import Field, FieldGroup, inside, outside_lists
 from crew_tester.knowledge.search_fields import says_products
@@ -107,6 +106,4 @@ def _intents_in_text(blocks: list[Passage | Table]) -> Iterator[Field]:
         text = block.text if isinstance(block, Passage) else block.written(block.rows)
         for name, bracketed, after in _INLINE_CODES.findall(text) if "intent" in text.lower() else []:
             if _INTENT_NAME.fullmatch(spaced(name)):
-                yield field_of(
-                    name, {"values": bracketed or after}, Passage(block.headings, text), lambda name: Codes()
-                )
+                yield field_of(name, {"values": bracketed or after}, Passage(block.headings, text))

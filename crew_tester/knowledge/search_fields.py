@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from crew_tester.formats.passages import Passage
+from crew_tester.knowledge.cells import field_of
 from crew_tester.knowledge.fields import Field, FieldGroup, Operation, inside, outside_lists
 from crew_tester.knowledge.words import says, spaced
 from crew_tester.text import name_parts
@@ -28,6 +30,9 @@ _OTHER = re.compile(
 _RESPONSE = re.compile(r"响应|返回|出参|输出|事件|\b(?:response|reply|return|output|result|event)s?\b")
 _PARAMETERS = re.compile(r"参数|入参|\b(?:param|parameter|argument)s?\b")
 
+KEYWORD_NAME = re.compile(
+    r"(?:\w+ )*(?:q|query|search|key ?words?|kw|wd|term|text|phrase)(?: (?!id|type|mode|by)\w+)?|key"
+)
 _CHAT_FIELD = re.compile(r"(?:conversation|session|chat|thread|dialog)id|question|messages?|prompt|utterance|history")
 _CREDENTIAL = re.compile(
     r"(?:request|trace|app)id|sign(?:ature|method)?|nonce|timestamp|(?:access)?token|(?:api|app)(?:key|secret)"
@@ -67,12 +72,15 @@ def question_group(operation: Operation) -> FieldGroup:
 
 def request_parameters(operation: Operation) -> list[Field]:
     """What a plain search is sent, without credentials. Examples count only where nothing else lists a field."""
-    groups = operation.on("request")
+    fields: list[Field] = []
     for is_example in (False, True):
-        fields = [field for group in groups if group.is_example == is_example for field in outside_lists(group.fields)]
-        if fields := [field for field in fields if not _CREDENTIAL.fullmatch(_key(field))]:
-            return fields
-    return []
+        groups = [group for group in operation.on("request") if group.is_example == is_example]
+        listed = [field for group in groups for field in outside_lists(group.fields)]
+        fields = fields or [field for field in listed if not _CREDENTIAL.fullmatch(_key(field))]
+    # Of the variables in its path, only the shopper's words are a search parameter: /search/{keyword}.
+    in_path = [name for name in re.findall(r"/[{:<](\w+)", operation.path) if KEYWORD_NAME.fullmatch(spaced(name))]
+    source = Passage(operation.headings, operation.name)
+    return fields + [field_of(name, {"type": "string"}, source) for name in in_path]
 
 
 def parsed_parameters(group: FieldGroup) -> list[Field]:

@@ -70,6 +70,20 @@ def test_a_whole_shop_with_one_search_needs_no_setting(read):
     )
 
 
+def test_a_section_of_examples_adds_no_rival(read):
+    example = "## Search for mugs\n```bash\ncurl 'http://localhost/api/products?keyword=mug'\n```"
+    assert read(SHOP + example).operation == "GET /products"
+
+
+def test_words_in_the_path_are_a_parameter(read):
+    assert list(read(operation("搜索", "GET /{shop}/search/{keyword}", "sort")).parameters) == ["sort", "keyword"]
+
+
+def test_the_only_operation_is_the_search_unless_it_is_plainly_not(read):
+    assert list(read(operation("找货", "POST /sourcing", "what", "budget")).parameters) == ["what", "budget"]
+    assert read(operation("订单列表", "GET /orders", "status")).parameters == {}
+
+
 def test_two_that_could_be_it_are_asked_about(read):
     docs = read(TWO)
     assert (docs.operation, docs.rival_operations, docs.parameters) == (None, ["GET /products", "GET /search"], {})

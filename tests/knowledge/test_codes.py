@@ -51,6 +51,7 @@ def test_a_whole_set_of_codes(described, kind, description, labels):
         ("string", "可选，查询关键字，仅在标题中搜索", {}),
         ("string", "商品 ID 或 SKU 编码", {}),
         ("string", "Words to find (title, description)", {}),
+        ("array", "格式为 属性ID:属性值", {}),
         ("string", "Note: slow. Format: text", {}),
     ],
 )
@@ -69,6 +70,7 @@ def test_doubt_leaves_the_set_open(described, kind, description, labels):
         ("Price in GBP, in pence", "pence"),
         ("好评率，98.5 表示 98.5%", "%"),
         ("损耗率，0.05 表示 5%", None),
+        ("佣金比率（%）。1550表示15.5%", None),
         ("评分", None),
     ],
 )
@@ -90,6 +92,14 @@ def test_units_as_written(described, description, unit):
 def test_defaults_are_typed(described, kind, description, default):
     found = described(kind, description).default
     assert (found, type(found)) == (default, type(default))
+
+
+def test_an_example_is_the_value_without_its_name(described):
+    assert described("string", "For example `since=2020-06-15`").examples == ["2020-06-15"]
+
+
+def test_true_or_false_is_a_type(described):
+    assert described("", "In stock only (true/false)").type == "boolean"
 
 
 def test_prose_is_no_example(described):

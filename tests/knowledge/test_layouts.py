@@ -217,6 +217,11 @@ def test_an_escaped_name(read):
     ]
 
 
+def test_a_field_may_be_named_like_a_label(read):
+    text = "GET /products\n\nParameters:\n- filterType: The kind\n- `status`\n- query: Words\n"
+    assert list(read(text).parameters) == ["filterType", "status", "query"]
+
+
 def test_items_below_a_plain_field_are_its_codes(read):
     text = "GET /products\n\n查询参数：\n- `sort`: 排序\n  - `price`: 价格\n  - `sales`: 销量\n- `q`: 关键词\n"
     found = read(text).parameters
