@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.text import whole_characters
 
 MAX_NODES = 1_000_000
 MAX_DEPTH = 100
@@ -34,12 +35,17 @@ for _tag, (_pattern, _first) in _SCALARS.items():
 
 def parse(path: Path, text: str) -> Any:
     try:
-        return json.loads(text) if path.suffix.lower() == ".json" else _parse_yaml(path, text)
+        return _parse_json(text) if path.suffix.lower() == ".json" else _parse_yaml(path, text)
     except RecursionError as error:
         raise _too_deep(path) from error
     except (ValueError, yaml.YAMLError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise CrewTesterError(f"{path}: not valid {path.suffix[1:].upper()} ({cause}). Mend or remove it.") from error
+
+
+def _parse_json(text: str) -> Any:
+    # Half of an escaped emoji could not be written to a report.
+    return json.loads(whole_characters(json.dumps(json.loads(text), ensure_ascii=False)))
 
 
 def _parse_yaml(path: Path, text: str) -> Any:

@@ -12,7 +12,6 @@ from crew_tester.formats.passages import plain
 from crew_tester.knowledge import constraints
 from crew_tester.knowledge.codes import Codes, read_codes
 from crew_tester.models.docs import Parameter, ParameterType
-from crew_tester.text import whole_characters
 
 MAX_STEPS = 500_000
 _MAX_CHAIN = 50
@@ -142,7 +141,7 @@ def parameter_of(found: Property) -> Parameter:
         value_labels=_labels(values, enum, codes) if enum else codes.words(kind),
         examples=list(dict.fromkeys(examples or constraints.examples_in(prose, kind))),
         default=default,
-        description=whole_characters("; ".join(filter(None, words))),
+        description="; ".join(filter(None, words)),
         section="",
     )
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from crew_tester.formats.passages import Passage, Table, bounded
 from crew_tester.knowledge.fields import Field
 from crew_tester.models.docs import Section
-from crew_tester.text import whole_characters
 
 
 class Sections:
@@ -57,7 +56,7 @@ class Sections:
     def _add(self, passage: Passage) -> list[Section]:
         heading = " › ".join(passage.headings)
         added = []
-        for text in bounded(whole_characters(passage.text)):
+        for text in bounded(passage.text):
             self._counts[heading] += 1
             count = self._counts[heading]
             added.append(Section(title=heading if count == 1 else f"{heading} #{count}", text=text))

@@ -239,3 +239,8 @@ def test_references_are_followed_and_cycles_end(tmp_path):
     }
     found = load_docs(write(tmp_path, {"api.json": openapi(schemas)})).parameters
     assert set(found) == {"brand", "price", "price.min", "price.max"}
+
+
+def test_half_an_emoji_is_replaced(tmp_path):
+    schemas = {"SearchParams": {"properties": {"q": {"description": "Words \ud83d"}}}}
+    assert load_docs(write(tmp_path, {"api.json": openapi(schemas)})).parameters["q"].description == "Words \ufffd"
