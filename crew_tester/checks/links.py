@@ -1,6 +1,7 @@
 """Does every product obey the expected parameters, and the filters that the API itself reported?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -9,11 +10,14 @@ from crew_tester.checks.context import CheckContext
 from crew_tester.checks.quantities import UNREADABLE, Quantity, Verdicts
 from crew_tester.checks.rules import day_of
 from crew_tester.language.amounts import read_amount, read_range
+from crew_tester.language.units import UNITS
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, Outcome
 from crew_tester.profile import Binding, Param, Reading
 from crew_tester.profile.conflicts import known_scale
 from crew_tester.values import as_list, as_number, as_text, equal, is_blank, lookup
+
+_FINER = Decimal("0.02")
 
 
 def products_obey_the_params(context: CheckContext) -> Iterator[Finding]:
@@ -121,11 +125,24 @@ class _HeldProducts:
         for at in positions:
             if found := self._code_for([each[at] for each in by_reading], code):
                 groups.setdefault(found, []).append(at)
+        if groups.get(code) == positions and self._fits_in_a_finer_unit(readings[0], limit, positions):
+            groups = {"scale_in_doubt": positions}
         for found, at_fault in groups.items():
             finding = self._finding(found, "failed" if found == code else "undecided", at_fault)
             finding.expected = _rule(self._param, readings[0], limit)
             finding.actual = [self._values[readings[0].field.name][at] for at in at_fault]
             yield finding
+
+    def _fits_in_a_finer_unit(self, reading: Reading, limit: Any, positions: list[int]) -> bool:
+        """Whole numbers that all break a limit in yuan may be in fen, when no doc gives the field's unit."""
+        unit, values = self._param.unit, self._values[reading.field.name]
+        if not unit or reading.field.unit or "scale" in self._param.link.model_fields_set:
+            return False
+        if not all(type(values[at]) is int for at in positions):
+            return False
+        finer = (other for other in UNITS.values() if (other.per(unit) or 1) <= _FINER)
+        guesses = (replace(reading, field=replace(reading.field, unit=other)) for other in finer)
+        return any(all(self._verdicts(guess, limit, at) == {True} for at in positions) for guess in guesses)
 
     def _verdicts(self, reading: Reading, limit: Any, at: int) -> Verdicts:
         value, context = self._values[reading.field.name][at], self._context

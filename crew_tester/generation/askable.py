@@ -8,6 +8,7 @@ from crew_tester.generation.choices import Choice, choice, is_sort_direction, wi
 from crew_tester.generation.facets import Facet, Unphrasable
 from crew_tester.generation.labels import is_counted
 from crew_tester.generation.quantities import Quantity, quantity
+from crew_tester.language.names import says, spaced
 from crew_tester.models.case import Case, Expectation, Language
 from crew_tester.profile import Param, Profile
 from crew_tester.values import as_list
@@ -34,10 +35,7 @@ def read_askable(filters: list[Param], lang: Language, existing: Sequence[Case] 
     for parameter in filters:
         seen = [value for _, expected in fruitful(existing) for value in _values(expected, parameter.name)]
         try:
-            if parameter.role in ("paging", "limit", "plumbing"):
-                raise Unphrasable("it shapes the reply, which shoppers do not ask for in words")
-            if "id" in parameter.named and not parameter.codes:
-                raise Unphrasable("it is an internal number, and the docs give no words for its values")
+            _refuse_unasked(parameter, filters)
             if _is_quantity(parameter):
                 askable.quantities.append(quantity(parameter, lang, seen))
             else:
@@ -50,6 +48,21 @@ def read_askable(filters: list[Param], lang: Language, existing: Sequence[Case] 
         if key and is_sort_direction(order.parameter):
             askable.choices[askable.choices.index(order)] = with_sort_field(order, key, lang)
     return askable
+
+
+def _refuse_unasked(parameter: Param, filters: list[Param]) -> None:
+    name = spaced(parameter.name)
+    if parameter.role in ("paging", "limit", "plumbing"):
+        raise Unphrasable("it shapes the reply, which shoppers do not ask for in words")
+    if parameter.takes_ids and not any(parameter.codes.values()):
+        raise Unphrasable("it is an internal number, and the docs give no words for its values")
+    if says("backstage", f"{name} {parameter.label}") and not parameter.subjects & {"stock", "condition"}:
+        raise Unphrasable("it is for the shop's own use, and shoppers do not ask for it")
+    if parameter.name.count(".") > 1 and not (parameter.description or parameter.side):
+        raise Unphrasable("the docs do not describe it")
+    has_bounds = any(other.side and other.named == parameter.named for other in filters)
+    if has_bounds and parameter.role in ("one_of", "exclude"):
+        raise Unphrasable("shoppers ask for its bounds, and not for one exact number")
 
 
 def fruitful(cases: Sequence[Case]) -> list[tuple[str, Expectation]]:

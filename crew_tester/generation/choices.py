@@ -10,7 +10,7 @@ from crew_tester.generation.facets import Clause, Unphrasable
 from crew_tester.generation.labels import label_of, stem_of
 from crew_tester.generation.quantities import with_article
 from crew_tester.language.glossary import in_language
-from crew_tester.language.names import is_word, opens_with, spaced
+from crew_tester.language.names import is_word, opens_with, says, spaced, terms_of
 from crew_tester.models.case import Language, Rule
 from crew_tester.profile import Param
 from crew_tester.text import fold, language_of, name_parts
@@ -70,15 +70,23 @@ def choice(parameter: Param, lang: Language, seen: list[Any]) -> Choice:
         return Choice(parameter, [_switch(parameter, lang, _on_value(parameter))])
     if parameter.stated.type == "date":
         return Choice(parameter, _days(parameter, lang))
-    values = parameter.stated.allowed or [
-        value for value in [*parameter.stated.examples, *seen] if isinstance(value, str)
-    ]
+    coded = [code for code in parameter.codes if parameter.role == "sort" and parameter.kind != "number"]
+    values = (
+        parameter.stated.allowed
+        or coded
+        or [value for value in [*parameter.stated.examples, *seen] if _is_sayable(value)]
+    )
     if not values:
         raise Unphrasable("the docs list no values for it; add an example")
     words = {value: word for value in values if (word := _word_for(parameter, value, lang))}
     if not words:
         raise Unphrasable("the docs have no words for its values in this language")
     return Choice(parameter, [_option(parameter, lang, value, word) for value, word in words.items()])
+
+
+def _is_sayable(value: Any) -> bool:
+    """An example such as "1,2,3" or "1:苹果" is for programs."""
+    return isinstance(value, str) and any(map(str.isalpha, value)) and not re.search(r"[,:=|]", value)
 
 
 def _on_value(parameter: Param) -> Any:
@@ -116,6 +124,10 @@ def _word_for(parameter: Param, value: Any, lang: Language) -> str | None:
     label = re.split(r"[，,;；(（。]|\.$", parameter.stated.value_labels.get(str(value), ""))[0].strip()
     spoken = str(value)
     if parameter.role == "sort":
+        # "Ascending/descending" beside a field is no word for it.
+        label = "" if says("ascending", label) and says("descending", label) else label
+        if says("backstage", spaced(spoken)) or "id" in terms_of(spoken):
+            return None
         parts = name_parts(spoken) + (["desc"] if spoken.startswith("-") else [])
         spoken = " ".join(
             _ORDER_WORDS.get(part, part) if len(parts) > 1 else f"{part}ending" if part in _ORDER_WORDS else part

@@ -50,9 +50,9 @@ def generate_cases(
         )
     if not docs.parameters:
         raise CrewTesterError(
-            "The API docs define no search parameters. Add a table of their names, types and "
-            'descriptions under a heading such as "Search parameters" or "搜索参数". In OpenAPI, name their schema '
-            '"SearchParams".'
+            "The API docs define no search parameters. Name the operation that searches products with "
+            'search_operation in the settings, or put their table under a heading such as "Search parameters" '
+            'or "搜索参数".'
         )
     name = profile.product_param
     if name is None:

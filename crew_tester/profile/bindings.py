@@ -11,6 +11,7 @@ from crew_tester.profile.fields import Field
 from crew_tester.profile.matching import Fit, Topic, best_fields, cited_in
 from crew_tester.profile.params import Param
 from crew_tester.text import fold
+from crew_tester.values import as_text
 
 Compare = Literal[
     # Against the parameter's value.
@@ -47,7 +48,8 @@ class Binding:
 
 
 def topic_of(param: Param) -> Topic:
-    return Topic(param.name, param.named, param.labelled, " ".join(param.descriptions))
+    allowed = frozenset(text for text in map(as_text, param.stated.allowed) if not text.isdecimal())
+    return Topic(param.name, param.named, param.labelled, " ".join(param.descriptions), param.takes_ids, allowed)
 
 
 def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
@@ -66,6 +68,16 @@ def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
         return [Binding(_readings(param, [field])) for field in dict.fromkeys(listed + named)]
     if param.role == "flag" and fit < Fit.SAME and (reading := _flag_by_another_field(param, fields)):
         return [Binding((reading,))]
+    alike = [field for field in fields if param.unit and field.unit and param.unit.kind == field.unit.kind]
+    if (
+        len(alike) == 1
+        and fit <= Fit.LOOSE
+        and not alike[0].subjects - param.subjects
+        and param.unit
+        and param.unit.kind not in ("money", "count")
+    ):
+        # The one field that is measured in the same way confirms a likeness, or raises a doubt.
+        found, fit = alike, Fit.NARROWER if found == alike else Fit.LOOSE
     return [Binding(_readings(param, found), is_loose=fit is Fit.LOOSE)] if found else []
 
 

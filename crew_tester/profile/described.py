@@ -7,16 +7,23 @@ from typing import Any, Literal
 
 from crew_tester.language.amounts import read_amount
 from crew_tester.language.dates import is_date
-from crew_tester.language.names import SUBJECTS, Terms, is_word, plain_name, spaced, subjects_in, terms_of
+from crew_tester.language.names import SUBJECTS, Terms, is_word, plain_name, says, spaced, subjects_in, terms_of
 from crew_tester.language.negation import opens_with_denial
 from crew_tester.language.units import Unit
 from crew_tester.models.docs import Parameter
-from crew_tester.text import fold
+from crew_tester.text import fold, name_parts
 from crew_tester.values import as_text
 
 Kind = Literal["number", "date", "flag", "text", "list"]
-_DOCUMENTED_KINDS: dict[str, Kind] = {"number": "number", "integer": "number", "date": "date", "boolean": "flag"}
+_DOCUMENTED_KINDS: dict[str, Kind] = {
+    "number": "number",
+    "integer": "number",
+    "date": "date",
+    "boolean": "flag",
+    "array": "list",
+}
 _CLAUSE_END = re.compile(r"[。;；,，:：(（\n]|\.(?: |$)")
+_WHEN_ON = re.compile(r"^(?:为|when |if )? ?(?:true|1)(?![\d.]) ?(?:时|表示|[=:：,，])? ?", re.I)
 _SENTENCE = re.compile(r"\b(?:is|are|true|when|if|that|which|whose|what|where|how|default)\b|^默认|(?:\S+ ){7}", re.I)
 
 
@@ -32,7 +39,11 @@ def kind_of(value: Any) -> Kind | None:
 
 def documented_kind(doc: Parameter | None) -> Kind | None:
     """Text may hold a price or a range, so it says nothing."""
-    return None if doc is None else "list" if doc.type == "array" else _DOCUMENTED_KINDS.get(doc.type or "")
+    if doc is None:
+        return None
+    if doc.type == "string" and says("day", f"{spaced(doc.name)} {doc.description}") and not doc.allowed:
+        return "date"
+    return _DOCUMENTED_KINDS.get(doc.type or "")
 
 
 def first_clause(description: str) -> str:
@@ -60,12 +71,14 @@ class Described:
     @cached_property
     def label(self) -> str:
         """The docs' short words for it. 下限 under 价格区间 goes by the latter."""
-        clauses = map(first_clause, self.descriptions)
+        clauses = (first_clause(_WHEN_ON.sub("", description)) for description in self.descriptions)
         return next((clause for clause in clauses if terms_of(clause) and not _SENTENCE.search(clause)), "")
 
     @cached_property
     def named(self) -> Terms:
-        return terms_of(self.name)
+        # Digits tell `category1Id` from `category2Id`, and a last step of padding tells `shop.type` from the shop.
+        own = [part for part in name_parts(self.name) if part.isdecimal()]
+        return terms_of(self.name) | {*own, *(["type"] if self.name.endswith(".type") else [])}
 
     @cached_property
     def labelled(self) -> Terms:

@@ -4,13 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
-from crew_tester.language.names import Terms, plain_name, says, shared_terms, subjects_in
+from crew_tester.language.names import Terms, plain_name, says, shared_terms, subjects_in, terms_of
 from crew_tester.language.negation import has_denial
 from crew_tester.profile.fields import Field
 from crew_tester.text import fold, has_chinese
+from crew_tester.values import as_text
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.A)
+_DENIAL_WITHIN = 40
+# A field of one of these is not the product's own.
+_OWNERS = {"SELLER", "BRAND", "CATEGORY"}
 _OTHER_PRICES = {"former_price", "cost_price"}
 
 
@@ -33,6 +38,10 @@ class Topic:
     named: Terms
     labelled: Terms
     description: str = ""
+    # Whether its values are ids, so that `category` may be about `categoryId`.
+    takes_ids: bool = False
+    # The closed set of its values.
+    allowed: frozenset[str] = frozenset()
 
     @property
     def subjects(self) -> set[str]:
@@ -48,9 +57,18 @@ def best_fields(topic: Topic, fields: Sequence[Field], rules: str) -> tuple[list
     def rank(field: Field) -> tuple[int, ...]:
         fit, by_name, by_label = _fits(topic, field)
         # Of `price` and `salePrice`, the plainer name need not be what the shopper pays.
-        namesake = plain_name(field.name.rpartition(".")[2]) in plain_name(topic.name) and "price" not in topic.subjects
+        namesake = _own_name(field.name) in plain_name(topic.name) and "price" not in topic.subjects
         is_sure = fit > Fit.LOOSE
-        return is_sure, is_sure and field.is_present, fit, field.name in cited_in(rules), by_name + by_label, namesake
+        is_of_its_kind = topic.takes_ids == ("id" in field.named)
+        return (
+            is_sure,
+            is_sure and field.is_present,
+            fit,
+            field.name in cited_in(rules),
+            is_of_its_kind,
+            by_name + by_label,
+            namesake,
+        )
 
     ranks = {field: rank(field) for field in fields}
     best = max(ranks.values(), default=(0, 0, Fit.NONE))
@@ -58,29 +76,54 @@ def best_fields(topic: Topic, fields: Sequence[Field], rules: str) -> tuple[list
     return found, Fit(best[2])
 
 
+@lru_cache(maxsize=4096)
 def cited_in(text: str) -> set[str]:
     """The names of fields in a text, other than after "not". In English, `name` and `price` are mere words."""
+    in_chinese = has_chinese(text)
     return {
         name
         for clause in re.split(r"[,，;；。(（]|\. ", text)
         for found in _IDENTIFIER.finditer(clause)
-        if (name := found[0]) and (has_chinese(text) or re.search(r"[a-z][A-Z]|\w[_.]\w", name))
-        if not has_denial(re.sub("不[大小高低超少晚早][于过]", "", fold(clause[: found.start()])))
+        if (name := found[0]).lower() != "id" and (in_chinese or re.search(r"[a-z][A-Z]|\w[_.]\w", name))
+        if not has_denial(re.sub("不[大小高低超少晚早][于过]", "", fold(clause[: found.start()][-_DENIAL_WITHIN:])))
     }
 
 
 def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
     """In all, by the names, and by the docs' words."""
-    by_name, by_label = _fit(topic.named, field.named), _fit(topic.labelled, field.labelled)
-    cited = cited_in(topic.description)
-    if any(map(field.is_called, cited)) or (topic.name and topic.name in cited_in(field.description) - {field.name}):
+    own_step = terms_of(field.name.rpartition(".")[2])
+    named, labelled, their_name, their_label = topic.named, topic.labelled, field.named, field.labelled
+    if topic.takes_ids and "id" in their_name | their_label and len(their_name) > 1:
+        named, labelled, their_name, their_label = (
+            terms - {"id"} for terms in (named, labelled, their_name, their_label)
+        )
+    by_name, by_label = _fit(named, their_name), _fit(labelled, their_label)
+    if any(map(field.is_called, cited_in(topic.description))) or topic.name in cited_in(field.description) - {
+        field.name
+    }:
         return Fit.CITED, by_name, by_label
-    fit = max(by_name, by_label, _fit(topic.named, field.labelled), _fit(topic.labelled, field.named))
+    if topic.name and _own_name(topic.name) == _own_name(field.name) and not (named or their_name):
+        by_name = Fit.SAME
+    elif own_step == named and named and not (their_name - own_step) & _OWNERS:
+        # `origin.country` for a country.
+        by_name = max(by_name, Fit.NARROWER)
+    has_its_values = len(topic.allowed) > 2 and topic.allowed == set(map(as_text, field.stated.allowed))
+    fit = max(
+        by_name,
+        by_label,
+        _fit(named, their_label),
+        _fit(labelled, their_name),
+        Fit.SAME if has_its_values else Fit.NONE,
+    )
     if (field.subjects & _OTHER_PRICES) - topic.subjects:
         fit = Fit.LOOSE if "price" in topic.subjects else Fit.NONE
-    if ("id" in topic.named) != ("id" in field.named) and by_name is Fit.NONE and by_label < Fit.SAME:
+    if ("id" in named) != ("id" in their_name) and by_name is Fit.NONE and by_label < Fit.SAME:
         fit = Fit.NONE
     return fit, by_name, by_label
+
+
+def _own_name(name: str) -> str:
+    return plain_name(name.rpartition(".")[2])
 
 
 def _fit(wanted: Terms, offered: Terms) -> Fit:

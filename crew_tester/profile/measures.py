@@ -27,6 +27,7 @@ _WORKED_EXAMPLE = re.compile(
 _STATED = re.compile(
     rf"(?:^|[,;(:]|单位[均都]?[为是]?|以|均[为是]|\bin(?: whole)?) ?({_UNIT})(?=$|[,;。.)/ ]|为单位|计)"
 )
+_ASKED = re.compile(rf"(?:多少|几|how many )({_UNIT})")
 _MONEY_WORD = any_of(word for word in spellings_of("money") if word.isalpha())
 _ANNOUNCED_MONEY = re.compile(
     rf"(?:(?:[为是用以按:]|单位)[ “\"]*|\b(?:in|are|is|always) (?:\w+ )?)({_MONEY_WORD})(?![\u3400-\u9fff])"
@@ -46,7 +47,7 @@ def unit_of(name: str, doc: Parameter | None, descriptions: Iterable[str], usual
     stated = [
         _by_example(" ".join(texts)),
         _written(doc.unit, kind) if doc and doc.unit else None,
-        *(_written(word, kind) for text in texts for word in _STATED.findall(text)),
+        *(_written(word, kind) for text in texts for word in (*_STATED.findall(text), *_ASKED.findall(text))),
         _in_name(name, kind),
     ]
     units = [unit for unit in stated if unit]

@@ -63,6 +63,12 @@ class Param(Described):
     def words(self) -> list[str]:
         return super().words if self.is_filter and "title" not in self.subjects else []
 
+    @cached_property
+    def takes_ids(self) -> bool:
+        is_numbered = self.kind == "number" or any(map(str.isdecimal, self.codes))
+        is_named_so = "id" in self.named or re.search(r"\bids?\b|ID|编号", self.description, re.I | re.A) is not None
+        return is_named_so or (is_numbered and bool(self.subjects & {"category", "brand", "seller", "tag"}))
+
     def _role_beside_filters(self) -> Role | None:
         steps = [plain_name(step) for step in self.name.split(".")]
         clause = first_clause(self.description)
@@ -136,9 +142,9 @@ class Param(Described):
             return "max" if "上限" in clause else "min"
         if named := side_named(self.name):
             return named
-        if self.kind is None and not self.unit:
+        if self.kind is None and not (self.unit or self.subjects & USUAL_SIDES.keys()):
             return None
-        is_budget = re.search(r"budget|radius|预算|半径", f"{spaced(self.name)} {clause}")
+        is_budget = re.search(r"budget|radius|预算|半径|几\w{1,2}内", f"{spaced(self.name)} {clause}")
         # "最大 8" gives the parameter's own range.
         without_numbers = re.sub(
             r"(?:最[大小]值?|max(?:imum)?|min(?:imum)?|[≤≥<>]=?)\W{0,2}\d", "", fold(self.description)

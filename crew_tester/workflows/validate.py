@@ -25,6 +25,7 @@ from crew_tester.workflows.inputs import (
     project_labels,
     project_profile,
 )
+from crew_tester.workflows.session import stored_case
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
         has_llm = project.llm is not None
     if problems:
         raise CrewTesterError(*dict.fromkeys(problems))
+    project.learn_secrets_of(cases)
+    cases = [stored_case(project, case) for case in cases]
     return Validation(cases, profile, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, profile)])
 
 
