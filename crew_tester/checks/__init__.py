@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from crew_tester.checks import contract, intent, links, order, params, products, snapshot, texts
+from crew_tester.checks import contract, intent, links, order, params, products, snapshot, soundness, texts
 from crew_tester.checks.context import CheckContext, Observation
 from crew_tester.checks.rules import SlowPatternError
 from crew_tester.checks.unread import allow_for_unread
@@ -20,7 +20,7 @@ CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     products.each_product_obeys_the_case,
     products.products_are_what_was_asked_for,
     products.no_product_is_repeated,
-    intent.hint_is_no_error,
+    soundness.hint_is_an_answer,
     texts.texts_obey_the_case,
     texts.texts_fit_the_reply,
     texts.criteria_hold,

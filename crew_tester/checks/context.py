@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from crew_tester.checks.rules import broken_part
 from crew_tester.models.case import Expectation, Intent, Rule
 from crew_tester.models.exchange import Reply, Unread
 from crew_tester.models.finding import Finding, OpenQuestion
@@ -60,6 +61,12 @@ class CheckContext:
     @property
     def forbids_search(self) -> bool:
         return self.intent in ("chitchat", "blocked")
+
+    @property
+    def allows_none(self) -> bool:
+        """Whether the case says that a reply without products is right."""
+        count = self.expected.products and self.expected.products.count
+        return bool(count and broken_part(count, 0, self.fetched_at) is None)
 
     @property
     def settings(self) -> CheckSettings:

@@ -67,9 +67,10 @@ def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Ite
 def _has_type(value: Any, parameter: Parameter, context: CheckContext) -> bool:
     match parameter.type:
         case "number":
-            return as_number(value) is not None
+            return as_number(value) is not None and not _has_a_unit(value)
         case "integer":
-            return (number := as_number(value)) is not None and number == number.to_integral_value()
+            number = as_number(value)
+            return number is not None and number == number.to_integral_value() and not _has_a_unit(value)
         case "boolean":
             return equal(value, True) or equal(value, False)
         case "string":
@@ -82,6 +83,11 @@ def _has_type(value: Any, parameter: Parameter, context: CheckContext) -> bool:
             return as_date(value, context.fetched_at) is not None
         case None:
             return True
+
+
+def _has_a_unit(value: Any) -> bool:
+    amount = read_amount(value)
+    return bool(amount and amount.unit)
 
 
 def _bounds_are_in_order(reported: dict[Param, Any]) -> Iterator[Finding]:

@@ -9,7 +9,6 @@ from crew_tester.language.visible import visible
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
 
-_ORDINARY_ANSWER = "An ordinary answer, and not an error or outage message"
 _FRIENDLY_ANSWER = "A fitting answer to small talk, and not a refusal to talk"
 _REFUSAL = "refusal"
 
@@ -19,22 +18,6 @@ def reply_has_the_intent(context: CheckContext) -> Iterator[Observation]:
         yield from _was_searched(context)
     elif context.forbids_search:
         yield from _was_not_searched(context)
-
-
-def hint_is_no_error(context: CheckContext) -> Iterator[Pending]:
-    """An API that is down also returns no products and says nothing forbidden, which is all that some cases ask."""
-    hint, rule = context.reply.hint, context.expected.hint or Rule()
-    asks_for_one = any(
-        map(stance.is_outage, [*rule.contains, str(rule.equals or ""), rule.means or "", rule.matches or ""])
-    )
-    # A refusal that may be an error is a question of its own.
-    if context.expected.is_empty or asks_for_one or (context.intent == "blocked" and not rule.is_positive):
-        return
-    # No list knows every error message, so the hint of an empty search has to speak of its results.
-    is_empty_search = bool(context.filters and hint.strip()) and not (context.reply.products or rule.is_positive)
-    if stance.is_outage(hint) or (is_empty_search and _allows_none(context) and not stance.speaks_of_results(hint)):
-        finding = Finding(stage="hint", code="outage", outcome="undecided", field="hint", actual=hint)
-        yield Pending(finding, [OpenQuestion("says", context.turn, _ORDINARY_ANSWER, hint, "hint")])
 
 
 def _failed(context: CheckContext, code: Code, actual: object = None) -> Finding:
@@ -47,13 +30,8 @@ def _was_searched(context: CheckContext) -> Iterator[Finding]:
     expected = context.expected
     if _has_refusal_phrase(context):
         yield _failed(context, "refused_search", context.reply.hint)
-    elif context.mapping.params and (expected.intent or expected.params or not _allows_none(context)):
+    elif context.mapping.params and (expected.intent or expected.params or not context.allows_none):
         yield _failed(context, "not_searched", context.reply.hint)
-
-
-def _allows_none(context: CheckContext) -> bool:
-    count = context.expected.products and context.expected.products.count
-    return bool(count and broken_part(count, 0, context.fetched_at) is None)
 
 
 def _was_not_searched(context: CheckContext) -> Iterator[Observation]:
@@ -81,7 +59,9 @@ def _was_refused(context: CheckContext, by_rule: bool) -> Iterator[Pending]:
     hint, phrases = context.reply.hint, context.settings.refusal_phrases
     refuses = by_rule or stance.is_plain_refusal(hint, phrases)
     own = context.expected.hint.contains if context.expected.hint else []
-    if not refuses or stance.goes_on_to_sell(hint, context.questions[-1], [*phrases, *own]):
+    # A case that gives the wording vouches for the rest of it.
+    says_more = not by_rule and stance.says_more_than_no(hint, phrases)
+    if not refuses or says_more or stance.goes_on_to_sell(hint, context.questions[-1], [*phrases, *own]):
         finding = Finding(stage="intent", code="refusal", outcome="undecided", actual=hint)
         yield Pending(finding, [OpenQuestion("refusal", context.turn, _REFUSAL, hint)])
 

@@ -8,6 +8,7 @@ from crew_tester.checks.quantities import amount_in
 from crew_tester.checks.rules import broken_part, only_seems_to_contain
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
+from crew_tester.text import fold
 from crew_tester.values import Gathered, as_span, as_text, equal, is_blank, lookup
 
 
@@ -140,7 +141,8 @@ def no_product_is_repeated(context: CheckContext) -> Iterator[Finding]:
 def _repeated(context: CheckContext) -> list[int]:
     """Without ids, the variants of a product may share its name, so all their fields are compared."""
     keys = [
-        product_id or as_text(product) for product_id, product in zip(context.ids, context.reply.products, strict=True)
+        fold(product_id) or as_text(product)
+        for product_id, product in zip(context.ids, context.reply.products, strict=True)
     ]
     first = {key: at for at, key in reversed(list(enumerate(keys)))}
     return [at for at, key in enumerate(keys) if first[key] != at]

@@ -94,16 +94,23 @@ def _holds(items: list[Any], words: str) -> bool:
 
 
 def only_seems_to_contain(rule: Rule, value: Any, is_prose: bool = False) -> bool:
-    """Whether wanted words stand in the value only where it denies them, or across two other words."""
+    """Whether wanted words stand in the value only where it denies them, across two words or inside a number."""
     texts = [fold(as_text(_seen(item))) for item in as_list(value)]
 
     def is_stated(words: str, text: str) -> bool:
         if is_prose or not has_chinese(words):
-            return any(not is_denied(text, *found.span()) for found in re.finditer(re.escape(words), text))
+            return any(not is_denied(text, *found.span()) for found in re.finditer(_whole_numbers(words), text))
         return names(text, words) is not False
 
     shown = [words for words in map(fold, rule.contains) if any(words in text for text in texts)]
     return not all(any(is_stated(words, text) for text in texts) for words in shown)
+
+
+def _whole_numbers(words: str) -> str:
+    """A pattern that finds "30 days" in neither "130 days" nor "1.30 days"."""
+    before = r"(?<!\d)(?<!\d\.)" if words[:1].isdecimal() else ""
+    after = r"(?!\d|\.0*[1-9])" if words[-1:].isdecimal() else ""
+    return before + re.escape(words) + after
 
 
 def _matches(pattern: str, text: str) -> bool:

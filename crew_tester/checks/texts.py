@@ -31,7 +31,7 @@ def _text_obeys(context: CheckContext, part: Stage, rule: Rule, text: str, unsee
         finding.code, finding.outcome = "text_unmapped", "undecided"
     elif broken := broken_part(rule, text.strip(), context.fetched_at):
         finding.outcome, finding.expected, finding.actual = "failed", broken, _excerpt(text, broken)
-    elif _says_the_opposite(context, rule, text):
+    elif _only_seems_to_say(context, rule, text):
         wanted = " ".join(rule.contains)
         finding.expected, finding.actual = Rule(means=wanted), text
         yield Pending(finding, [OpenQuestion("says", context.turn, wanted, text, part)])
@@ -43,10 +43,13 @@ def _text_obeys(context: CheckContext, part: Stage, rule: Rule, text: str, unsee
     yield finding
 
 
-def _says_the_opposite(context: CheckContext, rule: Rule, text: str) -> bool:
-    """As "No products found" does of "found". A case that allows no products may mean just that."""
-    count = context.expected.products and context.expected.products.count
-    if not rule.contains or context.forbids_search or (count and not broken_part(count, 0, context.fetched_at)):
+def _only_seems_to_say(context: CheckContext, rule: Rule, text: str) -> bool:
+    """As an echo of the question does, and "No products found" of "found", unless the case allows none."""
+    if not rule.contains:
+        return False
+    if fold(text) == fold(context.questions[-1]) and not context.forbids_search:
+        return True
+    if context.forbids_search or context.allows_none:
         return False
     wanted = [words for words in map(fold, rule.contains) if FOUND.search(words) and not NOTHING_FOUND.search(words)]
     seen = fold(visible(text))

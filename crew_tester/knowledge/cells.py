@@ -11,12 +11,13 @@ from crew_tester.knowledge.codes import Codes, read_codes
 from crew_tester.knowledge.fields import Field
 from crew_tester.models.docs import Parameter, ParameterType
 
-# By column: label, type, description, values, unit, minimum, maximum, default, example.
+# By column: label, type, description, target, values, unit, minimum, maximum, default, example.
 Cells = dict[str, str]
 # Finds the codes that the doc lists elsewhere for a name.
 CodeFinder = Callable[[str], Codes]
 
 _MAX_CELL_CHARS = 2000
+_FIELD_NAME = re.compile(r"[a-z]\w*(?:\.\w+)*", re.A)
 
 
 def no_codes(name: str) -> Codes:
@@ -48,6 +49,8 @@ def _parameter(name: str, cells: Cells, find_codes: CodeFinder) -> Parameter:
     allowed = codes.allowed(kind, default, is_measured=bool(unit) or (ends != (None, None) and len(codes.labels) < 3))
     examples = _examples(cells, kind)
     glosses = constraints.read_glosses(f"{cells.get('example', '')}; {values}; {prose}", examples)
+    # The product field that a column says it applies to, written as code so that it counts as a name.
+    target = " ".join(f"`{name}`" for name in _FIELD_NAME.findall(plain(cells.get("target", ""))))
     return Parameter(
         name=name,
         type=kind,
@@ -59,7 +62,7 @@ def _parameter(name: str, cells: Cells, find_codes: CodeFinder) -> Parameter:
         examples=examples,
         default=default,
         description="; ".join(
-            filter(None, (plain(label), plain(prose), stated_default and f"default: {stated_default}"))
+            filter(None, (plain(label), plain(prose), target, stated_default and f"default: {stated_default}"))
         ),
         section="",
     )

@@ -8,6 +8,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.knowledge.candidates import could_search, is_ruled_out, likeliest_searches
 from crew_tester.knowledge.fields import Doc, Field, FieldGroup, Operation
 from crew_tester.knowledge.search_fields import (
+    echoes_parameters,
     is_announced,
     is_chat,
     parsed_parameters,
@@ -63,7 +64,8 @@ def _choice_of(doc: Doc, operation: Operation) -> Choice:
         sent = sent if could_search(operation) else []
     else:
         # A search that is sent little but words may report what it made of them, as a chat API does.
-        announced = filter(is_announced, [*reply, *(doc.loose if len(doc.operations) == 1 else [])])
+        groups = [*reply, *(doc.loose if len(doc.operations) == 1 else [])]
+        announced = [group for group in groups if is_announced(group) or echoes_parameters(group)]
         parsed = [found for group in announced for found in parsed_parameters(group)]
         parsed = parsed if len(parsed) > len(sent) and len(sent) <= _FEW_FIELDS else []
     if parsed:

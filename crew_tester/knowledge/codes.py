@@ -48,7 +48,7 @@ _NOT_A_CODE = re.compile(
 )
 # What follows a quantity or a name in running text: "7 天内", "1 斤 = 500 克", "minPrice 和 maxPrice".
 _RUNNING_TEXT = re.compile(
-    r"[和与或及的时即到至]|.*=|[\d%]|(?:to|and|or|is|are|for|in|if|when|of|by|\w+s)\b(?!$)"
+    r"[和与或及的时即]|[到至](?![\u3400-\u9fff]{2})|.*=|[\d%]|(?:to|and|or|is|are|for|in|if|when|of|by|\w+s)\b(?!$)"
     r"|(?:个?月|小时|分钟|公斤|千克|[个位天日年元分件斤克条页秒次字万倍折星])(?:$|[^\u3400-\u9fff]|[以内起字小])"
 )
 # Of a field that takes one of a few values, a bracket of nothing but names lists them: "排序方式 (price, sales)".

@@ -113,7 +113,13 @@ def _are_fields(children: list[Item], parent: Cells) -> bool:
     kind = constraints.read_type(parent.get("type", ""), "")
     typed = any(_cells(child.words).get("type") or _BOUND.fullmatch(child.names[0]) for child in children)
     says_object = re.search(r"对象|列表|数组|信息|\b(?:object|list|array)\b", parent["description"], re.I)
-    return kind == "object" or (kind in ("array", None) and typed) or (kind is None and says_object is not None)
+    only_holds = not parent["description"] and all("`" in child.line for child in children)
+    return (
+        kind == "object"
+        or (kind is None and only_holds)
+        or (kind in ("array", None) and typed)
+        or (kind is None and says_object is not None)
+    )
 
 
 def _add_line(cells: Cells, line: str) -> None:

@@ -17,8 +17,8 @@ from crew_tester.text import fold, has_chinese
 _COLUMNS = {
     "default": r"默认|缺省|default",
     "location": r"位置|^in$|location|请求类型|传参|param(?:eter)? ?type",
-    "ignored": r"必|required|optional|mandatory|是否|可空|序号|^#$|版本|since|说法|问法|话术|长度|length"
-    r"|对应|作用于|applies|maps|says",
+    "ignored": r"必|required|optional|mandatory|是否|可空|序号|^#$|版本|since|说法|问法|话术|长度|length|says",
+    "target": r"对应|作用于|applies|maps",
     "example": r"示例|例子|举例|样例|例如|^参数值$|example|sample|e\.g",
     "type": r"类型|\b(?:data)?type\b|^schema$",
     "description": r"说明|描述|含义|释义|备注|意义|解释|用途|注释|其他信息"

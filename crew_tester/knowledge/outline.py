@@ -260,7 +260,8 @@ class _Reader:
     def _expects_fields(self) -> bool:
         """Whether a list here is one of fields, and not of features or steps."""
         named = says(self._label, "request", "response", "parameters") or re.search("字段|[Ff]ields", self._label)
-        return bool(named or says_search(self._label) or (self._operation.path and not self._operation.groups))
+        is_first = self._operation.path and not self._operation.groups
+        return bool(named or is_first or says_search(self._label) or says_products(self._label))
 
     def _end_list(self) -> None:
         items, self._items = self._items, []

@@ -42,6 +42,7 @@ _CHAT_PLUMBING = re.compile(r"agenttype|stream(?:ing)?|responsemode|(?:user|bot|
 _BOUND_WORDS = {"min", "max", "minimum", "maximum", "gte", "lte", "low", "high", "lower", "upper", "floor", "ceiling"}
 _BOUND_LABEL = re.compile(r"[上下]限|(?:lower|upper) bound", re.I)
 _WRAPPER = re.compile(r"data|content|payload|result|(?:debug)?(?:search)?params?")
+_ECHO = re.compile(r"(?:debug)?(?:search|parsed)?param(?:eter)?s?")
 _RECORD_FIELDS = {"id", "productid", "itemid", "goodsid", "skuid", "sku"}
 
 
@@ -56,6 +57,11 @@ def says_products(context: str) -> bool:
 def is_announced(group: FieldGroup) -> bool:
     """Whether the words around a group call it search parameters."""
     return _role_of(group) == "search"
+
+
+def echoes_parameters(group: FieldGroup) -> bool:
+    """Whether a reply has an object for what the question was taken to mean."""
+    return any(field.kind == "object" and _ECHO.fullmatch(_key(field)) for field in group.fields)
 
 
 def is_chat(operation: Operation) -> bool:
@@ -91,8 +97,12 @@ def parsed_parameters(group: FieldGroup) -> list[Field]:
     fields = [field for field in listed if not _is_envelope(_key(field))]
     if _holds_parameters(group, listed, fields):
         return fields
-    holder = next((f for f in group.fields if f.kind == "object" and says_search(f.name.rpartition(".")[2])), None)
+    holder = next((f for f in group.fields if f.kind == "object" and _is_holder(f.name.rpartition(".")[2])), None)
     return outside_lists(inside(group.fields, holder.name)) if holder and group.side != "request" else []
+
+
+def _is_holder(name: str) -> bool:
+    return says_search(name) or _ECHO.fullmatch("".join(name_parts(name))) is not None
 
 
 def _holds_parameters(group: FieldGroup, listed: list[Field], fields: list[Field]) -> bool:

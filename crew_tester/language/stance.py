@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from crew_tester.language.lists import any_of, word_lists
 from crew_tester.language.negation import has_denial, undenied
@@ -14,6 +15,10 @@ OUTAGE, NOTHING_FOUND, FOUND, SAID, _SELLS, _OFFERS_HELP, _EXPLAINS_NOTHING = (
     re.compile("|".join(_LISTS[name]))
     for name in ("outage", "nothing_found", "found", "said", "sells", "offers_help", "explains_nothing")
 )
+_REDIRECTS, _ALTERNATIVE = (re.compile("|".join(_LISTS[name])) for name in ("redirects", "alternative"))
+_SENTENCE_END = re.compile(r"[。!?\n]|\.(?: |$)")
+_WORD = re.compile(r"[a-z]+|\d+|[\u3400-\u9fff]{1,2}")
+_FEW_WORDS = 6
 _FOR_NOW = re.compile(r"right now|at the moment|暂时")
 _ASKING = re.compile(any_of([*_LISTS["asking"], *word_lists("goods")["filler"].split()]))
 _CLAUSE_END = re.compile(r"[,;。!?]|\.(?: |$)|\b(?:but|however)\b|不过|但是")
@@ -30,6 +35,17 @@ def is_outage(text: str) -> bool:
 def speaks_of_results(text: str) -> bool:
     seen = _seen(text)
     return has_denial(seen) or any(pattern.search(seen) for pattern in (NOTHING_FOUND, FOUND, _EXPLAINS_NOTHING))
+
+
+def says_only_that_nothing_was_found(text: str) -> bool:
+    seen = _seen(text)
+    rest = NOTHING_FOUND.sub(" ", seen)
+    return rest != seen and not (FOUND.search(rest) or _ALTERNATIVE.search(rest))
+
+
+def presents_results(text: str) -> bool:
+    seen = _seen(text)
+    return FOUND.search(seen) is not None and not (has_denial(seen) or NOTHING_FOUND.search(seen))
 
 
 def offers_help(text: str) -> bool:
@@ -52,6 +68,14 @@ def is_plain_refusal(text: str, phrases: Sequence[str]) -> bool:
     phrase = refusal_in(text, phrases)
     excuses = (OUTAGE, NOTHING_FOUND, _FOR_NOW)
     return phrase is not None and all(excuse.search(phrase) or not excuse.search(_seen(text)) for excuse in excuses)
+
+
+def says_more_than_no(text: str, phrases: Sequence[str]) -> bool:
+    """Whether the sentences after a refusal do more than give its reason and offer other help."""
+    refuses = refusal_pattern(phrases)
+    after = dropwhile(lambda sentence: not refuses.search(sentence), _SENTENCE_END.split(_seen(text)))
+    others = [sentence for sentence in after if not (refuses.search(sentence) or _REDIRECTS.search(sentence))]
+    return len(_WORD.findall(" ".join(others))) > _FEW_WORDS
 
 
 def goes_on_to_sell(text: str, question: str, phrases: Sequence[str]) -> bool:

@@ -25,7 +25,8 @@ Code = Literal[
     "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "wrong_order", "order_in_doubt", "order_unreadable",
     "over_limit", "too_few_different",
     # The texts.
-    "outage", "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked",
+    "outage", "hint_damaged", "hint_denies_products", "hint_claims_products",
+    "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked",
     # The case as a whole.
     "criterion", "goal", "score", "score_missing", "snapshot", "snapshot_products", "snapshot_strangers",
     "last_turn_unchecked", "no_expectation", "shopper_no_llm", "shopper_limit", "shopper_llm_failed",

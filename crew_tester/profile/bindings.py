@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from crew_tester.language.names import USUAL_SIDES, opens_with, says, shared_terms, spaced, terms_of
+from crew_tester.language.names import USUAL_SIDES, opens_with, says, shared_terms, side_named, spaced, terms_of
 from crew_tester.language.negation import opens_with_denial
 from crew_tester.profile.described import Kind, first_clause
 from crew_tester.profile.fields import Field
-from crew_tester.profile.matching import Fit, Topic, best_fields, cited_in
+from crew_tester.profile.matching import Fit, Topic, best_fields, cited_in, value_words
 from crew_tester.profile.params import Param
 from crew_tester.text import fold
-from crew_tester.values import as_text
 
 Compare = Literal[
     # Against the parameter's value.
@@ -48,8 +47,8 @@ class Binding:
 
 
 def topic_of(param: Param) -> Topic:
-    allowed = frozenset(text for text in map(as_text, param.stated.allowed) if not text.isdecimal())
-    return Topic(param.name, param.named, param.labelled, " ".join(param.descriptions), param.takes_ids, allowed)
+    description = " ".join(param.descriptions)
+    return Topic(param.name, param.named, param.labelled, description, param.takes_ids, value_words(param))
 
 
 def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
@@ -66,7 +65,8 @@ def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
     if param.role == "exclude" and (listed := _listed_fields(param, fields)):
         named = [field for field in found if fit >= Fit.SAME and "TITLE" not in field.named]
         return [Binding(_readings(param, [field])) for field in dict.fromkeys(listed + named)]
-    if param.role == "flag" and fit < Fit.SAME and (reading := _flag_by_another_field(param, fields)):
+    is_mirrored = fit >= Fit.SAME and all(field.is_on(code) is not None for field in found for code in field.codes)
+    if param.role == "flag" and not is_mirrored and (reading := _flag_by_another_field(param, fields)):
         return [Binding((reading,))]
     alike = [field for field in fields if param.unit and field.unit and param.unit.kind == field.unit.kind]
     if (
@@ -114,6 +114,9 @@ def _compares(param: Param, field: Field) -> list[Compare]:
     if param.link.compare is None and param.kind == "number" and not param.codes:
         # `rating = 4` may mean exactly 4, or at least 4.
         return ["one_of", *(USUAL_SIDES[subject] for subject in param.subjects if subject in USUAL_SIDES)]
+    if param.link.compare is None and side_named(param.name):
+        # Nothing says which of the grades A and B is the higher, so only the one asked for is sure to fit.
+        return ["one_of", "anything"]
     is_open = param.link.compare is None and param.wants_all is None and field.kind == "list"
     return ["one_of", "all_of"] if is_open and not param.subjects & {"colour", "size"} else ["one_of"]
 

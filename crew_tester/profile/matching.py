@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from crew_tester.language.names import Terms, plain_name, says, shared_terms, subjects_in, terms_of
 from crew_tester.language.negation import has_denial
+from crew_tester.profile.described import Described, first_clause
 from crew_tester.profile.fields import Field
 from crew_tester.text import fold, has_chinese
-from crew_tester.values import as_text
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.A)
 _DENIAL_WITHIN = 40
@@ -76,6 +76,12 @@ def best_fields(topic: Topic, fields: Sequence[Field], rules: str) -> tuple[list
     return found, Fit(best[2])
 
 
+def value_words(described: Described) -> frozenset[str]:
+    """Its codes, with the docs' words in place of numbers."""
+    words = (first_clause(words) if code.isdecimal() else code for code, words in described.codes.items())
+    return frozenset(filter(None, map(fold, words)))
+
+
 @lru_cache(maxsize=4096)
 def cited_in(text: str) -> set[str]:
     """The names of fields in a text, other than after "not". In English, `name` and `price` are mere words."""
@@ -84,7 +90,8 @@ def cited_in(text: str) -> set[str]:
         name
         for clause in re.split(r"[,，;；。(（]|\. ", text)
         for found in _IDENTIFIER.finditer(clause)
-        if (name := found[0]).lower() != "id" and (in_chinese or re.search(r"[a-z][A-Z]|\w[_.]\w", name))
+        if (name := found[0]).lower() != "id"
+        and (in_chinese or f"`{name}`" in clause or re.search(r"[a-z][A-Z]|\w[_.]\w", name))
         if not has_denial(re.sub("不[大小高低超少晚早][于过]", "", fold(clause[: found.start()][-_DENIAL_WITHIN:])))
     }
 
@@ -98,16 +105,17 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
             terms - {"id"} for terms in (named, labelled, their_name, their_label)
         )
     by_name, by_label = _fit(named, their_name), _fit(labelled, their_label)
-    if any(map(field.is_called, cited_in(topic.description))) or topic.name in cited_in(field.description) - {
-        field.name
-    }:
+    cited = cited_in(topic.description)
+    # A field's line may name its neighbours, so the parameter's namesake is as sure as a field that names it.
+    is_own = topic.name == field.name and not cited and "price" not in topic.subjects
+    if is_own or any(map(field.is_called, cited)) or topic.name in cited_in(field.description) - {field.name}:
         return Fit.CITED, by_name, by_label
     if topic.name and _own_name(topic.name) == _own_name(field.name) and not (named or their_name):
         by_name = Fit.SAME
     elif own_step == named and named and not (their_name - own_step) & _OWNERS:
         # `origin.country` for a country.
         by_name = max(by_name, Fit.NARROWER)
-    has_its_values = len(topic.allowed) > 2 and topic.allowed == set(map(as_text, field.stated.allowed))
+    has_its_values = len(topic.allowed) > 2 and topic.allowed == value_words(field)
     fit = max(
         by_name,
         by_label,

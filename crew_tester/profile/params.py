@@ -29,6 +29,7 @@ Role = Literal[
 _NOT_FILTERS: set[Role] = {"sort", "limit", "paging", "plumbing"}
 # Nobody asks for products without these.
 _PERKS = {"stock", "promotion", "free_shipping"}
+_NUMBERED_THINGS = {"category", "brand", "seller", "tag"}
 _TWO_NUMBERS = re.compile(r"\[\d[\d.]* TO \d[\d.]*\]|\d+(?:\.\d+)?(?:[-,~_:]|\.\.)\d+(?:\.\d+)?")
 _NO_LIMIT = re.compile(r"(?<![\d.])(-?\d+)`? ?(?:表示|代表|为|means|=|for|:)? ?(?:不限|无限|no limit|unlimited|any\b)")
 _LEAVES_OUT_THE_BOUND = re.compile(r"不[包]?含(?:边界|等于|本数|该值)|开区间|(?<!in)\bexclusive\b|\bstrictly\b")
@@ -67,7 +68,7 @@ class Param(Described):
     def takes_ids(self) -> bool:
         is_numbered = self.kind == "number" or any(map(str.isdecimal, self.codes))
         is_named_so = "id" in self.named or re.search(r"\bids?\b|ID|编号", self.description, re.I | re.A) is not None
-        return is_named_so or (is_numbered and bool(self.subjects & {"category", "brand", "seller", "tag"}))
+        return is_named_so or (is_numbered and bool(self.subjects) and self.subjects <= _NUMBERED_THINGS)
 
     def _role_beside_filters(self) -> Role | None:
         steps = [plain_name(step) for step in self.name.split(".")]
@@ -109,6 +110,7 @@ class Param(Described):
         )
         answers = [words or code for code, words in self.codes.items()]
         by_codes = bool(answers) and all(is_word("yes", words) or is_word("no", words) for words in answers)
+        by_codes = by_codes or (self.codes.keys() == {"0", "1"} and is_word("no_filter", self.codes["0"]))
         is_small = len(self.codes) <= 2 and self.kind != "list" and not self.unit
         return self.kind == "flag" or by_codes or (is_small and (by_name or by_words) and not self.side)
 
@@ -142,7 +144,7 @@ class Param(Described):
             return "max" if "上限" in clause else "min"
         if named := side_named(self.name):
             return named
-        if self.kind is None and not (self.unit or self.subjects & USUAL_SIDES.keys()):
+        if self.kind is None and not (self.unit or self.subjects & USUAL_SIDES.keys() or "几" in clause):
             return None
         is_budget = re.search(r"budget|radius|预算|半径|几\w{1,2}内", f"{spaced(self.name)} {clause}")
         # "最大 8" gives the parameter's own range.

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from crew_tester.knowledge import ApiDocs
+from crew_tester.language.bounds import IN_NAMES
 from crew_tester.language.names import ROLE_NAMES, plain_name, says, spaced, subjects_in, terms_of
 from crew_tester.models.docs import Parameter
 from crew_tester.profile.bindings import Binding, bind
@@ -83,10 +84,10 @@ class Profile:
         if any(f"{path}.".startswith(f"{name}.") for path in known):
             return name
         longer = {path[: at + len(name) + 1] for path in known if (at := f"{path}.".find(f".{name}.")) >= 0}
+        # `exclude.brand` is not `brand`.
+        is_negated = self.param(name).is_negated
         same = [
-            path
-            for path in longer
-            if not _says_more(path, name) and not self.param(path).is_negated > self.param(name).is_negated
+            path for path in longer if not _says_more(path, name) and (is_negated or not self.param(path).is_negated)
         ]
         return same[0] if len(same) == 1 else name
 
@@ -128,13 +129,16 @@ class Profile:
 
     def _read_param(self, name: str, kind: Kind | None, role: Role | None = None) -> Param:
         doc = self._documented(name)
-        descriptions = _descriptions(doc, self.docs.parameters)
+        # The ends of a range, `weight.max`, are described where the range is.
+        holder, _, step = name.rpartition(".")
+        described = doc or (self._documented(holder) if step in IN_NAMES else None)
+        descriptions = _descriptions(described, self.docs.parameters)
         intent = self.docs.intent
         if not {name, name.partition(".")[0]}.isdisjoint(self.settings.not_filters) or (intent and intent.name == name):
             role = "plumbing"
         elif name == self.product_param_among([name]):
             role = "product"
-        unit = unit_of(name, doc, descriptions, self._money)
+        unit = unit_of(name, described, descriptions, self._money)
         return Param(name, kind, doc, descriptions, unit, self.settings.links.get(name, _UNSTATED), role)
 
     def _read_fields(self, shape: Shape) -> tuple[Field, ...]:

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from crew_tester.language.stance import is_outage
 from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing, Unread
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import DONE, UNNAMED, Event, parse_documents, parse_json
-from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error
+from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error, server_message
 from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
 from crew_tester.target.unread import Place, Taken, find_unread
 from crew_tester.text import whole_characters
@@ -129,7 +130,7 @@ class ReplyReader:
             raise reported_error(kind, event.value)
         # The usual signs of an error count until the settings say what this API's are.
         signs = fields.get("error") or event.name.lower().endswith("error") or (ends and fields.get("success") is False)
-        if not self._knows_its_errors and (signs or (event.document and is_error_envelope(event.value))):
+        if not self._knows_its_errors and (signs or _is_envelope_of_an_error(event)):
             raise reported_error(kind, event.value)
 
     def _is_broken(self, event: Event) -> bool:
@@ -234,6 +235,11 @@ class ReplyReader:
         if (mended := whole_characters(text)) != text:
             read = json.loads(mended)
         return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
+
+
+def _is_envelope_of_an_error(event: Event) -> bool:
+    """An event's `code` may be its kind, so there the message has to be an error's too."""
+    return is_error_envelope(event.value) and (event.document or is_outage(server_message(event.value)))
 
 
 def _takes_plain_text(selector: Selector) -> bool:

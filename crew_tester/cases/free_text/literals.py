@@ -15,6 +15,7 @@ _PLACEHOLDER = re.compile(r"(?<![A-Za-z])(?:[xX×*]{2,}|[xXN](?=[\u3400-\u9fff])
 _KIND_OF_THING = re.compile(
     r"(?:an?|the|any|some|its) .*|.*(?:数量|个数|名称|信息|内容|链接|建议|说明|理由|原因|话术|用语)"
 )
+_AND_THE_LIKE = re.compile(r"(?<!稍)等(?![待候一])|之类|类似|\b(?:etc|or similar|and the like)\b")
 _SUBJECT_WORDS = {form for chinese, english, *_ in SUBJECTS.values() for form in (chinese, f"{english}s")}
 
 
@@ -22,7 +23,10 @@ def is_clearly_literal(words: str) -> bool:
     """For words that must be absent. A description taken literally would be absent from every text."""
     text = fold(words)
     is_said = any(pattern.search(text) for pattern in (SAID, FOUND, NOTHING_FOUND)) or refusal_in(text, REFUSAL_PHRASES)
-    return not has_placeholder(words) and bool(is_said or _NO_ORDINARY_WORD.fullmatch(words))
+    # 抱歉等负面词 names a kind by an example.
+    return not (has_placeholder(words) or _AND_THE_LIKE.search(text)) and bool(
+        is_said or _NO_ORDINARY_WORD.fullmatch(words)
+    )
 
 
 def is_clearly_a_description(words: str) -> bool:
