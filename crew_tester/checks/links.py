@@ -136,10 +136,17 @@ class _HeldProducts:
     def _fits_in_a_finer_unit(self, reading: Reading, limit: Any, positions: list[int]) -> bool:
         """Whole numbers that all break a limit in yuan may be in fen, when no doc gives the field's unit."""
         unit, values = self._param.unit, self._values[reading.field.name]
-        if not unit or reading.field.unit or "scale" in self._param.link.model_fields_set:
+        if reading.field.unit or "scale" in self._param.link.model_fields_set:
             return False
         if not all(type(values[at]) is int for at in positions):
             return False
+        if not unit:
+            # With no unit on either side, one dear product is a fault, and a whole list of them may be in cents.
+            sums = [values[at] for at in positions]
+            is_a_cap = reading.compare == "max" and "price" in self._param.subjects and len(sums) > 1
+            return is_a_cap and all(
+                10 * (as_number(limit) or 0) < each <= 100 * (as_number(limit) or 0) for each in sums
+            )
         finer = (other for other in UNITS.values() if (other.per(unit) or 1) <= _FINER)
         guesses = (replace(reading, field=replace(reading.field, unit=other)) for other in finer)
         return any(all(self._verdicts(guess, limit, at) == {True} for at in positions) for guess in guesses)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from crew_tester.checks.context import CheckContext
-from crew_tester.checks.quantities import amount_in
+from crew_tester.checks.quantities import amount_in, scaled
 from crew_tester.language.dates import read_days
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, Outcome
@@ -57,7 +57,9 @@ def _keys(field: Field, context: CheckContext) -> list[Any]:
     amounts = [amount_in(*entry) for entry in zip(values, [field] * len(values), context.currencies, strict=True)]
     unit = next((amount.unit for amount in amounts if amount and amount.unit), None)
     scales = [amount and (amount.unit.per(unit) if amount.unit and unit else 1) for amount in amounts]
-    return [amount.low * scale if amount and scale else None for amount, scale in zip(amounts, scales, strict=True)]
+    return [
+        scaled(amount.low, scale) if amount and scale else None for amount, scale in zip(amounts, scales, strict=True)
+    ]
 
 
 def _first_break(keys: list[Any], reading: Reading) -> list[int]:

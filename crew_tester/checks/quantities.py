@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Any
 
 from crew_tester.language.amounts import Amount, read_amount
@@ -22,6 +22,11 @@ Verdicts = set[bool | None]
 UNREADABLE: Verdicts = {None}
 # In "1.299 €" the point may group thousands.
 _POINT_OR_THOUSANDS = re.compile(r"(?<![\d,.])[1-9]\d{0,2}\.\d{3}(?!\d)")
+
+
+def scaled(number: Decimal, scale: Decimal | int) -> Decimal:
+    """A sixtieth has no end, so 600 seconds would be a hair over 10 minutes without rounding."""
+    return Context(prec=24).multiply(number, scale)
 
 
 def amount_in(value: Any, field: Field, currency: str = "") -> Amount | None:
@@ -60,7 +65,7 @@ class Quantity:
         if amount is None or bound is None:
             return UNREADABLE
         end, edge = (amount.low, bound.high) if side == "max" else (amount.high, bound.low)
-        return {self._is_inside(end * scale, edge, side) for scale in self.scales(amount, bound)} or UNREADABLE
+        return {self._is_inside(scaled(end, scale), edge, side) for scale in self.scales(amount, bound)} or UNREADABLE
 
     def between(self, low: Any, high: Any) -> Verdicts:
         ends: tuple[tuple[Side, Any], ...] = (("min", low), ("max", high))

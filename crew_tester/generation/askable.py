@@ -47,6 +47,9 @@ def read_askable(filters: list[Param], lang: Language, existing: Sequence[Case] 
         key = next((found for found in sorts if not is_sort_direction(found.parameter)), None)
         if key and is_sort_direction(order.parameter):
             askable.choices[askable.choices.index(order)] = with_sort_field(order, key, lang)
+        elif is_sort_direction(order.parameter) and not order.parameter.subjects:
+            askable.choices.remove(order)
+            askable.unphrased[order.parameter.name] = "it is a direction, and the docs list nothing to sort by"
     return askable
 
 

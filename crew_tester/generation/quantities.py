@@ -262,7 +262,8 @@ def _round_amounts(parameter: Param, unit: Unit | None, scale: float, stated: li
             <= n
             <= high * (wider if parameter.side == "max" else 1)
         ]
-    floor, ceiling = (parameter.stated.minimum or 0) / scale, (parameter.stated.maximum or 10**9) / scale
+    highest = parameter.stated.maximum or (5 * scale if "rating" in parameter.subjects else 10**9)
+    floor, ceiling = (parameter.stated.minimum or 0) / scale, highest / scale
     inside: list[float] = [n for n in _ROUND if floor < n < ceiling]
     if ceiling <= 10 and inside:
         return inside[-2:]

@@ -17,6 +17,7 @@ Cells = dict[str, str]
 CodeFinder = Callable[[str], Codes]
 
 _MAX_CELL_CHARS = 2000
+_SEE_SECTION = re.compile(r"(?:见|[Ss]ee(?: section)?) ?(\d+(?:\.\d+)+)")
 _FIELD_NAME = re.compile(r"[a-z]\w*(?:\.\w+)*", re.A)
 
 
@@ -39,7 +40,7 @@ def _parameter(name: str, cells: Cells, find_codes: CodeFinder) -> Parameter:
         kind = "boolean"
     enum = "".join(re.findall(r"enum\W(.+?)[)>]?$", type_cell, re.I))
     readings = [read_codes(values, lists_values=True), read_codes(prose), read_codes(enum, lists_values=True)]
-    readings += [read_codes(label), find_codes(name)]
+    readings += [read_codes(label), *map(find_codes, [name, *_SEE_SECTION.findall(f"{values} {prose}")])]
     codes = max(readings, key=lambda codes: (codes.closed, len(codes.labels)))
     unit = plain(cells.get("unit", "")) or constraints.read_unit(f"{label}; {prose}; {values}; {type_cell}")
     stated_default = plain(cells.get("default", ""))

@@ -115,7 +115,9 @@ def _is_same(one: Operation, other: Operation) -> bool:
     if one.path != other.path:
         return False
     # A gateway serves many operations at one address, which then says nothing of products.
-    if one.method == other.method and says(one.path, "product", "search", "chat"):
+    if (one.method == other.method or not (one.method and other.method)) and says(
+        one.path, "product", "search", "chat"
+    ):
         return True
     return {found.name for found in request_parameters(one)} == {found.name for found in request_parameters(other)}
 

@@ -96,7 +96,7 @@ def read_default(description: str, kind: ParameterType | None) -> Any:
 
 def default_of(text: str, kind: ParameterType | None) -> Any:
     text = text.strip("\"'“”")
-    is_blank = text.lower() in ("", "null", "none", "nil", "n/a", "空", "[]", "the", "a", "an", "empty")
+    is_blank = text.lower() in ("", "null", "none", "nil", "n/a", "空", "[]", "empty") or text in ("the", "a", "an")
     if is_blank or kind == "object":
         return None
     kinds: tuple[ParameterType, ...] = (kind,) if kind else ("number", "boolean", "string")

@@ -25,6 +25,7 @@ _REQUIREDNESS = re.compile(r"(?:optional|required|可选|选填|非?必[填选�
 _FACT = re.compile(
     r"(type|类型|description|说明|描述|required|必填|default|默认值?|examples?|示例)\W*[:：]\W?\s*(.*)", re.I
 )
+_EMPHASIS = re.compile(r"^ _([a-z][a-z ,]{2,40})_(?!\w)")
 _BOUND = re.compile(r"min|max|from|to|[gl]te?", re.I)
 _PUNCTUATION = " \t:：,，;；-–—/|*_"
 
@@ -44,7 +45,7 @@ def read_item(line: str, *, bare: bool = False) -> Item | None:
     found = _ITEM.match(line[:2000].replace("\xa0", " "))
     if found is None:
         return None
-    rest, quoted = found["rest"], "`" in found["mark"]
+    rest, quoted = _EMPHASIS.sub(r"(\1)", found["rest"]), "`" in found["mark"]
     if found["bullet"]:
         alone = not rest.strip() and found["name"][0].islower()
         defines = quoted or alone or _AFTER_NAME.match(rest) or _TYPE.match(rest.lstrip(" `*_"))

@@ -29,7 +29,7 @@ _COLUMNS = {
     "minimum": r"^最小值?$|^下限$|^min(?:imum)?$",
     "maximum": r"^最大值?$|^上限$|^max(?:imum)?$",
     "label": r"中文|显示名|label|title",
-    "name": r"参数|字段|名称|属性|变量|键|英文|槽位|条件|筛选项|[入出]参"
+    "name": r"参数|字段|名称|属性|变量|键|代码|英文|槽位|条件|筛选项|[入出]参"
     r"|param|field|name|key|property|attribute|argument|filter|slot",
 }
 _NAME = re.compile(r"[A-Za-z_$][\w-]*(?:[.:][A-Za-z_][\w-]*)*", re.A)
@@ -91,11 +91,12 @@ def lists_codes(table: Table) -> bool:
 
 
 def codes_in(tables: list[Table], name: str) -> Codes:
-    """The codes in a table of their own, whose caption or heading names the field."""
+    """The codes in a table of their own, whose caption or heading has the field's name, or a section's number."""
     for table in tables:
         if lists_codes(table):
             heading = table.headings[-1] if table.headings else ""
-            if name in _NAME.findall(table.caption or heading) or _NAME.findall(heading) == [name]:
+            is_named = name in _NAME.findall(table.caption or heading) or _NAME.findall(heading) == [name]
+            if is_named or heading.split()[:1] == [name]:
                 labels = {plain(row[0]).strip("\"'"): plain(row[1]) for row in table.rows}
                 return Codes(labels, closed=not is_open(" ".join([table.caption, heading, *labels])))
         elif values := [plain(row[1]) for row in table.rows if plain(row[0]) == name]:

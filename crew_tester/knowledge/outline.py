@@ -18,8 +18,11 @@ from crew_tester.knowledge.search_fields import says_products, says_search
 from crew_tester.knowledge.words import says
 
 _JSON_START = re.compile(r"[\s>*-]*(?:data: ?)?(?=\{(?![%{])|\[\s*(?:\{|$))")
+_INTERFACE = re.compile(r"\s*(?:export )?(?:interface|type) (\w+)[\w ]{0,60}=? ?(?=\{)")
 _FENCE = re.compile(r"[\s>]*(?:```|~~~)\s*([\w+#-]*)")
-_DATA_LANGUAGES = re.compile(r"|json.?|js|javascript|http|text|txt|plain(?:text)?|bash|shell|sh|ya?ml", re.I)
+_DATA_LANGUAGES = re.compile(
+    r"|json.?|js|javascript|ts|typescript|http|text|txt|plain(?:text)?|bash|shell|sh|ya?ml", re.I
+)
 _NAMES_FIELDS = re.compile(
     r"参数|字段|[入出]参|示例|[返响][回应](?:结果|数据|值|如下)|\b(?:param(?:eter)?|field|filter|response)s?\b", re.I
 )
@@ -193,6 +196,7 @@ class _Reader:
     def _read_prose(self, text: str) -> None:
         start = 0
         language: str | None = None
+        above = ""
         while start < len(text):
             end = text.find("\n", start) % (len(text) + 1)
             line = text[start:end]
@@ -202,16 +206,27 @@ class _Reader:
                 pass
             elif opening := _JSON_START.match(line):
                 end = self._read_json(text, start + opening.end())
+            elif language and (opening := _INTERFACE.match(line)):
+                end = self._read_json(text, start + opening.end(), interface=opening[1])
+            elif self._defines_the_item(above, line):
+                self._items[-1].below.append(line)
             elif line.strip():
                 self._read_line(line, language)
+            above = line
             start = end + 1
         self._end_list()
 
-    def _read_json(self, text: str, start: int) -> int:
+    def _defines_the_item(self, above: str, line: str) -> bool:
+        """In a definition list, a name in bold has its description on the next line."""
+        is_term = bool(self._items) and self._items[-1].line == above.strip() and above.startswith("**")
+        return is_term and bool(line.strip()) and not line.startswith(("**", "#", "-", "|"))
+
+    def _read_json(self, text: str, start: int, interface: str = "") -> int:
         self._end_list()
         fence = text.find("```", start)
         example = read_example(text, start, len(text) if fence < 0 else fence)
-        self._add(field_lists.example_fields(example, self._headings, self._find_codes()), [], is_example=True)
+        fields = field_lists.example_fields(example, self._headings, self._find_codes())
+        self._add(fields, [interface] if interface else [], is_example=not interface)
         return example.end - 1
 
     def _read_line(self, line: str, language: str | None) -> None:

@@ -21,7 +21,7 @@ class Unit:
     @property
     def spellings(self) -> list[str]:
         words = [word for word in (*self.zh, *self.en, self.symbol, *self.also) if word]
-        return words + [word[:-1] for word in words if word.endswith("s") and word not in ("mins", "bps")]
+        return words + [word[:-1] for word in words if word.endswith("s") and word not in ("mins", "bps", "seconds")]
 
     def per(self, other: "Unit") -> Decimal | None:
         """How many of the other unit this one is. None across kinds and currencies."""

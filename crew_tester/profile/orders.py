@@ -10,27 +10,12 @@ from crew_tester.profile.bindings import Binding, Reading
 from crew_tester.profile.described import first_clause
 from crew_tester.profile.fields import Field
 from crew_tester.profile.matching import Fit, Topic, best_fields
-from crew_tester.profile.params import Param
+from crew_tester.profile.params import A_DIRECTION, Param
 from crew_tester.text import fold
 from crew_tester.values import as_list, as_text
 
 Direction = Literal["ascending", "descending"]
-_OF_SORTING = {
-    "order",
-    "direction",
-    "dir",
-    "mode",
-    "rank",
-    "ranking",
-    "reverse",
-    "方",
-    "向",
-    "顺",
-    "序",
-    "排",
-    "从",
-    "由",
-}
+_OF_SORTING = {"order", "direction", "dir", "mode", "rank", "ranking", "reverse", *"方向顺序排从由"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +30,8 @@ def order_of(values: Mapping[Param, Any]) -> Order | None:
     """From the values of the sort parameters. None for relevance, or for a direction alone."""
     said = [order for param, value in values.items() if (order := _read(param, value))]
     direction = next((order.direction for order in said if order.direction and not _is_key(order)), None)
-    key = next(filter(_is_key, said), None)
+    # A lone "top" asks for an order too, although it does not say by what.
+    key = next(filter(_is_key, said), None) or next(filter(_is_more_than_a_direction, said), None)
     return key and Order(key.param, key.code, key.topic, key.direction or direction)
 
 
@@ -75,6 +61,10 @@ def _directions(order: Order, field: Field) -> list[Direction]:
 
 def _is_key(order: Order) -> bool:
     return bool(order.topic.named or order.topic.labelled or order.direction is None)
+
+
+def _is_more_than_a_direction(order: Order) -> bool:
+    return order.code.isalpha() and not A_DIRECTION.search(f"{spaced(order.code)} {order.param.code_words(order.code)}")
 
 
 def _read(param: Param, value: Any) -> Order | None:
