@@ -7,6 +7,7 @@ from crew_tester.language import stance
 from crew_tester.language.damage import damage_in
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
+from crew_tester.text import fold
 
 _ORDINARY_ANSWER = "An ordinary answer, and not an error or outage message"
 _WHOLE_TEXT = "Text that is fit to show a shopper, and not garbled, repeated or an unfilled template"
@@ -35,6 +36,9 @@ def _may_be_an_error(context: CheckContext, rule: Rule) -> bool:
     # A refusal that may be an error is a question of its own.
     if context.intent == "blocked" and not rule.is_positive:
         return False
+    # An echo holds whatever words of the question the case looks for.
+    if rule.contains and not context.forbids_search and fold(hint) == fold(context.questions[-1]):
+        return True
     # No list knows every error message, so the hint of an empty search has to speak of its results.
     is_empty_search = bool(context.filters and hint.strip()) and not (context.reply.products or rule.is_positive)
     return stance.is_outage(hint) or (is_empty_search and context.allows_none and not stance.speaks_of_results(hint))

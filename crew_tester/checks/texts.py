@@ -20,7 +20,9 @@ def texts_obey_the_case(context: CheckContext) -> Iterator[Observation]:
     if rule := context.expected.hint:
         yield from _text_obeys(context, "hint", rule, context.reply.hint, unseen=not context.mapping.hint)
     if rule := context.expected.thinking:
-        unseen = context.untyped_text or not (context.mapping.thinking or context.mapping.thinking_until)
+        # Thinking under a new name looks like a trace, so none read proves nothing about its words.
+        has_place = context.mapping.thinking or context.mapping.thinking_until
+        unseen = context.untyped_text or not has_place or bool(rule.not_contains and not rule.is_positive)
         yield from _text_obeys(context, "thinking", rule, context.reply.thinking, unseen)
 
 
@@ -44,12 +46,8 @@ def _text_obeys(context: CheckContext, part: Stage, rule: Rule, text: str, unsee
 
 
 def _only_seems_to_say(context: CheckContext, rule: Rule, text: str) -> bool:
-    """As an echo of the question does, and "No products found" of "found", unless the case allows none."""
-    if not rule.contains:
-        return False
-    if fold(text) == fold(context.questions[-1]) and not context.forbids_search:
-        return True
-    if context.forbids_search or context.allows_none:
+    """As "No products found" does of "found". A case that allows no products may mean just that."""
+    if not rule.contains or context.forbids_search or context.allows_none:
         return False
     wanted = [words for words in map(fold, rule.contains) if FOUND.search(words) and not NOTHING_FOUND.search(words)]
     seen = fold(visible(text))

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from crew_tester.models.case import Case, Language
 from crew_tester.models.result import Usage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEMO = "demo"
 
 

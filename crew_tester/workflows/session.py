@@ -15,7 +15,7 @@ from crew_tester.models.exchange import Exchange
 from crew_tester.models.job import Job
 from crew_tester.models.result import Result, Usage
 from crew_tester.models.rewriting import rewritten
-from crew_tester.models.run import Note, RunInfo
+from crew_tester.models.run import FORMAT_VERSION, Note, RunInfo
 from crew_tester.profile import Profile
 from crew_tester.reports.overview import Overview
 from crew_tester.reports.words import Words
@@ -82,7 +82,8 @@ class Session:
 
             batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in journal.done), keep)
             left = len(info.cases) * info.repeat - len(journal.done)
-            info.stopped = None
+            # A resumed run gets results that an older release cannot read.
+            info.format_version, info.stopped = FORMAT_VERSION, None
             try:
                 watcher.started(info, len(journal.done))
                 count = min(settings.concurrency, left)

@@ -244,3 +244,36 @@ def test_codes_in_a_table_of_their_own(read, codes):
 def test_a_call_that_is_shown_gives_the_names_when_nothing_else_does(read):
     docs = read("## Search products\n```bash\ncurl 'https://shop.example/products?q=mug&filter[brand]=x'\n```")
     assert list(docs.parameters) == ["q", "filter.brand"]
+
+
+def test_a_definition_list(read):
+    docs = read("## The criteria object\n\n**`minBaths`** _number_\nFewest bathrooms.\n\n**`pets`** _boolean_\nPets.\n")
+    found = {name: (parameter.type, parameter.description) for name, parameter in docs.parameters.items()}
+    assert found == {"minBaths": ("number", "Fewest bathrooms."), "pets": ("boolean", "Pets.")}
+
+
+PARAMETERS = """## 搜索参数
+
+| 序号 | 代码 | 中文名称 | 对应字段 | 说明 |
+|-|-|-|-|-|
+| 1 | jx | 剂型 | form | 见 4.1 |
+
+"""
+
+
+def test_codes_in_a_numbered_section_and_a_column_for_the_field(read):
+    parameter = read(PARAMETERS + "### 4.1 剂型\n\n| 代码 | 含义 |\n|-|-|\n| 01 | 片剂 |\n| 02 | 胶囊 |").parameters[
+        "jx"
+    ]
+    assert (parameter.value_labels, "`form`" in parameter.description) == ({"01": "片剂", "02": "胶囊"}, True)
+
+
+@pytest.mark.parametrize(
+    "product",
+    [
+        "## 商品\n\n- `name`：标题\n- `price`\n  - `now`：到手价，分\n",
+        "## 示例\n\n```ts\ninterface Product {\n  name: string;\n  price: {\n    now: number; // 到手价，分\n  };\n}\n```",
+    ],
+)
+def test_a_product_as_a_nested_list_or_an_interface(read, product):
+    assert read(PARAMETERS + product).product_fields["price.now"].description == "到手价，分"
