@@ -8,6 +8,8 @@ from crew_tester.text import has_chinese
 
 # They leave a name what it is: 广东省, 深蓝色, 中国制造.
 _ENDINGS = "(?:省|市|区|县|自治区|特别行政区|色|仓|牌|产|制造)"
+# Only this much on each side is cut into words, so that a long value costs no quadratic time.
+_CONTEXT = 30
 _BEFORE = re.compile(rf"(?:^|[^\u3400-\u9fff]|{_ENDINGS}|[深浅淡纯])$")
 _AFTER = re.compile(rf"$|[^\u3400-\u9fff]|{_ENDINGS}")
 
@@ -26,7 +28,8 @@ def _stands_alone(text: str, start: int, end: int) -> bool | None:
         return True
     import rjieba  # Its dictionary takes a fifth of a second and 50 MB.
 
-    cuts = {0, *accumulate(map(len, rjieba.cut(text)))}
+    first = max(0, start - _CONTEXT)
+    cuts = set(accumulate(map(len, rjieba.cut(text[first : end + _CONTEXT])), initial=first))
     if (opens or start in cuts) and (closes or end in cuts):
         return True
     return False if any(start < cut < end for cut in cuts) else None

@@ -272,7 +272,7 @@ def test_codes_in_a_numbered_section_and_a_column_for_the_field(read):
     "product",
     [
         "## 商品\n\n- `name`：标题\n- `price`\n  - `now`：到手价，分\n",
-        "## 示例\n\n```ts\ninterface Product {\n  name: string;\n  price: {\n    now: number; // 到手价，分\n  };\n}\n```",
+        "## 示例\n\n```ts\ninterface Product {\nname: string;\nprice: {\nnow: number; // 到手价，分\n};\n}\n```",
     ],
 )
 def test_a_product_as_a_nested_list_or_an_interface(read, product):

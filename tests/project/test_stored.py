@@ -20,11 +20,26 @@ FORMAT_1 = {
     "blocked": ("review", "intent"),
     "goal": ("review", "judge"),
 }
+FORMAT_2 = {
+    "passes": ("pass", None),
+    "order": ("fail", "products"),
+    "doubt": ("review", "products"),
+    "no-price": ("review", "products"),
+    "unread": ("review", "products"),
+    "damaged": ("review", "hint"),
+    "known": ("fail", "params"),
+}
+# The verdicts, the attempts at each case, and words of the report.
+FORMATS = {
+    "format-1": (FORMAT_1, 2, "maxPrice is wrong: expected 15, got 20 (Docs: api.md › Search parameters › maxPrice)"),
+    "format-2": (FORMAT_2, 1, "No product has a priceCents field"),
+}
 
 
-@pytest.fixture(autouse=True)
-def project(workdir):
-    shutil.copytree(ROOT / "tests" / "stored" / "format-1", workdir, dirs_exist_ok=True)
+@pytest.fixture(autouse=True, params=FORMATS)
+def project(request, workdir):
+    shutil.copytree(ROOT / "tests" / "stored" / request.param, workdir, dirs_exist_ok=True)
+    return FORMATS[request.param]
 
 
 def verdicts(run):
@@ -41,19 +56,21 @@ def holds_all_of(read, stored):
     )
 
 
-def test_the_run_opens_whole():
+def test_the_run_opens_whole(project):
+    expected, attempts, _ = project
     folder = RunFolder.open("run")
     stored = [json.loads(line) for line in Path("run/results.jsonl").read_bytes().splitlines()]
     assert holds_all_of([result.model_dump(mode="json") for _, result in folder.results()], stored)
     assert holds_all_of(folder.info.model_dump(mode="json"), json.loads(Path("run/run.json").read_bytes()))
-    assert verdicts("run") == sorted((case, *verdict) for case, verdict in FORMAT_1.items() for _ in range(2))
+    assert verdicts("run") == sorted((case, *verdict) for case, verdict in expected.items() for _ in range(attempts))
 
 
-def test_it_is_reported_and_compared(cli):
+def test_it_is_reported_and_compared(cli, project):
+    expected, _, words = project
     assert cli("report", "run").code == 1
     report = Path("run/search_judge_task_result.md").read_text(encoding="utf-8")
-    assert "maxPrice is wrong: expected 15, got 20 (Docs: api.md › Search parameters › maxPrice)" in report
-    assert "Unchanged 8" in cli("compare", "run", "run").output
+    assert words in report
+    assert f"Unchanged {len(expected)}" in cli("compare", "run", "run").output
 
 
 def test_its_cases_labels_and_settings_still_give_its_verdicts(cli):
