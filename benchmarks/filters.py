@@ -5,12 +5,12 @@ python -m benchmarks.filters [-v] FOLDER...
 A folder has `knowledge/`, and a `replies.json` that lists objects with id, params, products, verdict and why.
 """
 
-import argparse
 import json
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
+from benchmarks.scoring import kind_of, print_scores
 from crew_tester.checks import contract, links, order
 from crew_tester.checks.context import CheckContext
 from crew_tester.knowledge import load_docs
@@ -39,7 +39,7 @@ def score(folder: Path, verbose: bool) -> Counter[str]:
         findings = [finding for check in CHECKS for finding in check(context)]
         outcomes = {finding.outcome for finding in findings}
         got = "fail" if "failed" in outcomes else "review" if "undecided" in outcomes else "pass"
-        kind = "right" if got == row["verdict"] else got if got == "review" else f"false {got}"
+        kind = kind_of(got, row["verdict"])
         if kind == "false pass" and any(finding.code == "not_checkable" for finding in findings):
             kind = "unchecked"
         counts[kind] += 1
@@ -49,10 +49,4 @@ def score(folder: Path, verbose: bool) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("-v", action="store_true", help="name each reply that is not right")
-    options = parser.parse_args()
-    scores = {folder.name: score(folder, options.v) for folder in options.folders}
-    for name, counts in (scores | {"all": sum(scores.values(), Counter())}).items():
-        print(f"{name}: {', '.join(f'{kind} {counts[kind]}' for kind in KINDS)} of {counts.total()}")
+    print_scores(__doc__, KINDS, score)

@@ -6,7 +6,6 @@ A folder has `knowledge/`, and a `replies.json` that lists objects with id, ques
 verdict and why. The streams are in the default protocol.
 """
 
-import argparse
 import json
 import shutil
 import subprocess
@@ -17,6 +16,8 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+
+from benchmarks.scoring import kind_of, print_scores
 
 KINDS = ("right", "review", "false pass", "false fail")
 
@@ -60,7 +61,7 @@ def score(folder: Path, verbose: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     for result in results_of(rows, folder / "knowledge"):
         row, got = rows[result["id"]], result["status"].replace("error", "fail")
-        kind = "right" if got == row["verdict"] else got if got == "review" else f"false {got}"
+        kind = kind_of(got, row["verdict"])
         counts[kind] += 1
         if verbose and kind != "right":
             findings = [f["code"] for turn in result["turns"] for f in turn["findings"]]
@@ -69,10 +70,4 @@ def score(folder: Path, verbose: bool) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("-v", action="store_true", help="name each reply that is not right")
-    options = parser.parse_args()
-    scores = {folder.name: score(folder, options.v) for folder in options.folders}
-    for name, counts in (scores | {"all": sum(scores.values(), Counter())}).items():
-        print(f"{name}: {', '.join(f'{kind} {counts[kind]}' for kind in KINDS)} of {counts.total()}")
+    print_scores(__doc__, KINDS, score)

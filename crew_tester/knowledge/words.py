@@ -1,13 +1,12 @@
-"""The word lists of words.toml, as patterns."""
+"""The words by which API docs name their operations and parts, as patterns."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 
+from crew_tester.language.lists import word_lists
 from crew_tester.text import name_parts
 
-_LISTS: dict[str, list[str]] = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+_LISTS: dict[str, list[str]] = word_lists("docs")
 
 
 def spaced(text: str) -> str:

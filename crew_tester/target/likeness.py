@@ -2,8 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from crew_tester.language.lists import word_lists
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.text import has_chinese, name_parts
 from crew_tester.values import first_text, is_blank
@@ -13,30 +14,7 @@ Topic = Literal[
     "products", "params", "filter", "bookkeeping",
 ]  # fmt: skip
 
-# What a part of a key, or of an event's name, says that it is about.
-_TOPICS: dict[Topic, str] = {
-    "trace": "trac(e|es|ing)|debug|logs?|spans?|nodes?|steps?|workflow|flow|metrics?|meta|metadata|stats|timings?"
-    "|ping|pong|heartbeat|keepalive|status|progress|stage|phase|loading|intent|verbose|warnings?|recall"
-    "|think|thinking|thoughts?|reason|reasoning|plan|audit|telemetry|tracking|analytics|experiments?|config|settings",
-    "tool": "tools?|function|calls?|plugin|observation",
-    "extra": r"suggest\w*|chips?|guess|follow|followups?|quick|questions|related|facets?|aggs|aggregations?|banner"
-    "|sources?|resources?|references?|citations?|annotations?|categories|brands|tabs|buttons?|options|actions|title",
-    "asked": "user|human|system|developer|question|prompt|instructions?|history|echo",
-    "plumbing": "schema|properties|usage|headers",
-    "kind": "type|typename|kind|event|role|method|op|cmd|action|channel|object",
-    "text": "content|text|answer|delta|message|msg|reply|hint|data|body|value|chunk|token|markdown|say|tips?|refusal",
-    "name": "name|title|subject|label|名称|标题|商品名",
-    "id": "ids?|sku|spu|asin|no|uuid|编号",
-    "price": "price|prices|价格|售价|单价",
-    "count": "count|total|index|seq|position|order|ms|time|duration|elapsed|score",
-    "products": "products?|goods|skus?|spus?|offers?|wares?|cards?|listings?|商品",
-    "params": "params?|parameters?|args|arguments|filters?|cond|conditions?|slots?|criteria|constraints|parsed|query",
-    "filter": "keywords?|entity|query|q|price|budget|brand|category|colou?r|sort|关键词",
-    "bookkeeping": "ids?|uuid|code|status|success|ok|version|model|tokens?|temperature|top|penalty|stream|sys|time"
-    "|timestamp|ts|at|ms|seq|index|page|limit|offset|total|count|lang|language|locale|intent|confidence|reason"
-    "|number|sequence",
-}
-_PATTERNS = {topic: re.compile(words) for topic, words in _TOPICS.items()}
+_PATTERNS = {topic: re.compile("|".join(word_lists("events")[topic])) for topic in get_args(Topic)}
 # An identifier, a constant, an address, a date or a number.
 _CODE = re.compile(r"[A-Z\d_]+|\S*(?:[_/\d]|[a-z][A-Z]|\w[-.:]\w)\S*|\w{3}, \d\d \w{3} \d{4} .*", re.ASCII)
 _STATUS_LINE = re.compile(
