@@ -20,6 +20,8 @@ _SENTENCE_WORD = re.compile(
     r"\b(?:only|whether|if|when|true|to|that|which|this|is|are|be|must|for|or|with|filters?|returns?|how|what|where)\b",
     re.I,
 )
+# An object that holds whatever the shop has defined says nothing itself.
+_BAG = re.compile(r"\b(?:options|properties|attributes|attrs)\.")
 _NAME_PADDING = {"is", "only", "filter", "filters", "range", "name", "names", "list", "flag", "code", "params"}
 
 
@@ -35,7 +37,7 @@ def is_counted(param: Param) -> bool:
 
 def stem_of(param: Param) -> str:
     """The name without its bound and unit: what minPrice and maxPrice share."""
-    parts = [part for part in name_parts(param.name) if part not in _NAME_PADDING]
+    parts = [part for part in name_parts(_BAG.sub("", param.name)) if part not in _NAME_PADDING]
     if is_counted(param):
         parts = [part for part in parts if part not in IN_NAMES]
         parts = [part for part in parts if part in ("year", "count") or not unit_named(part)] or parts
