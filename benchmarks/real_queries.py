@@ -45,6 +45,8 @@ def main(catalogue: Path, queries: Path, out: Path) -> None:
     ]
     out.mkdir(parents=True)
     (out / "cases.json").write_text(json.dumps(wands + gifts), encoding="utf-8")
+    # The demo shop's doc says yuan, and this catalogue is in pounds.
+    (out / "crew_tester.toml").write_text("[checks.links.maxPrice]\nscale = 1\n", encoding="utf-8")
     with server(*COMMAND, "demo", "--port", 0, "--catalogue", catalogue) as url:
         measure([*COMMAND, "run", "cases.json", "--url", url, "--knowledge", ROOT / "knowledge", "--out", "run"], out)
     for group in ("wands", "gifts"):

@@ -7,7 +7,7 @@ from typing import Any
 
 from crew_tester.checks.agreement import obeys
 from crew_tester.checks.context import CheckContext
-from crew_tester.checks.quantities import UNREADABLE, Quantity, Verdicts
+from crew_tester.checks.quantities import UNREADABLE, Quantity, Verdicts, amount_in
 from crew_tester.checks.rules import day_of
 from crew_tester.language.amounts import read_amount, read_range
 from crew_tester.language.units import UNITS
@@ -124,6 +124,7 @@ class _HeldProducts:
         groups: dict[Code, list[int]] = {}
         for at in positions:
             if found := self._code_for([each[at] for each in by_reading], code):
+                found = "other_currency" if found == "field_unreadable" and self._is_foreign(readings[0], at) else found
                 groups.setdefault(found, []).append(at)
         if groups.get(code) == positions and self._fits_in_a_finer_unit(readings[0], limit, positions):
             groups = {"scale_in_doubt": positions}
@@ -132,6 +133,11 @@ class _HeldProducts:
             finding.expected = _rule(self._param, readings[0], limit)
             finding.actual = [self._values[readings[0].field.name][at] for at in at_fault]
             yield finding
+
+    def _is_foreign(self, reading: Reading, at: int) -> bool:
+        amount = amount_in(self._values[reading.field.name][at], reading.field, self._context.currencies[at])
+        units = (self._param.unit, amount.unit if amount else None)
+        return len({unit.currency for unit in units if unit and unit.currency}) > 1
 
     def _fits_in_a_finer_unit(self, reading: Reading, limit: Any, positions: list[int]) -> bool:
         """Whole numbers that all break a limit in yuan may be in fen, when no doc gives the field's unit."""

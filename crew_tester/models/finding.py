@@ -23,7 +23,7 @@ Code = Literal[
     "no_products", "product_count", "breaks_expected", "breaks_reported", "breaks_rule", "field_meaning", "off_topic",
     "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
     "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "wrong_order", "order_in_doubt", "order_unreadable",
-    "over_limit", "too_few_different",
+    "over_limit", "other_currency", "too_few_different",
     # The texts.
     "outage", "hint_damaged", "hint_denies_products", "hint_claims_products",
     "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked",

@@ -117,7 +117,8 @@ def test_what_else_the_parameters_say(search, params, verdict, words):
 
 
 def test_another_currency_is_not_compared(search):
-    assert search({"priceRange": "10,100"}, {"currency": "USD"}).verdict == ("review", "products")
+    ran = search({"priceRange": "10,100"}, {"currency": "USD"})
+    assert (ran.verdict, "is in another currency than the docs give" in ran.report) == (("review", "products"), True)
 
 
 def test_a_scale_that_contradicts_the_docs_is_warned_of_and_passes_nothing(search, cli):
