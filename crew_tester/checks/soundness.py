@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crew_tester.checks.context import CheckContext, Pending
+from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.language import stance
 from crew_tester.language.damage import damage_in
 from crew_tester.models.case import Rule
@@ -15,20 +15,23 @@ _SOME_FOUND = "It offers the shopper products"
 _NONE_FOUND = "It offers the shopper no product"
 
 
-def hint_is_an_answer(context: CheckContext) -> Iterator[Pending]:
+def hint_is_an_answer(context: CheckContext) -> Iterator[Observation]:
     hint, rule = context.reply.hint, context.expected.hint or Rule()
     if context.expected.is_empty:
         return
     wanted = [*rule.contains, str(rule.equals or ""), rule.means or "", rule.matches or ""]
     if _may_be_an_error(context, rule) and not any(map(stance.is_outage, wanted)):
         yield _doubt(context, "outage", _ORDINARY_ANSWER, hint)
-    elif (damage := damage_in(hint)) and not any(damage in words for words in wanted):
+    elif (damage := damage_in(hint)) and not any(damage in words for words in [*wanted, *context.questions]):
         yield _doubt(context, "hint_damaged", _WHOLE_TEXT, damage)
     elif context.intent != "blocked" and not rule.is_positive:
         if context.reply.products and stance.says_only_that_nothing_was_found(hint):
             yield _doubt(context, "hint_denies_products", _SOME_FOUND, hint)
         elif context.filters and context.allows_none and not context.reply.products and stance.presents_results(hint):
-            yield _doubt(context, "hint_claims_products", _NONE_FOUND, hint)
+            doubt = _doubt(context, "hint_claims_products", _NONE_FOUND, hint)
+            # A fixed "Here is what I found" is only clumsy. A count or a price tells of products that went missing.
+            is_specific = any(map(str.isdecimal, hint))
+            yield doubt if is_specific else doubt.finding.model_copy(update={"outcome": "warning"})
 
 
 def _may_be_an_error(context: CheckContext, rule: Rule) -> bool:

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 _TRACES = re.compile(
-    # A template that was not filled in.
-    r"\$?\{\{? ?[A-Za-z_][\w.]{0,40} ?\}\}?|%[sd](?![A-Za-z0-9])"
+    # A template that was not filled in. `${NAME}` in capitals is our own mask for a secret.
+    r"\$?\{\{? ?[a-z_][\w.]{0,40} ?\}\}?|%[sd](?![A-Za-z0-9])"
     # A program's value, or a model's own marks.
     r"|\[object Object\]|(?<![A-Za-z])(?:undefined|NaN)(?![A-Za-z])|</?think(?:ing)?>|<\|\w{1,30}\|>"
     # Bytes read in the wrong encoding, or left escaped.

@@ -44,7 +44,8 @@ REPLIES = {
     "sentences that start alike": (SEARCH, thermoses(hint="Here is one. Here are its details."), "pass", ""),
     "products that the hint denies": (SEARCH, thermoses(hint="没有找到相关商品"), "review", "there are none"),
     "near matches": (SEARCH, thermoses(hint="没有找到完全符合的，为您推荐相似商品"), "pass", ""),
-    "products that only the hint has": (NONE, thermoses(hint="Here are two", products=[]), "review", "present some"),
+    "products that only the hint has": (NONE, thermoses(hint="Here are 2", products=[]), "review", "present some"),
+    "a fixed hint above nothing": (NONE, thermoses(products=[]), "pass", "the hint presents some"),
     "an empty result": (NONE, thermoses(hint="No products were found", products=[]), "pass", ""),
     "an error that no list knows": (NONE, thermoses(hint="Kaboom.", products=[]), "review", "may be an error"),
     "an error beside an empty list": (

@@ -36,7 +36,9 @@ def test_a_case_costs_one_call_with_the_exact_reply_and_the_right_section(judged
     products = {str(number): product for number, product in enumerate(THREE, 1)}
     turn = {"turn": 1, "question": "thermos under 100", "hint": hint, "thinking": thinking, "params": THERMOS_PARAMS}
     assert prompt["dialogue"] == [turn | {"products": products}]
-    assert [question["ask"] for question in prompt["questions"]] == ["product"] * 3 + ["hint_fits", "thinking_fits"]
+    # The braces look like an unfilled template, which is a question of its own.
+    asks = [question["ask"] for question in prompt["questions"]]
+    assert asks == ["product"] * 3 + ["says", "hint_fits", "thinking_fits"]
     assert any(doc["title"].endswith("maxPrice") and "最高价格" in doc["text"] for doc in prompt["api_docs"])
     assert prompt["today"] == date.today().isoformat()
     assert ran.verdict == ("pass", None)

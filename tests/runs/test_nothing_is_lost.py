@@ -119,7 +119,7 @@ def test_a_run_is_never_overwritten_or_resumed_twice_at_once_or_elsewhere(api, c
     [
         ("results.jsonl", lambda text: "oops\n" + text, "line 1"),
         ("run.json", lambda text: text[:50], "damaged"),
-        ("run.json", lambda text: text.replace('"format_version": 1', '"format_version": 99'), "newer"),
+        ("run.json", lambda text: text.replace('"format_version": ', '"format_version": 9'), "newer"),
     ],
 )
 def test_a_damaged_run_is_named(api, cli, name, damage, words):
