@@ -113,9 +113,9 @@ def _same_thing(values: list[str], wanted: list[str], held: Quantity) -> bool | 
         # The two sides may number their codes differently, so their words decide.
         if values[1] == wanted[1] or values[0] == wanted[0]:
             return values[1] == wanted[1] or not any(fold(words) == wanted[1] for words in held.field.codes.values())
-        # 自动 and 自动挡 are one thing when no other code of the field comes as close.
+        # 自动 is 自动挡 when no other code of the field comes as close. It is not 半自动.
         labels = map(fold, map(first_clause, held.field.codes.values()))
-        close = [label for label in labels if label and (names(label, wanted[1]) or any(undenied(label, wanted[1])))]
+        close = [label for label in labels if label and (names(label, wanted[1]) or label == wanted[1][:-1])]
         close = [wanted[1]] if wanted[1] in close else close
         return None if not close or (len(close) > 1 and values[1] in close) else values[1] in close
     if not set(values).isdisjoint(wanted):

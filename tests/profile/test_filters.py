@@ -25,7 +25,7 @@ DOC = """# 选品接口
 | excludeKeywords | array | 排除词 |
 | inStock | boolean | 是否只看有货 |
 | warehouse | string | 发货仓：US 美国仓，DE 德国仓 |
-| gear | string | 变速箱：AT 自动挡，MT 手动挡 |
+| gear | string | 变速箱：AT 自动挡，MT 手动挡，AMT 半自动 |
 | minRating | number | 最低评分 |
 | mood | string | 心情 |
 | sortType | integer | 排序方式：0 综合，1 销量，2 价格升序 |
@@ -105,6 +105,7 @@ def test_a_filter_passes_a_right_reply_and_fails_a_wrong_one(search, params, bro
     [
         ({"pageSize": 1}, ("fail", "products"), "pageSize"),
         ({"minRating": 4}, ("review", "products"), "shop.rating"),
+        ({"gear": "AMT"}, ("review", "products"), "gearbox"),
         ({"mood": "calm"}, ("pass", None), "could not be checked"),
         ({"keyword": "杯子"}, ("fail", "params"), "English"),
         ({"maxPrice": "3000分"}, ("fail", "params"), "integer"),
