@@ -17,6 +17,7 @@ from crew_tester.profile import Binding, Param, Reading
 from crew_tester.profile.conflicts import known_scale
 from crew_tester.values import as_list, as_number, as_text, equal, is_blank, lookup
 
+# A unit this small beside another, as a fen is beside a yuan, is one that back ends store whole numbers in.
 _FINER = Decimal("0.02")
 
 
@@ -147,15 +148,16 @@ class _HeldProducts:
         if not all(type(values[at]) is int for at in positions):
             return False
         if not unit:
-            # With no unit on either side, one dear product is a fault, and a whole list of them may be in cents.
-            sums = [values[at] for at in positions]
-            is_a_cap = reading.compare == "max" and "price" in self._param.subjects and len(sums) > 1
-            return is_a_cap and all(
-                10 * (as_number(limit) or 0) < each <= 100 * (as_number(limit) or 0) for each in sums
-            )
+            return self._look_like_cents(reading, limit, [values[at] for at in positions])
         finer = (other for other in UNITS.values() if (other.per(unit) or 1) <= _FINER)
         guesses = (replace(reading, field=replace(reading.field, unit=other)) for other in finer)
         return any(all(self._verdicts(guess, limit, at) == {True} for at in positions) for guess in guesses)
+
+    def _look_like_cents(self, reading: Reading, limit: Any, prices: list[int]) -> bool:
+        """With no unit on either side, one dear product is a fault, and a whole list of them may be in cents."""
+        is_a_cap = reading.compare == "max" and "price" in self._param.subjects
+        cap = as_number(limit) or 0
+        return is_a_cap and len(prices) > 1 and all(10 * cap < price <= 100 * cap for price in prices)
 
     def _verdicts(self, reading: Reading, limit: Any, at: int) -> Verdicts:
         value, context = self._values[reading.field.name][at], self._context
