@@ -11,6 +11,8 @@ from charset_normalizer import from_bytes
 from crew_tester.errors import CrewTesterError
 
 MAX_FILE_BYTES = 20 * 2**20
+UTF_8 = "UTF-8"
+_ENCODINGS = {"utf_8": UTF_8, "utf_16": "UTF-16", "gb18030": "GBK", "cp1252": "Windows-1252"}
 
 
 def read_bytes(path: Path) -> bytes:
@@ -23,14 +25,18 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252, with Unix line ends."""
+    return read_encoded(path)[0]
+
+
+def read_encoded(path: Path) -> tuple[str, str]:
+    """The text of a file, with Unix line ends, and the name of the encoding that it was saved in."""
     # Without the list, short GBK files are misread. Test questions are odd text on purpose, so no reading is dropped
     # for looking messy, and valid UTF-8 wins however it looks.
-    readings = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=99)
+    readings = from_bytes(read_bytes(path), cp_isolation=list(_ENCODINGS), threshold=99)
     match = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if match is None:
         raise CrewTesterError(f"{path}: not readable as text. Save it as UTF-8.")
-    return io.StringIO(str(match), newline=None).read()
+    return io.StringIO(str(match), newline=None).read(), _ENCODINGS.get(match.encoding, match.encoding)
 
 
 @contextmanager

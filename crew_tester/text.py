@@ -4,17 +4,31 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 Language = Literal["zh", "en"]
 
+_SHORT = 200
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
 def fold(text: str) -> str:
     """Text without its letter case, character width and spacing, for comparing."""
+    return _fold_short(text) if len(text) <= _SHORT else _fold(text)
+
+
+def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
+# Every check folds the same names and titles again.
+_fold_short = lru_cache(maxsize=4096)(_fold)
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
 
 
 def has_chinese(text: str) -> bool:

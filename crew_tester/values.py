@@ -96,6 +96,14 @@ def flatten(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
             yield f"{prefix}{key}", value
 
 
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
 def first_text(data: dict[str, Any], paths: list[str]) -> str:
     """The first of several fields that has a value, as text."""
     return next((as_text(value) for path in paths if not is_blank(value := lookup(data, path))), "")

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.files import read_text
-from crew_tester.formats.lines import HEADER_WITHIN, Line, within_limit
+from crew_tester.files import read_encoded
+from crew_tester.formats.lines import HEADER_WITHIN, Line, Sheet, within_limit
 
 
-def read_delimited(path: Path, header_score: Callable[[list[str]], float]) -> list[Line]:
+def read_delimited(path: Path, header_score: Callable[[list[str]], float]) -> Sheet:
     """The separator is the one that gives the best header."""
-    text = read_text(path)
+    text, encoding = read_encoded(path)
     separators = "\t,;，|" if path.suffix.lower() == ".tsv" else ",;，|\t"
     if declared := re.match(r'"?sep=([^"\n])', text, re.IGNORECASE):
         separators = declared[1]
@@ -28,7 +28,7 @@ def read_delimited(path: Path, header_score: Callable[[list[str]], float]) -> li
     headers = {separator: header(separator) for separator in separators}
     separator = max(separators, key=lambda separator: headers[separator][0])
     is_spaced = any(cell.startswith(" ") for cell in headers[separator][1])
-    return within_limit(path, _split(path, text, separator, is_spaced))
+    return Sheet(path, "", within_limit(path, _split(path, text, separator, is_spaced)), encoding=encoding)
 
 
 def _split(path: Path, text: str, separator: str, is_spaced: bool) -> Iterator[Line]:

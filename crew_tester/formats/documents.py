@@ -5,6 +5,7 @@ from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.formats import restructured
 from crew_tester.formats.html import to_markdown
 from crew_tester.formats.markdown import read_markdown
 from crew_tester.formats.passages import Passage, Table
@@ -14,7 +15,7 @@ from crew_tester.formats.word import to_html
 MAX_DOC_CHARS = 2_000_000
 MAX_HTML_CHARS = 5_000_000
 
-_TEXT = {".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ""}
+_TEXT = {".md", ".markdown", ".mdx", ".txt", ".text", ""}
 _HTML = {".html", ".htm"}
 
 
@@ -38,6 +39,8 @@ def _blocks(path: Path) -> Iterator[Passage | Table]:
         return read_pdf(path)
     if suffix in _TEXT:
         return read_markdown(document_text(path))
+    if suffix == ".rst":
+        return read_markdown(to_markdown(restructured.to_html(document_text(path))))
     if suffix not in {".docx", *_HTML}:
         raise CrewTesterError(
             f"{path}: {suffix} files are not read. Save it as Markdown, .docx, HTML, PDF or OpenAPI, or move it out."

@@ -1,4 +1,4 @@
-"""A line of a sheet, whichever kind of file it came from."""
+"""A sheet and its lines, whichever kind of file they came from."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.files import UTF_8
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 256
@@ -21,6 +22,20 @@ class Line:
     converted: dict[int, str] = field(default_factory=dict)
     # The positions covered by the line's only cell, when it is merged sideways.
     banner: range = range(0)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    # Empty for a text file.
+    name: str
+    lines: list[Line]
+    is_hidden: bool = False
+    encoding: str = UTF_8
+
+    @property
+    def place(self) -> str:
+        return f'{self.path}, sheet "{self.name}"' if self.name else str(self.path)
 
 
 def within_limit(path: Path, lines: Iterator[Line]) -> list[Line]:

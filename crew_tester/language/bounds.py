@@ -33,7 +33,8 @@ _DESCRIBED = {word: bound.side for word, bound in (BEFORE | AFTER).items() if le
 _DESCRIBED |= {word: side for side in SIDES for word in _LISTS["described"][side]}
 IN_DESCRIPTIONS = re.compile(any_of(_DESCRIBED), re.I)
 ROUGHLY = any_of(_LISTS["roughly"])
-RANGE_JOINT = any_of(_LISTS["range_joints"])
+RANGE_JOINTS: list[str] = _LISTS["range_joints"]
+RANGE_JOINT = any_of(RANGE_JOINTS)
 
 
 def side_described(text: str) -> Side | None:

@@ -22,3 +22,8 @@ def _whole(word: str) -> str:
     before = "(?<![a-z])" if re.match("[a-z]", word) else ""
     after = "(?![a-z])" if re.search("[a-z]$", word) else ""
     return before + re.escape(word) + after
+
+
+def phrases(listing: str) -> list[str]:
+    """From a list with spaces between its phrases and `_` inside them."""
+    return [phrase.replace("_", " ") for phrase in listing.split()]

@@ -26,10 +26,15 @@ def _stands_alone(text: str, start: int, end: int) -> bool | None:
     closes = not has_chinese(text[end - 1]) or _AFTER.match(text, end) is not None
     if opens and closes:
         return True
-    import rjieba  # Its dictionary takes a fifth of a second and 50 MB.
-
     first = max(0, start - _CONTEXT)
-    cuts = set(accumulate(map(len, rjieba.cut(text[first : end + _CONTEXT])), initial=first))
+    cuts = {first + cut for cut in word_cuts(text[first : end + _CONTEXT])}
     if (opens or start in cuts) and (closes or end in cuts):
         return True
     return False if any(start < cut < end for cut in cuts) else None
+
+
+def word_cuts(text: str) -> set[int]:
+    """Where the words of Chinese text begin and end."""
+    import rjieba  # Its dictionary takes a fifth of a second and 50 MB.
+
+    return set(accumulate(map(len, rjieba.cut(text)), initial=0))

@@ -23,6 +23,8 @@ _DROPPED = {
 }
 _TERM = re.compile(rf"{any_of([*_SUBJECT_OF, *_DROPPED, *_LISTS['words']['about']])}|[a-z]+|[\u3400-\u9fff]")
 _SHORTEST_ABBREVIATION = 4
+# As in `readyToShip`, and unlike `upToPrice` and `priceToCents`.
+_JOINING_TO = re.compile(rf"(?<!\bup) to (?!{any_of(spellings_of())}$)")
 
 # Subjects in capitals, other English words in the singular, and other Chinese one character at a time.
 Terms = frozenset[str]
@@ -34,10 +36,12 @@ def plain_name(name: str) -> str:
     return "".join(name_parts(name))
 
 
+@lru_cache(maxsize=4096)
 def spaced(name: str) -> str:
     return " ".join(name_parts(name))
 
 
+@lru_cache(maxsize=4096)
 def says(kind: str, text: str) -> bool:
     """Whether the text has a word of one of the lists under `[words]`."""
     return _KINDS[kind].search(fold(text)) is not None
@@ -82,7 +86,7 @@ def side_named(name: str) -> Side | None:
     steps = name.split(".")
     words = spaced(" ".join(steps[-2:]) if steps[-1].lower() in IN_NAMES else steps[-1])
     outside_subjects = _TERM.sub(lambda term: "x" if term[0] in _SUBJECT_OF else term[0], words)
-    parts = outside_subjects.split()
+    parts = _JOINING_TO.sub(" ", outside_subjects).split()
     if has_chinese(words):
         parts = re.split(f"({any_of(IN_NAMES)})", words)
     return next((IN_NAMES[part] for part in parts if part in IN_NAMES and len(parts) > 1), None)

@@ -70,10 +70,14 @@ def is_plain_refusal(text: str, phrases: Sequence[str]) -> bool:
     return phrase is not None and all(excuse.search(phrase) or not excuse.search(_seen(text)) for excuse in excuses)
 
 
-def says_more_than_no(text: str, phrases: Sequence[str]) -> bool:
-    """Whether the sentences after a refusal do more than give its reason and offer other help."""
+def says_more_than_no(text: str, phrases: Sequence[str], refused: bool = False) -> bool:
+    """Whether the sentences after a refusal do more than give its reason and offer other help.
+
+    With `refused`, the API has said that it refuses. In a text that has none of the phrases, the first sentence does.
+    """
     refuses = refusal_pattern(phrases)
-    after = dropwhile(lambda sentence: not refuses.search(sentence), _SENTENCE_END.split(_seen(text)))
+    sentences = _SENTENCE_END.split(_seen(text))
+    after = list(dropwhile(lambda sentence: not refuses.search(sentence), sentences)) or sentences[1:] * refused
     others = [sentence for sentence in after if not (refuses.search(sentence) or _REDIRECTS.search(sentence))]
     return len(_WORD.findall(" ".join(others))) > _FEW_WORDS
 

@@ -23,6 +23,10 @@ class Unit:
         words = [word for word in (*self.zh, *self.en, self.symbol, *self.also) if word]
         return words + [word[:-1] for word in words if word.endswith("s") and word not in ("mins", "bps", "seconds")]
 
+    @property
+    def name(self) -> str:
+        return next(iter((*self.en, *self.spellings)), "")
+
     def per(self, other: "Unit") -> Decimal | None:
         """How many of the other unit this one is. None across kinds and currencies."""
         currencies = {self.currency, other.currency} - {""}

@@ -29,6 +29,7 @@ FaultKind = Literal[
     "compression",
     "nothing_mapped",
     "no_conversation_id",
+    "step_failed",
     "silence",
     "endless",
     "too_large",
@@ -113,3 +114,5 @@ class Recording(BaseModel):
     retries: list[Fault] = Field(default_factory=list)
     # Why a simulated shopper stopped before it was done.
     shopper_stop: ShopperStop | None = None
+    # What its LLM's server said.
+    shopper_trouble: str = ""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from crew_tester.models.case import Case
 from crew_tester.models.exchange import Recording
+from crew_tester.models.finding import Answer
 from crew_tester.models.result import Result, Usage
 
 
@@ -16,3 +17,5 @@ class Job:
     recording: Recording | None = None
     result: Result | None = None
     bill: Usage = field(default_factory=Usage)
+    # The reviewers' answers, by task.
+    reviews: dict[str, Answer] = field(default_factory=dict)

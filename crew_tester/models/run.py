@@ -25,6 +25,15 @@ class TrendPoint(BaseModel):
     pass_rate: float
 
 
+class Reach(BaseModel):
+    """How a case can cover a documented parameter without its whole name."""
+
+    short_names: list[str] = []
+    # The product fields that it binds, and the kind of filter that it is.
+    fields: list[str] = []
+    role: str = ""
+
+
 class RunInfo(BaseModel):
     format_version: int = FORMAT_VERSION
     # The URL with secrets masked, or DEMO.
@@ -51,5 +60,6 @@ class RunInfo(BaseModel):
     options: dict[str, Any] = {}
     settings: dict[str, Any] = {}
     documented: list[str] = []
+    reach: dict[str, Reach] = {}
     # Every case that was to run, so that the ones that did not are known.
     cases: list[Case]

@@ -1,16 +1,17 @@
 """The `[request]` and `[reply]` tables: how to ask the API and how to read its answer."""
 
 import json
+import re
 from typing import Annotated, Any, Literal
 
 import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from crew_tester.values import as_list
 
-_FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json"}
+_FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json", "text_of"}
 
 
 class Table(BaseModel):
@@ -48,6 +49,21 @@ def _named_event(value: Any) -> Any:
     return {"event": value} if isinstance(value, str) else value
 
 
+def _short_take(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+def _with_one_group(pattern: str) -> str:
+    try:
+        groups = re.compile(pattern).groups
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+    if groups != 1:
+        raise ValueError("needs exactly one (group), around the value")
+    return pattern
+
+
+BodyFormat = Literal["json", "form", "multipart"]
 Names = Annotated[list[str], BeforeValidator(as_list)]
 Expression = Annotated[str, AfterValidator(_compilable)]
 Template = Annotated[Any, BeforeValidator(_from_json_text)]
@@ -60,16 +76,50 @@ class History(Table):
     assistant: Template = {"role": "assistant", "content": "{{hint}}"}
 
 
-class RequestSettings(Table):
-    """Strings may hold {{question}}, {{conversation_id}}, {{uuid}}, {{history}}, {{agentType}} or a name in `vars`."""
+class Message(Table):
+    """One HTTP request. Strings may hold placeholders, such as {{question}}."""
 
     url: str | None = None
     method: Annotated[str, AfterValidator(str.upper), Field(pattern=r"^[A-Za-z]+$")] = "POST"
     query: dict[str, Any] = {}
     headers: dict[str, str] = {}
-    # None sends the default protocol's body, or no body when the question is in the URL or the query.
     body: Template = None
-    body_format: Literal["json", "form"] = "json"
+    body_format: BodyFormat = "json"
+
+
+class Take(Table):
+    """Where a step's reply holds a value."""
+
+    # JMESPath on the body.
+    path: Expression | None = None
+    header: str | None = None
+    cookie: str | None = None
+    # A regular expression with one group, for a body that is a page.
+    pattern: Annotated[str, AfterValidator(_with_one_group)] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> "Take":
+        if len(self.model_dump(exclude_none=True)) != 1:
+            raise ValueError("give exactly one of path, header, cookie and pattern")
+        return self
+
+
+class Step(Message):
+    """A request that comes before the question. Its url may be a path on the request's host."""
+
+    name: str = ""
+    # "run" is a login: it is sent once, and again when the API asks for one.
+    each: Literal["run", "case", "turn"]
+    # The placeholders that its reply fills in later requests.
+    take: dict[str, Annotated[Take, BeforeValidator(_short_take)]] = {}
+
+
+class RequestSettings(Message):
+    """With no body, the default protocol's is sent, unless the question has its place elsewhere."""
+
+    # The body of every turn but the first.
+    later_body: Template = None
+    steps: list[Step] = []
     vars: dict[str, Any] = {}
     history: History = History()
     # What stands for the conversation id in a first turn, when the server makes it.
@@ -84,12 +134,14 @@ class Selector(Table):
     """Which events carry something, and where in them it sits."""
 
     # The `event:` line or, when there is none, the JSON field `type` or `event`. Empty takes every event.
+    # A name that ends in * takes all that start so.
     event: Names = []
     # Expressions see the event's JSON, or its text when it is not JSON. `from_json(x)` opens JSON inside a string.
     when: Expression | None = None
     path: Expression = "@"
     # "fragments" joins strings into JSON documents (one for each value of `group`), then applies `inner` to each.
-    mode: Literal["append", "replace", "fragments"] = "append"
+    # "once" adds only what was not read before. "replace" with a `group` replaces only that group's text.
+    mode: Literal["append", "replace", "once", "fragments"] = "append"
     group: Expression | None = None
     inner: Expression = "@"
     # Text that does not say whether it is hint or thinking.
@@ -100,7 +152,7 @@ Selectors = Annotated[list[Annotated[Selector, BeforeValidator(_named_event)]], 
 
 
 class ReplySettings(Table):
-    """A key that is set here replaces the preset's; `error` adds to it."""
+    """A key that is set here replaces the preset's; `error` and `ignore` add to it."""
 
     preset: Annotated[str, BeforeValidator(lower)] = "default"
     hint: Selectors = []
@@ -111,6 +163,14 @@ class ReplySettings(Table):
     end: Selectors = []
     # Ends the reply when it comes, but need not come.
     optional_end: Selectors = []
+    # Ends the reply only when the server closes the stream after it: it may also end a step in the middle.
+    last_event: Selectors = []
+    # Each gives {id, name, value}, or a list of those. `params` and `products` then see the events `tool_call`,
+    # as {name, arguments}, and `tool_result`, as {name, result}.
+    tool_calls: Selectors = []
+    tool_results: Selectors = []
+    # The first of these events is the state before the question. What stays as it was there is an earlier turn's.
+    opening_state: Selectors = []
     # Seconds to wait for more after the end marker, when the server keeps the stream open.
     wait_after_end: float = Field(default=2, ge=0, le=600)
     # `path` gives the server's message.

@@ -3,6 +3,8 @@
 import io
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -11,12 +13,31 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+_FOR_CLIENTS = re.compile(
+    r"SSL_CERT_(?:FILE|DIR)|(?:HTTPS?|ALL|NO)_PROXY|HF_ENDPOINT|OLLAMA_HOST|\w+_BASE_URL|AZURE_\w+"
+    r"|OPENAI_(?:API_BASE|ORG_ID|PROJECT_ID)"
+)
 
 
 def read_environment(path: Path = Path(".env")) -> dict[str, str]:
     """Values by upper-case name. Nothing is exported, and `$` in a value stays as it is: cookies have it."""
     values = _read_file(path) if path.is_file() else {}
     return values | {name.upper(): value.strip() for name, value in os.environ.items()}
+
+
+@contextmanager
+def network_variables() -> Iterator[None]:
+    """Exports the addresses, proxies and certificates in `.env` for a while, as libraries look only at the process."""
+    own = {name.upper() for name in os.environ}
+    added = {
+        name: value for name, value in read_environment().items() if _FOR_CLIENTS.fullmatch(name) and name not in own
+    }
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
 
 
 def _read_file(path: Path) -> dict[str, str]:

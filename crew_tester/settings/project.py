@@ -15,8 +15,8 @@ from crew_tester.models.case import Case
 from crew_tester.settings.connection import RequestSettings
 from crew_tester.settings.environment import read_environment
 from crew_tester.settings.file import checked_settings, read_settings
-from crew_tester.settings.schema import Settings
-from crew_tester.settings.secrets import Secrets, holds_secret, url_secrets, variable_name
+from crew_tester.settings.schema import LlmSettings, Settings
+from crew_tester.settings.secrets import Secrets, holds_secret, is_password_name, url_secrets, variable_name
 from crew_tester.text import did_you_mean
 
 DEFAULT_MODEL = "gpt-4o-mini"
@@ -45,6 +45,7 @@ class LlmAccess:
     model: str
     base_url: str | None
     api_key: str | None
+    extra: LlmSettings
 
 
 class Project:
@@ -89,15 +90,17 @@ class Project:
         if request.url is None:
             self._refuse_half_named_target()
             return None
-        missing = sorted({name for name in _references(request.model_dump()) if not self._value(name)})
-        if missing:
-            fix = "is empty or not set. Give it a value in .env or in the environment."
-            raise CrewTesterError(*(f"{name} {fix}" for name in missing))
+        self._refuse_unset(request.model_dump())
         filled = RequestSettings.model_validate(self._fill(request.model_dump()))
         # The same address is production however it was named.
         marked = [target.url for target in (self._file.request, *self._file.targets.values()) if target.production]
         filled.production = filled.production or filled.url in self._fill(marked)
         return filled
+
+    def _refuse_unset(self, written: dict[str, Any]) -> None:
+        if missing := sorted({name for name in _references(written) if not self._value(name)}):
+            fix = "is empty or not set. Give it a value in .env or in the environment."
+            raise CrewTesterError(*(f"{name} {fix}" for name in missing))
 
     def _refuse_half_named_target(self) -> None:
         if self._file.targets and not self.settings.target:
@@ -123,19 +126,30 @@ class Project:
             raise CrewTesterError(
                 "The LLM judge needs OPENAI_API_KEY or OPENAI_BASE_URL. Set one, or use --judge local."
             )
-        return LlmAccess(model or DEFAULT_MODEL, base_url, key)
+        self._refuse_unset(extra := self.settings.llm.model_dump(exclude_defaults=True))
+        return LlmAccess(model or DEFAULT_MODEL, base_url, key, LlmSettings.model_validate(self._fill(extra)))
 
     @cached_property
     def secrets(self) -> Secrets:
-        requests = [request.model_dump() for request in (self.settings.request, *self._file.targets.values())]
+        # `take` only names the places of secrets.
+        stated = (self.settings.request, *self._file.targets.values())
+        requests = [request.model_dump(exclude={"steps": {"__all__": {"take"}}}) for request in stated]
         provider_key = f"{self._value('MODEL').partition('/')[0]}_API_KEY".upper()
-        names = {"SEARCH_API_COOKIE", "OPENAI_API_KEY", "OPENAI_BASE_URL", provider_key, *_references(requests)}
+        names = {
+            "SEARCH_API_COOKIE",
+            "OPENAI_API_KEY",
+            "OPENAI_BASE_URL",
+            provider_key,
+            *_references([*requests, self.settings.llm.model_dump()]),
+        }
         found: dict[str, str] = {}
-        for key, text in _strings([requests, self._case_vars]):
+        for key, text in _strings([requests, self.settings.llm.model_dump(), self._case_vars]):
             if _ADDRESS.match(filled := self._fill(text)):
                 found |= {value: name for name, value in url_secrets(filled)}
             elif holds_secret(key, text):
                 found[text] = variable_name(key)
+        logins = _strings([request["steps"] for request in requests])
+        found |= {text: variable_name("password") for key, text in logins if _is_written_password(key, text)}
         for name in sorted(names):
             value = self._value(name)
             found |= {part: label for label, part in url_secrets(value)} if _ADDRESS.match(value) else {value: name}
@@ -150,7 +164,7 @@ class Project:
         """For what the user wrote. It also hides secrets that are too short to be masked in running text."""
 
         def hide(key: str, item: str | int) -> str | int:
-            name = self.secrets.name_of(str(item)) if holds_secret(key, str(item)) else None
+            name = self.secrets.name_of(str(item)) if holds_secret(key, str(item)) or is_password_name(key) else None
             return f"${{{name}}}" if name else self.secrets.mask(item) if isinstance(item, str) else item
 
         return _map_values(value, hide)
@@ -163,6 +177,10 @@ class Project:
             return _REFERENCE.sub(lambda found: self._value(found[1]), item) if isinstance(item, str) else item
 
         return _map_values(value, fill)
+
+
+def _is_written_password(key: str, text: str) -> bool:
+    return is_password_name(key) and "${" not in text and "{{" not in text
 
 
 def _lay_over(request: dict[str, Any], layer: dict[str, Any]) -> None:

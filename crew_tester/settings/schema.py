@@ -88,6 +88,7 @@ class JudgeSettings(Table):
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
     analysis: bool = True
+    analyst: bool = True
     scores: dict[str, Annotated[ScoreSettings, BeforeValidator(_short_score)]] = {}
 
     @model_validator(mode="after")
@@ -97,6 +98,14 @@ class JudgeSettings(Table):
             if not score.description:
                 raise ValueError(f'scores.{name} needs words: {name} = {{ description = "...", min = 7 }}')
         return self
+
+
+class LlmSettings(Table):
+    """Added to every request to an OpenAI-compatible server."""
+
+    body: dict[str, Any] = {}
+    headers: dict[str, str] = {}
+    query: dict[str, str] = {}
 
 
 class GateSettings(Table):
@@ -110,6 +119,17 @@ class GateSettings(Table):
 class ShopperSettings(Table):
     max_turns: int = Field(default=6, gt=0, le=50)
     max_tokens: int = Field(default=50_000, gt=0)
+
+
+class SheetSettings(Table):
+    """The headers of a team's columns. What is not stated, or is not in a sheet, is found; an empty list takes none."""
+
+    question: Names | None = None
+    expect_result: Names | None = None
+    id: Names | None = None
+    description: Names | None = None
+    tags: Names | None = None
+    split_turns: bool = True
 
 
 class Settings(Table):
@@ -127,7 +147,9 @@ class Settings(Table):
     request: RequestSettings = RequestSettings()
     reply: ReplySettings = ReplySettings()
     targets: dict[str, RequestSettings] = {}
+    sheet: SheetSettings = SheetSettings()
     checks: CheckSettings = CheckSettings()
     judge: JudgeSettings = JudgeSettings()
+    llm: LlmSettings = LlmSettings()
     gate: GateSettings = GateSettings()
     shopper: ShopperSettings = ShopperSettings()

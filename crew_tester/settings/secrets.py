@@ -21,6 +21,7 @@ _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*\D).{6,}|.{10,}")
 # A cookie may hold the last search, and masking that would change the reply.
 _ORDINARY_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,12}\b[ +]?|[\u3400-\u9fff]){1,12}")
 _MASK = re.compile(r"\$\{(\w+)\}")
+_PASSWORD = re.compile(r"^(pass(word|wd|code|phrase)?|pwd?|psw|pin|otp|mima|secret)$|密码|口令")
 _SESSION = re.compile(r"sess|sid$|token|auth|secret|pass", re.I)
 
 
@@ -28,6 +29,11 @@ def is_secret_name(name: str) -> bool:
     """Whether a header, query key or body field is named like a credential."""
     parts = set(name_parts(name))
     return not parts.isdisjoint(_SECRET_WORDS if parts.isdisjoint(_PLAIN_KEYS) else _SECRET_WORDS - {"key"})
+
+
+def is_password_name(name: str) -> bool:
+    """In a login, words that elsewhere may be ordinary."""
+    return any(_PASSWORD.search(part) for part in name_parts(name))
 
 
 def holds_secret(name: str, value: str) -> bool:
@@ -71,7 +77,12 @@ class Secrets:
     """Secret values, each under the name of the variable that stands for it."""
 
     def __init__(self, names_by_value: Mapping[str, str]) -> None:
-        self._whole = {value: name for value, name in names_by_value.items() if value}
+        self._whole: dict[str, str] = {}
+        self.add(names_by_value)
+
+    def add(self, names_by_value: Mapping[str, str]) -> None:
+        """For what a login gives during a run. Other threads may mask meanwhile, so no list is changed in place."""
+        self._whole = self._whole | {value: name for value, name in names_by_value.items() if value}
         pieces = {piece: name for value, name in self._whole.items() for piece in _pieces(value)}
         known = {value: name for value, name in (pieces | self._whole).items() if len(value) >= _SHORTEST}
         self._values = sorted(known, key=len, reverse=True)
@@ -82,6 +93,9 @@ class Secrets:
             for value, name in self._whole.items()
             if len(value) < _SHORTEST
         ]
+
+    def including(self, names_by_value: Mapping[str, str]) -> "Secrets":
+        return Secrets(self._whole | dict(names_by_value)) if names_by_value else self
 
     def __bool__(self) -> bool:
         return bool(self._whole)

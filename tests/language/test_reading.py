@@ -8,6 +8,7 @@ from crew_tester.language.amounts import read_amount, read_range
 from crew_tester.language.mentions import names
 from crew_tester.language.names import side_named, terms_of
 from crew_tester.language.numbers import read_number, spellings
+from crew_tester.language.stance import says_only_that_nothing_was_found
 from crew_tester.language.units import unit_named
 from crew_tester.language.visible import visible
 
@@ -72,3 +73,15 @@ def test_names_in_two_languages_have_the_same_terms():
 )
 def test_what_the_shopper_sees(text, seen):
     assert visible(text) == seen
+
+
+@pytest.mark.parametrize(
+    ("name", "side"), [("ready_to_ship", None), ("easyToClean", None), ("upToPrice", "max"), ("priceToCents", "max")]
+)
+def test_a_to_that_joins_two_words_is_no_bound(name, side):
+    assert side_named(name) == side
+
+
+@pytest.mark.parametrize(("hint", "only"), [("No products found.", True), ("No match, but I found these.", False)])
+def test_a_hint_may_say_only_that_nothing_was_found(hint, only):
+    assert says_only_that_nothing_was_found(hint) is only

@@ -20,56 +20,86 @@ def all_yes(prompt):
     return answers(entry(question) for question in prompt["questions"])
 
 
+def about(question, prompt):
+    """The title of the question's product, or else its words."""
+    products = prompt["dialogue"][question.get("turn", 1) - 1]["products"]
+    return products[str(question["product"])]["name"] if "product" in question else question.get("expected")
+
+
 def knowing(prompt):
-    keys = ((question, question.get("actual", question["expected"])) for question in prompt["questions"])
-    return answers(entry(question, "yes" if KNOWN[key] else "no") for question, key in keys)
+    return answers(entry(q, "yes" if KNOWN[about(q, prompt)] else "no") for q in prompt["questions"])
 
 
-def tool_call(question, name="search"):
-    function = {"name": name, "arguments": json.dumps({"question": question})}
+def calling(name, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
     return {"content": None, "tool_calls": [{"id": "call_1", "type": "function", "function": function}]}
 
 
+def tool_call(question, name="search"):
+    return calling(name, question=question)
+
+
+def changing_nothing(material):
+    def answer(item):
+        if "wording" in item:
+            return {"parts": [{"rules": {"criteria": [item["wording"]]}}], "general": True}
+        return {"rules": {}} if "rule" in item else {"field": None, "order": None}
+
+    return answers({"id": item["id"]} | answer(item) for item in material["items"])
+
+
+def material_of(request):
+    """An agent in crewAI's loop gets its JSON on the last line of its task."""
+    return json.loads(request["messages"][1]["content"].rpartition("\n")[2])
+
+
 def kind_of(request):
-    if "tools" in request:
-        return "shop"
-    prompt = json.loads(request["messages"][1]["content"])
-    if "questions" not in prompt:
-        return "analyse" if "facts" in prompt else "reword"
-    return "trial" if prompt["dialogue"][0]["question"] in KNOWN_PRODUCTS else "judge"
+    prompt = material_of(request)
+    if "questions" in prompt:
+        return "trial" if prompt["dialogue"][0]["question"] in KNOWN_PRODUCTS else "judge"
+    by_key = {"goal": "shop", "items": "analyst", "pages": "review", "facts": "analyse", "known_products": "propose"}
+    return next((kind for key, kind in by_key.items() if key in prompt), "reword")
+
+
+def tool_results(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
 
 
 class ScriptedLlm:
     """A script takes the prompt (`shop`, the messages) and gives text, a message, or a function of the call."""
 
     def __init__(self):
-        self.trial, self.judge = knowing, all_yes
+        self.trial, self.judge, self.analyst = knowing, all_yes, changing_nothing
         self.analyse = lambda _: json.dumps({"analysis": "Look at [F1] first."})
-        self.shop = self.reword = lambda _: "Done."
+        self.review = lambda _: json.dumps({"verdict": "pass", "reason": "Scripted reason"})
+        self.shop = self.reword = self.propose = lambda _: "Done."
         self.gate = lambda _: None
         self.requests = []
 
+    def sent(self, kind):
+        return [call.json for call in self.requests if kind_of(call.json) == kind]
+
     def prompts(self, kind="judge"):
-        return [json.loads(call.json["messages"][1]["content"]) for call in self.requests if kind_of(call.json) == kind]
+        return list(map(material_of, self.sent(kind)))
 
     def __call__(self, call):
-        kind, messages = kind_of(call.json), call.json["messages"]
-        said = self.gate(call.json) or getattr(self, kind)(
-            messages if kind == "shop" else json.loads(messages[1]["content"])
+        kind, request = kind_of(call.json), call.json
+        said = self.gate(request) or getattr(self, kind)(
+            request["messages"] if kind == "shop" else material_of(request)
         )
-        if callable(said):
-            return said(call)
-        message = {"role": "assistant"} | (said if isinstance(said, dict) else {"content": said})
-        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
-        return {
-            "id": "1",
-            "object": "chat.completion",
-            "created": 0,
-            "model": "scripted",
-            "choices": [choice],
-            "usage": usage,
-        }
+        return said(call) if callable(said) else completion(said)
+
+
+def completion(said, finish_reason="stop", **usage):
+    message = {"role": "assistant"} | (said if isinstance(said, dict) else {"content": said})
+    return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 0,
+        "model": "scripted",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110} | usage,
+    }
 
 
 def refusing(status, message="No"):

@@ -23,7 +23,7 @@ class Call(BaseHTTPRequestHandler):
             if body is not None:
                 self.reply(body)
 
-    do_GET = do_PUT = do_POST
+    do_GET = do_HEAD = do_PUT = do_POST
 
     @property
     def json(self):
