@@ -50,7 +50,7 @@ class ApiDocs:
         self.product_fields = product_fields or {}
         self.intent = intent
         self.business_rules = list(business_rules)
-        self._embedder = embedder
+        self.embedder = embedder
         self._lock = threading.Lock()
         self._keywords: KeywordIndex | None = None
         self._vectors: Any = None
@@ -109,12 +109,12 @@ class ApiDocs:
     def _by_meaning(self, query: str) -> list[int]:
         """The model knows only English, so it is used only where most of the docs and the query are English."""
         mostly_english = len(self._english) > len(self.sections) / 2
-        if self._embedder is None or not mostly_english or has_chinese(query) or not _WORD.search(query):
+        if self.embedder is None or not mostly_english or has_chinese(query) or not _WORD.search(query):
             return []
         with self._lock:
             if self._vectors is None:
-                self._vectors = self._embedder.embed([self.sections[at].text for at in self._english])
-        asked = None if self._vectors is None else self._embedder.embed([query])
+                self._vectors = self.embedder.embed([self.sections[at].text for at in self._english])
+        asked = None if self._vectors is None else self.embedder.embed([query])
         if asked is None:
             return []
         scored = sorted(zip(self._vectors @ asked[0], self._english, strict=True), reverse=True)

@@ -9,6 +9,7 @@ from crew_tester.knowledge.candidates import could_search, is_ruled_out, likelie
 from crew_tester.knowledge.fields import Doc, Field, FieldGroup, Operation
 from crew_tester.knowledge.search_fields import (
     echoes_parameters,
+    has_bounds,
     is_announced,
     is_chat,
     parsed_parameters,
@@ -67,7 +68,8 @@ def _choice_of(doc: Doc, operation: Operation) -> Choice:
         groups = [*reply, *(doc.loose if len(doc.operations) == 1 else [])]
         announced = [group for group in groups if is_announced(group) or echoes_parameters(group)]
         parsed = [found for group in announced for found in parsed_parameters(group)]
-        parsed = parsed if len(parsed) > len(sent) and len(sent) <= _FEW_FIELDS else []
+        is_sent_words = len(sent) <= _FEW_FIELDS or (not has_bounds(sent) and has_bounds(parsed))
+        parsed = parsed if len(parsed) > len(sent) and is_sent_words else []
     if parsed:
         return Choice(operation, parsed, [*_reported(operation), *doc.loose])
     return Choice(operation, sent, reply)

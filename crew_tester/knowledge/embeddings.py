@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from crew_tester.settings.environment import network_variables
 from crew_tester.text import shorten
 
 if TYPE_CHECKING:
@@ -89,6 +90,9 @@ def _fetch(name: str) -> str:
 
     disable_progress_bars()
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    # A download retries an unreachable hub for minutes; this request fails at once.
-    hub.get_hf_file_metadata(hub.hf_hub_url(MODEL, name, revision=_REVISION), timeout=_PROBE_SECONDS)
-    return hub.hf_hub_download(MODEL, name, revision=_REVISION)
+    with network_variables():
+        endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+        url = hub.hf_hub_url(MODEL, name, revision=_REVISION, endpoint=endpoint)
+        # A download retries an unreachable hub for minutes; this request fails at once.
+        hub.get_hf_file_metadata(url, timeout=_PROBE_SECONDS)
+        return hub.hf_hub_download(MODEL, name, revision=_REVISION, endpoint=endpoint)

@@ -11,11 +11,13 @@ from crew_tester.formats.passages import Passage, Table
 from crew_tester.knowledge.api_docs import ApiDocs
 from crew_tester.knowledge.choice import Choice, choose
 from crew_tester.knowledge.fields import Doc, Field
+from crew_tester.knowledge.intent_field import intent_field
 from crew_tester.knowledge.openapi import read_openapi
 from crew_tester.knowledge.outline import read_outline
-from crew_tester.knowledge.reply_fields import intent_field, product_fields
+from crew_tester.knowledge.reply_fields import product_fields
 from crew_tester.knowledge.rules import read_rules
 from crew_tester.knowledge.sections import Sections
+from crew_tester.knowledge.shown import Shown, as_reported, take_product_table
 from crew_tester.knowledge.words import says
 from crew_tester.models.docs import Parameter, Section
 
@@ -30,7 +32,9 @@ _LEFTOVERS = {".lock", ".tmp", ".bak", ".swp"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
-def load_docs(folder: Path | None, embedder: "Embedder | None" = None, operation: str | None = None) -> ApiDocs:
+def load_docs(
+    folder: Path | None, embedder: "Embedder | None" = None, operation: str | None = None, shown: Shown | None = None
+) -> ApiDocs:
     """The docs in the folder and below it. Where two define a parameter, the first by path counts.
 
     `operation` names the one that searches products: by its route, its operationId or words of its heading.
@@ -38,12 +42,16 @@ def load_docs(folder: Path | None, embedder: "Embedder | None" = None, operation
     if folder is None:
         return ApiDocs([], {}, embedder)
     doc = _read_folder(folder)
+    product_table = take_product_table(doc, shown) if shown else []
     choice = choose(doc, operation)
     _check_references(doc, choice)
-    parameters = _first_of_each(choice.parameters)
+    parameters = _first_of_each(
+        as_reported(choice.parameters, doc, shown) if shown and not choice.rivals else choice.parameters
+    )
     sections = Sections(doc.blocks, parameters)
     blocks = _about_search(doc, choice)
     products = [] if choice.rivals else _first_of_each(product_fields(choice.reply, doc.loose, choice.parameters))
+    products = _first_of_each(product_table) or products
     intent = intent_field(choice.reply, blocks)
     return ApiDocs(
         parameters={field.name: _documented(field, sections) for field in parameters},
@@ -68,7 +76,9 @@ def _documented(field: Field, sections: Sections) -> Parameter:
 def _first_of_each(fields: list[Field]) -> list[Field]:
     first: dict[str, Field] = {}
     for field in fields:
-        first.setdefault(field.name, field)
+        # A sentence that only mentions a name gives way to its row in a table.
+        if field.name not in first or (field.kind and not first[field.name].kind):
+            first[field.name] = field
     return [field for field in first.values() if field.name]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from crew_tester.formats.passages import plain
 from crew_tester.knowledge.fields import Doc, Field, FieldGroup
+from crew_tester.knowledge.search_fields import is_announced
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.A)
 _MAX_DEPTH = 4
@@ -36,9 +37,11 @@ def _joins_parent(group: FieldGroup, earlier: list[FieldGroup]) -> bool:
     for above in reversed(earlier[-10:]):
         if above.side != group.side or above.is_example or group.is_example:
             continue
+        # "Lookup criteria" are the search's parameters, and no part of a row `lookup` in a table of events.
+        untyped = () if group.side == "response" and is_announced(group) and not is_announced(above) else (None,)
         for parent in _childless(above.fields):
             names = {parent.name.rpartition(".")[2], *filter(_is_class, _NAME.findall(plain(parent.type_name)))}
-            may_hold = parent.kind in ("object", "array", None) or parent.name == "data"
+            may_hold = parent.kind in ("object", "array", *untyped) or parent.name == "data"
             if may_hold and named & {name.lower() for name in names} - {"query", "body", "response", "name"}:
                 above.fields += _under(parent, group.fields)
                 return True

@@ -1,13 +1,9 @@
-"""The fields of one product in a search's reply, and the field in which a chat API states its intent."""
+"""The fields of one product in a search's reply."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
-from crew_tester.formats.passages import Passage, Table, plain
-from crew_tester.knowledge.cells import field_of
-from crew_tester.knowledge.field_tables import codes_in, lists_codes
 from crew_tester.knowledge.fields import Field, FieldGroup, inside, outside_lists
 from crew_tester.knowledge.search_fields import says_products
 from crew_tester.knowledge.words import says, spaced
@@ -19,10 +15,6 @@ _ENVELOPE = re.compile(
     r"code|msg|message|success|err ?(?:no|code|msg)|data|result|list|records|rows|items|has (?:more|next)"
     r"|total(?: count| pages?| elements)?|pages?(?: size| num| no)?|current page|per page"
 )
-_INTENT_NAME = re.compile(r"(?:user |query )?intent(?:ion)?(?: code| type| name| id)?|disposition")
-_INTENT_WORDS = re.compile(r"(?:用户|识别出?的)?意图|(?:the )?(?:user'?s? |shopper'?s? |detected )?intent\b", re.I)
-_WORD = re.compile(r"[A-Za-z_]\w*", re.A)
-_INLINE_CODES = re.compile(r"\b([A-Za-z_]\w{5,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
 
 
 def product_fields(reply: list[FieldGroup], loose: list[FieldGroup], parameters: list[Field]) -> list[Field]:
@@ -35,14 +27,6 @@ def product_fields(reply: list[FieldGroup], loose: list[FieldGroup], parameters:
     if shown and len({field.name for field in shown} & {field.name for field in shared}) < len(shown) / 4:
         shared = []
     return max(listed, shared, shown, key=lambda fields: (_has_price(fields), bool(fields)))
-
-
-def intent_field(groups: list[FieldGroup], blocks: list[Passage | Table]) -> Field | None:
-    fields = [field for group in groups for field in group.fields]
-    named = [field for field in fields if _INTENT_NAME.fullmatch(spaced(field.name.rpartition(".")[2]))]
-    described = [field for field in fields if _INTENT_WORDS.match(plain(field.description))]
-    found = [*named, *_intents_in_text(blocks), *described]
-    return next((field for field in found if len(field.read().allowed or field.read().value_labels) > 1), None)
 
 
 def _best_record(groups: list[FieldGroup]) -> list[Field]:
@@ -91,19 +75,3 @@ def _without_envelope(fields: list[Field]) -> list[Field]:
 
 def _has_price(fields: list[Field]) -> bool:
     return any(_PRICE.search(field.name) or _PRICE.search(field.description[:8]) for field in fields)
-
-
-def _intents_in_text(blocks: list[Passage | Table]) -> Iterator[Field]:
-    """Codes in a table of their own, or written after the name: "intent（SEARCH / CHAT）"."""
-    for block in blocks:
-        if isinstance(block, Table) and lists_codes(block):
-            for name in _WORD.findall(f"{block.caption} {block.headings[-1]}"):
-                if _INTENT_NAME.fullmatch(spaced(name)):
-                    kind = "integer" if all(plain(row[0]).isdecimal() for row in block.rows) else "string"
-                    source = Passage(block.headings, block.written(block.rows))
-                    yield field_of(name, {"type": kind}, source, partial(codes_in, [block]))
-            continue
-        text = block.text if isinstance(block, Passage) else block.written(block.rows)
-        for name, bracketed, after in _INLINE_CODES.findall(text) if "intent" in text.lower() else []:
-            if _INTENT_NAME.fullmatch(spaced(name)):
-                yield field_of(name, {"values": bracketed or after}, Passage(block.headings, text))

@@ -22,6 +22,8 @@ _BOX = re.compile(
 )
 _BOX_MARK = re.compile(r"^ *(?::::+ *\w*|!!! *\w+|(?:> *)+(?:\[!\w+\])?)", re.M)
 _LABEL = re.compile(r"\*\*([^*\n]{1,40})\*\*[:：]?|([^\n。.]{1,20})[:：]")
+# A table's row, or an endpoint.
+_NO_SENTENCE = re.compile(r"\|.*|(?:GET|POST|PUT) \S+")
 _ITEM = re.compile(r"^(?:[-*+•] +|\d+[.)] +|\d+、|[(（]\d+[)）])", re.M)
 
 
@@ -49,7 +51,7 @@ def _in_prose(text: str, under_rules: bool) -> Iterator[str]:
             rule = " ".join(plain(item).split())
             if (
                 len(rule) > 5
-                and not rule.startswith("|")
+                and not _NO_SENTENCE.fullmatch(rule)
                 and (under_rules or labelled or boxed or _OBLIGES.search(rule))
             ):
                 yield rule

@@ -71,6 +71,11 @@ def is_chat(operation: Operation) -> bool:
     return talks and sum(map(_is_bound, sent)) < 2
 
 
+def has_bounds(fields: list[Field]) -> bool:
+    """Whether two of them are limits, such as `minPrice` and `width_to`."""
+    return sum(_is_bound(field) or name_parts(field.name)[-1:] in (["from"], ["to"]) for field in fields) > 1
+
+
 def question_group(operation: Operation) -> FieldGroup:
     """The first listing of a request. In a chat API's doc, later ones may be of what the question is parsed into."""
     return min(operation.on("request"), key=lambda group: group.is_example, default=FieldGroup([], []))

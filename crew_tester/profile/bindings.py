@@ -1,6 +1,7 @@
 """How a filter binds the fields of a product."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,7 @@ from crew_tester.language.negation import opens_with_denial
 from crew_tester.profile.described import Kind, first_clause
 from crew_tester.profile.fields import Field
 from crew_tester.profile.matching import Fit, Topic, best_fields, cited_in, value_words
+from crew_tester.profile.measures import MONEY_SUBJECTS
 from crew_tester.profile.params import Param
 from crew_tester.text import fold
 
@@ -46,6 +48,12 @@ class Binding:
         return list(dict.fromkeys(reading.field.name for reading in self.readings))
 
 
+def sole_field(bindings: Iterable[Binding]) -> Field | None:
+    """The one field that they surely bind."""
+    fields = {None if binding.is_loose else reading.field for binding in bindings for reading in binding.readings}
+    return fields.pop() if len(fields) == 1 else None
+
+
 def topic_of(param: Param) -> Topic:
     description = " ".join(param.descriptions)
     return Topic(param.name, param.named, param.labelled, description, param.takes_ids, value_words(param))
@@ -65,9 +73,17 @@ def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
     if param.role == "exclude" and (listed := _listed_fields(param, fields)):
         named = [field for field in found if fit >= Fit.SAME and "TITLE" not in field.named]
         return [Binding(_readings(param, [field])) for field in dict.fromkeys(listed + named)]
+    if param.role == "exclude" and not found:
+        # "Drops a bottle that has the word as a trait or on its label."
+        words = set(re.findall(r"[a-z]+?(?=s?\b)", fold(param.description)))
+        told = [f for f in fields if f.name.lower().removesuffix("s") in words and (f.kind == "list" or f.is_title)]
+        return [Binding(_readings(param, [field])) for field in told]
     is_mirrored = fit >= Fit.SAME and all(field.is_on(code) is not None for field in found for code in field.codes)
     if param.role == "flag" and not is_mirrored and (reading := _flag_by_another_field(param, fields)):
         return [Binding((reading,))]
+    if param.role == "one_of" and sorted(side_named(field.name) or "" for field in found) == ["max", "min"]:
+        # An age lies between a product's `ageFrom` and `ageTo`.
+        return [Binding((Reading(field, "max" if side_named(field.name) == "min" else "min"),)) for field in found]
     alike = [field for field in fields if param.unit and field.unit and param.unit.kind == field.unit.kind]
     if (
         len(alike) == 1
@@ -88,6 +104,8 @@ def _can_bind(param: Param, field: Field) -> bool:
         and param.unit.kind != field.unit.kind
         and "share" in (param.unit.kind, field.unit.kind)
     ):
+        return False
+    if param.unit and param.unit.kind == "money" and field.subjects and not field.subjects & MONEY_SUBJECTS:
         return False
     # A price of 面议 is still the price.
     is_namesake = bool(param.named) and param.named == field.named
@@ -112,6 +130,9 @@ def _compares(param: Param, field: Field) -> list[Compare]:
     if role in ("min", "max", "range", "all_of", "exclude"):
         return [role]
     if param.link.compare is None and param.kind == "number" and not param.codes:
+        if says("range", param.description):
+            # One end of a range, and nothing says which.
+            return ["one_of", "anything"]
         # `rating = 4` may mean exactly 4, or at least 4.
         return ["one_of", *(USUAL_SIDES[subject] for subject in param.subjects if subject in USUAL_SIDES)]
     if param.link.compare is None and side_named(param.name):
@@ -155,7 +176,7 @@ def _flag_by_another_field(param: Param, fields: Sequence[Field]) -> Reading | N
     for subject in param.subjects & opposite.keys():
         if field := about(opposite[subject]):
             return Reading(field, "on" if denies else "off")
-    price = next((field for field in fields if field.named == {"PRICE"} and field.kind != "text"), None)
+    price = next((field for field in fields if field.subjects == {"price"} and field.kind != "text"), None)
     former = next((field for field in fields if "former_price" in field.subjects), None)
     if "promotion" in param.subjects and price and former and not denies:
         return Reading(price, "below", other=former)

@@ -11,6 +11,7 @@ from crew_tester.language.names import SUBJECTS, Terms, is_word, plain_name, say
 from crew_tester.language.negation import opens_with_denial
 from crew_tester.language.units import Unit
 from crew_tester.models.docs import Parameter
+from crew_tester.profile.listed import values_listed
 from crew_tester.text import fold, name_parts
 from crew_tester.values import as_text
 
@@ -72,13 +73,27 @@ class Described:
     def label(self) -> str:
         """The docs' short words for it. 下限 under 价格区间 goes by the latter."""
         clauses = (first_clause(_WHEN_ON.sub("", description)) for description in self.descriptions)
-        return next((clause for clause in clauses if terms_of(clause) and not _SENTENCE.search(clause)), "")
+        labels = (
+            clause
+            for clause in clauses
+            if not (clause in self.listed or values_listed(clause) or _SENTENCE.search(clause))
+        )
+        # In "JR = puppy, SR = senior" there is no label.
+        labels = (label for label in labels if re.split(r"[ =]", label)[0] not in self.codes)
+        return next(filter(terms_of, labels), "")
+
+    @cached_property
+    def listed(self) -> dict[str, str]:
+        """The values that its description lists, with their glosses. There may be others."""
+        return {} if self.kind in ("number", "date", "flag") else values_listed(self.description)
 
     @cached_property
     def named(self) -> Terms:
         # Digits tell `category1Id` from `category2Id`, and a last step of padding tells `shop.type` from the shop.
         own = [part for part in name_parts(self.name) if part.isdecimal()]
-        return terms_of(self.name) | {*own, *(["type"] if self.name.endswith(".type") else [])}
+        terms = terms_of(self.name) | {*own, *(["type"] if self.name.endswith(".type") else [])}
+        # `ceilingPence` says nothing but its unit.
+        return terms or frozenset({"PRICE"} if self.unit and self.unit.kind == "money" else ())
 
     @cached_property
     def labelled(self) -> Terms:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from crew_tester.language.amounts import read_amount
-from crew_tester.language.names import Terms
+from crew_tester.language.names import Terms, subjects_in
 from crew_tester.profile.described import Described, Kind, kind_of
 
 # What the products of a reply have: each field's path, its kind, and whether it is written as money.
@@ -27,7 +27,8 @@ class Field(Described):
             return frozenset({"TITLE"})
         # "¥59" under a name that says nothing is a price.
         terms = super().named
-        return terms | {"PRICE"} if self.is_money and not any(map(str.isupper, terms)) else terms
+        is_money = self.is_money or (self.unit and self.unit.kind == "money" and not subjects_in(self.labelled))
+        return terms | {"PRICE"} if is_money and not any(map(str.isupper, terms)) else terms
 
 
 def shape_of(products: Iterable[dict[str, Any]]) -> Shape:

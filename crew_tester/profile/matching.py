@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
+from crew_tester.language.bounds import IN_NAMES
 from crew_tester.language.names import Terms, plain_name, says, shared_terms, subjects_in, terms_of
 from crew_tester.language.negation import has_denial
 from crew_tester.profile.described import Described, first_clause
 from crew_tester.profile.fields import Field
-from crew_tester.text import fold, has_chinese
+from crew_tester.text import fold, has_chinese, name_parts
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.A)
 _DENIAL_WITHIN = 40
@@ -131,7 +132,9 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
 
 
 def _own_name(name: str) -> str:
-    return plain_name(name.rpartition(".")[2])
+    """Without the side of a bound: `pack_qty_gte` is about `pack_qty`."""
+    parts = name_parts(name.rpartition(".")[2])
+    return "".join([part for part in parts if part not in IN_NAMES] or parts)
 
 
 def _fit(wanted: Terms, offered: Terms) -> Fit:

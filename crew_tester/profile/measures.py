@@ -12,6 +12,7 @@ from crew_tester.language.negation import has_denial
 from crew_tester.language.units import FRACTION, PERCENT, UNITS, Unit, spellings_of, unit_named
 from crew_tester.models.docs import Parameter
 from crew_tester.profile.described import first_clause
+from crew_tester.profile.listed import values_listed
 from crew_tester.text import fold, has_chinese, name_parts
 
 MONEY_SUBJECTS = {"price", "former_price", "cost_price", "shipping_fee"}
@@ -27,7 +28,7 @@ _WORKED_EXAMPLE = re.compile(
 _STATED = re.compile(
     rf"(?:^|[,;(:]|单位[均都]?[为是]?|以|均[为是]|\bin(?: whole)?) ?({_UNIT})(?=$|[,;。.)/ ]|为单位|计)"
 )
-_ASKED = re.compile(rf"(?:多少|几|how many )({_UNIT})")
+_ASKED = re.compile(rf"(?:多少|几|how many |(?=[天月年]数))({_UNIT})")
 _MONEY_WORD = any_of(word for word in spellings_of("money") if word.isalpha())
 _ANNOUNCED_MONEY = re.compile(
     rf"(?:(?:[为是用以按:]|单位)[ “\"]*|\b(?:in|are|is|always) (?:\w+ )?)({_MONEY_WORD})(?![\u3400-\u9fff])"
@@ -35,6 +36,7 @@ _ANNOUNCED_MONEY = re.compile(
 _OF_ALL_MONEY = re.compile(
     r"(?=.*(?:所有|全部|统一|一律|均|\ball\b|\balways\b)).*?(?:金额|价格|money|monetary|prices|amounts)"
 )
+_TIMES = re.compile(r"(?:评分|rating|score|stars)[ ,]*(?:(?:乘以?|×|times|multiplied by) ?(10+)|in tenths)")
 _A_FRACTION = re.compile(r"(?<!位)小数|fraction|\b0(?:\.0)? ?(?:-|~|–|to|到|至|and) ?1(?:\.0)?(?![\d.])")
 
 
@@ -44,10 +46,14 @@ def unit_of(name: str, doc: Parameter | None, descriptions: Iterable[str], usual
     label = " ".join(map(first_clause, texts))
     is_money = bool(MONEY_SUBJECTS & subjects_in(terms_of(f"{name} {label}")))
     kind = "money" if is_money else "weight"
+    # The M of "S, M, L" is a size.
+    listed = {value for text in texts for value in values_listed(text)}
+    values = set() if all(unit_named(value, kind) for value in listed) else listed
+    words = (word for text in texts for word in (*_STATED.findall(text), *_ASKED.findall(text)))
     stated = [
         _by_example(" ".join(texts)),
         _written(doc.unit, kind) if doc and doc.unit else None,
-        *(_written(word, kind) for text in texts for word in (*_STATED.findall(text), *_ASKED.findall(text))),
+        *(_written(word, kind) for word in words if word not in values),
         _in_name(name, kind),
     ]
     units = [unit for unit in stated if unit]
@@ -96,13 +102,17 @@ def _written(word: str, kind: str) -> Unit:
 
 def _in_name(name: str, kind: str) -> Unit | None:
     """`priceCent`, `max_weight_kg` and `weightKgMax`, but not `monthSales` or `reviewCount`."""
-    parts = [part for part in name_parts(name) if part not in IN_NAMES]
+    parts = [part for part in name_parts(name) if part not in IN_NAMES and part != "up"]
     unit = unit_named(parts[-1], kind) if len(parts) > 1 or len(name_parts(name)) > len(parts) > 0 else None
     return None if unit is None or unit.kind in ("pack", "rating") else unit
 
 
 def _by_example(text: str) -> Unit | None:
     """ "0.98 表示 98%" and "4999 for 49.99 EUR" give the size of one."""
+    # "£12.50 is 1250" is the same the other way round.
+    text = re.sub(rf"([¥$€£]{_NUMBER}) ?(?:is|=|即|传) ?({_NUMBER})(?![\d.]\d)", r"\2 = \1", text)
+    if times := _TIMES.search(text):
+        return Unit(PLAIN, 1 / Decimal(times[1] or 10))
     for sent, sign, meant, word in _WORKED_EXAMPLE.findall(text):
         if (
             not (Decimal(sent) and Decimal(meant))

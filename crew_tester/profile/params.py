@@ -68,7 +68,7 @@ class Param(Described):
     @cached_property
     def takes_ids(self) -> bool:
         is_numbered = self.kind == "number" or any(map(str.isdecimal, self.codes))
-        is_named_so = "id" in self.named or re.search(r"\bids?\b|ID|编号", self.description, re.I | re.A) is not None
+        is_named_so = "id" in self.named or bool(re.search(r"(?i:\bids?\b)|I[Dd]s?\b|编号", self.description, re.A))
         return is_named_so or (is_numbered and bool(self.subjects) and self.subjects <= _NUMBERED_THINGS)
 
     def _role_beside_filters(self) -> Role | None:
@@ -165,6 +165,7 @@ class Param(Described):
         parts = name_parts(self.name)
         # `batchNo` is a number.
         by_name = says("exclude", " ".join(parts[:-1] if parts[-1:] == ["no"] else parts))
+        by_name = by_name or (len(parts) > 1 and parts[-1] == "out" and self.kind == "list")
         return (
             by_name or (self.kind != "flag" and opens_with("exclude", clause)) or bool(re.match("[要需]?排除", clause))
         )

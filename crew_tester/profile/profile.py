@@ -7,20 +7,27 @@ from typing import Any
 
 from crew_tester.knowledge import ApiDocs
 from crew_tester.language.bounds import IN_NAMES
+from crew_tester.language.intents import intent_named
 from crew_tester.language.names import ROLE_NAMES, plain_name, says, spaced, subjects_in, terms_of
+from crew_tester.models.case import Intent
 from crew_tester.models.docs import Parameter
-from crew_tester.profile.bindings import Binding, bind
+from crew_tester.profile.bindings import Binding, bind, sole_field
 from crew_tester.profile.described import Described, Kind, documented_kind, first_clause, kind_of
 from crew_tester.profile.fields import Field, Shape, shape_of
 from crew_tester.profile.measures import unit_of, usual_money
 from crew_tester.profile.orders import Order, bind_order, order_of
 from crew_tester.profile.params import Param, Role
+from crew_tester.profile.promises import Promise, promises_in
 from crew_tester.profile.sample import Sample
+from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import CheckSettings, Link
-from crew_tester.values import equal, flatten
+from crew_tester.text import name_parts
+from crew_tester.values import as_text, equal, flatten
 
 _UNSTATED = Link()
 _A_TITLE = re.compile(r"(?:商品|产品)(?:名称?|标题)|标题|(?:the )?(?:product )?title|(?:the )?product name", re.I)
+_AS_THE_PARAMETER = re.compile(r"同(?:上|槽位|参数|入参)|(?:as|see|same as) (?:above|the (?:filter|param))", re.I)
+_ENDS = ((".gte", ".lte"), (".min", ".max"), (".from", ".to"))
 _REMEMBERED = 2048
 
 
@@ -33,7 +40,10 @@ class Profile:
         docs: ApiDocs | None = None,
         sample: Sample | None = None,
         title_fields: Sequence[str] = ("name", "title"),
+        *,
+        mapping: ReplySettings | None = None,
     ) -> None:
+        self.mapping = mapping or ReplySettings()
         self.settings, self.docs, self._title_fields = settings, docs or ApiDocs([], {}), title_fields
         self._sample = sample or Sample()
         self._rules = "\n".join(rule.text for rule in self.docs.business_rules)
@@ -48,8 +58,19 @@ class Profile:
         """Those that the docs, the sample or the settings name, without the objects that only hold others."""
         seen = dict(flatten(self._sample.params))
         names = dict.fromkeys([*self.docs.parameters, *seen, *self.settings.links])
+        # Where one range has `.lte`, every range that the docs give no type has both ends in that form.
+        ends = next((pair for pair in _ENDS if any(name.endswith(pair) for name in seen)), ())
+        ranges = [name for name, doc in self.docs.parameters.items() if doc.type in (None, "object")]
+        ranges = [name for name in ranges if self._is_a_range(name, names)]
+        names |= dict.fromkeys(name + end for name in ranges for end in ends)
         holders = {name.rpartition(".")[0] for name in names}
         return {name: self.param(name, seen.get(name)) for name in names if name not in holders}
+
+    def _is_a_range(self, name: str, names: Iterable[str]) -> bool:
+        """It holds nothing but ends, and the product has a number of its name."""
+        steps = {other.removeprefix(name) for other in names if other.startswith(f"{name}.")}
+        is_a_number = any(field.kind == "number" and field.is_called(name) for field in self.fields)
+        return is_a_number and all(step[1:] in IN_NAMES for step in steps)
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -60,6 +81,19 @@ class Profile:
         """The API's own field for what it took the question to be."""
         doc = self.docs.intent
         return Described(doc.name, documented_kind(doc), doc, (doc.description,), None) if doc else None
+
+    @property
+    def intent_names(self) -> list[str]:
+        return [self.intent.name] if self.intent else ["intent", "intentCode", "intentType"]
+
+    def intent_meant(self, code: Any) -> Intent | None:
+        """Which of our intents one of the API's codes is, by the docs' words for it or its own."""
+        words = self.intent.code_words(code) if self.intent else ""
+        return intent_named(first_clause(words)) or intent_named(words) or intent_named(spaced(as_text(code)))
+
+    @cached_property
+    def promises(self) -> set[Promise]:
+        return promises_in(rule.text for rule in self.docs.business_rules)
 
     def param(self, name: str, value: Any = None) -> Param:
         """`value` tells the kind of one that the docs do not type."""
@@ -73,7 +107,9 @@ class Profile:
             return named
         texts = [p for p in self.docs.parameters.values() if p.type in ("string", "array", None)]
         seen = [name for name, value in flatten(self._sample.params) if kind_of(value) in ("text", "list")]
-        return _product_word([p.name for p in texts]) or _described_as_product(texts) or _product_word(seen)
+        found = _product_word([p.name for p in texts]) or _described_as_product(texts) or _product_word(seen)
+        # A shop with a fixed list of kinds, such as `shoeType`, names it first.
+        return found or next((p.name for p in texts[:1] if name_parts(p.name)[-1] in ROLE_NAMES["kind"]), None)
 
     def product_param_among(self, names: Iterable[str]) -> str:
         return self.product_param or _product_word(list(names)) or self.settings.product_param
@@ -121,6 +157,12 @@ class Profile:
     def order_binding(self, order: Order, fields: tuple[Field, ...]) -> Binding | None:
         return bind_order(order, self.settings.sorts.get(order.code), fields, self._rules)
 
+    def price_field(self, fields: tuple[Field, ...]) -> Field | None:
+        """What the shopper pays: the field that a limit on the price binds."""
+        limits = [param for param in self.params.values() if param.subjects == {"price"} and param.side]
+        bindings = self.bindings(limits[0] if limits else self.param("maxPrice", 0), fields)
+        return sole_field(bindings)
+
     def _bind(self, param: Param, fields: tuple[Field, ...]) -> list[Binding]:
         return bind(param, fields, self._rules)
 
@@ -167,9 +209,12 @@ class Profile:
         fields = []
         for path in paths:
             doc, (kind, is_money) = _entry_for(path, documented), known.get(path, (None, False))
+            if doc and _AS_THE_PARAMETER.match(doc.description):
+                doc = self.docs.parameters.get(doc.name, doc)
             descriptions = _descriptions(doc, documented)
             unit = unit_of(path, doc, descriptions, self._money)
             kind = kind or documented_kind(doc) or ("text" if doc and doc.allowed else None)
+            kind = kind or ("number" if documented_kind(self.docs.parameters.get(path)) == "number" else None)
             fields.append(Field(path, kind, doc, descriptions, unit, path == title, is_money, path in present))
         return tuple(fields)
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
 from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.knowledge.shown import Shown
 
 SAMPLE_FILE = Path("learned", "sample.json")
 
@@ -16,6 +17,10 @@ class Sample(BaseModel):
     by: str = "person"
     params: dict[str, Any] = {}
     products: list[dict[str, Any]] = []
+
+    @property
+    def shown(self) -> Shown:
+        return Shown(set(self.params), {key for product in self.products for key in product})
 
 
 def read_sample() -> Sample:

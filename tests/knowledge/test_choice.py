@@ -141,3 +141,18 @@ def test_business_rules(read):
 def test_the_rules_of_other_operations_are_left_out(read):
     text = operation("订单列表", "GET /orders", "status") + "订单必须先支付。\n" + SHOP + "售罄商品不得返回。\n"
     assert [rule.text for rule in read(text).business_rules] == ["售罄商品不得返回。"]
+
+
+def test_an_endpoint_is_no_business_rule(read):
+    docs = read("# Shop\n\n## Conversations\n\nPOST /api/v2/chat\n\nFilters carry over to the next turn.\n")
+    assert [rule.text for rule in docs.business_rules] == ["Filters carry over to the next turn."]
+
+
+def test_criteria_under_their_own_heading_are_neither_the_request_nor_a_part_of_an_event(read):
+    def table(header, *names):
+        return f"| {header} | Meaning |\n|-|-|\n" + "".join(f"| `{name}` | Any. |\n" for name in names)
+
+    criteria = ["words", "net_from", "net_to", "width_to", "makers"]
+    request = table("Field", "ref", "depot", "text", "via")
+    text = f"# Finder\n## Request\nPOST /finder/ask\n\n{request}## Response\n{table('Field', 'lookup', 'tiles')}"
+    assert list(read(f"{text}## Lookup criteria\n{table('Key', *criteria)}").parameters) == criteria

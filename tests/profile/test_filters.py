@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from crew_tester.settings.schema import Settings
+from crew_tester.workflows.inputs import project_profile
 from tests.support.streams import stream
 
 DOC = """# 选品接口
@@ -166,3 +168,51 @@ def test_init_guesses_no_scale_from_one_reply(cli, run, serve):
     assert "links" not in tomllib.loads(Path("crew_tester.toml").read_text(encoding="utf-8")).get("checks", {})
     assert json.loads(Path("learned/sample.json").read_bytes())["params"] == params
     assert run({"question": "mug", "expect_result": {"intent": "search"}}).verdict == ("fail", "products")
+
+
+SHOWN = {"params": {"phrase": "mug", "capCents": 900}, "products": [{"heading": "Mug", "ref": 1, "cents": 5, "g": 3}]}
+SEARCH = (
+    "| Key | Type | Meaning |\n|-|-|-|\n| {0}phrase | string | Kind of product |\n| {0}capCents | integer | Top |\n"
+)
+CARD = "## A card\n| Field | Meaning |\n|-|-|\n| heading | Name |\n| ref | Id |\n| cents | Price |\n| g | Weight |\n"
+REQUEST = "`POST /desk/stream`\n\n| Field | Meaning |\n|-|-|\n| line | What was typed |\n| visit | Its id |\n"
+RST = """Desk
+====
+
+Search parameters
+-----------------
+
+========  =======  ===============
+Key       Type     Meaning
+========  =======  ===============
+phrase    string   Kind of product
+capCents  integer  Top
+========  =======  ===============
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "doc"),
+    [
+        ("api.md", f"# Desk\n{REQUEST}\n## The brief\n{SEARCH.format('')}\n{CARD}"),
+        ("api.md", f"# Desk\n## Search parameters\n{SEARCH.format('criteria.')}\n{CARD}"),
+        ("api.rst", RST),
+    ],
+    ids=["headings that say nothing", "inside an object", "reStructuredText"],
+)
+def test_the_parameters_are_found_by_the_names_in_the_sample(workdir, name, doc):
+    for path, text in ((Path("knowledge", name), doc), (Path("learned/sample.json"), json.dumps(SHOWN))):
+        path.parent.mkdir()
+        path.write_text(text, encoding="utf-8")
+    profile = project_profile(Settings(), Path("knowledge"))
+    assert (list(profile.docs.parameters)[-2:], profile.product_param) == (["phrase", "capCents"], "phrase")
+    assert list(profile.docs.product_fields) == (["heading", "ref", "cents", "g"] if CARD in doc else [])
+
+
+@pytest.mark.parametrize(("described", "symbol"), [("Frame size: `S`, `M`, `L`, `XL`", None), ("Its width, m", "米")])
+def test_a_listed_value_is_no_unit(workdir, described, symbol):
+    Path("api.md").write_text(
+        f"# Search parameters\n\n| Name | Description |\n|-|-|\n| size | {described} |\n| q | Product |"
+    )
+    unit = project_profile(Settings(), Path("api.md")).params["size"].unit
+    assert (unit and unit.zh[0]) == symbol
