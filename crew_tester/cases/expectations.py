@@ -1,48 +1,109 @@
-"""`expect_result`, from either written form to an `Expectation`."""
+"""`expect_result`, from its structured form to an `Expectation`. Free text is kept, to be read beside the profile."""
 
+import re
 from typing import Any, get_args
 
-from crew_tester.cases.free_text.reader import structure
-from crew_tester.cases.place import Place
-from crew_tester.cases.rules import read_count, read_rule, read_rules
-from crew_tester.models.case import Expectation, Intent, ProductsExpectation, Rule
+from crew_tester.cases.place import Place, shown
+from crew_tester.cases.rules import PRODUCT_VOCABULARY, read_count, read_rule, read_rules
+from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.models.case import (
+    EVERY_FILTER,
+    Clause,
+    Comparison,
+    Expectation,
+    Intent,
+    ProductsExpectation,
+    Rule,
+)
 
-_KEYS = tuple(Expectation.model_fields)
+MAX_CHARS = 20_000
+KEYS = tuple(key for key in Expectation.model_fields if key != "clauses")
 _PRODUCT_KEYS = tuple(ProductsExpectation.model_fields)
+_STRUCTURED = re.compile(rf"""\{{\s*+["']?(?:{"|".join(KEYS)})["']?\s*+:""")
+_COMPARISON = re.compile(r"([^\s<>=!]+) *(<=|>=|!=|<|>|=) *([^\s<>=!\d][^\s<>=!]*)")
 
 
 def read_expectation(written: Any, place: Place) -> Expectation:
     if isinstance(written, list) and all(isinstance(line, str) for line in written):
         written = "\n".join(written)
-    if isinstance(written, str):
-        written = structure(written, place)
-    fields = place.fields(written, _KEYS, ' A search parameter goes under "params".')
+    if not isinstance(written, str):
+        return read_structured(written, place)
+    if len(written) > MAX_CHARS:
+        place.report(f"longer than {MAX_CHARS:,} characters. Split the case, or write it as an object.")
+        return Expectation()
+    text = written.strip()
+    if _STRUCTURED.match(text):
+        try:
+            return read_structured(parse_value(text), place)
+        except JsonError as error:
+            if text.count("{") != text.count("}"):
+                place.report(str(error))
+    return Expectation(clauses=[Clause(text=text)] if text else [])
+
+
+def read_structured(written: Any, place: Place) -> Expectation:
+    fields = place.fields(written, KEYS, ' A search parameter goes under "params".')
     texts = {key: read_rule(fields[key], place.at(key), "contains") for key in ("hint", "thinking") if key in fields}
+    kept = fields.get("kept")
     expected = Expectation(
         intent=place.at("intent").choice(fields.get("intent"), get_args(Intent)),
+        intent_code=read_rule(fields["intent_code"], place.at("intent_code")) if "intent_code" in fields else None,
         params=read_rules(fields.get("params"), place.at("params")),
         exact_params=place.at("exact_params").flag(fields.get("exact_params")),
-        products=_read_products(fields.get("products"), place.at("products")),
+        kept=[EVERY_FILTER] if kept is True else place.at("kept").texts(kept),
+        products=_read_products(fields["products"], place.at("products")) if "products" in fields else None,
         hint=texts.get("hint"),
+        says=place.at("says").texts(fields.get("says")),
+        hint_agrees=place.at("hint_agrees").flag(fields.get("hint_agrees")),
         thinking=texts.get("thinking"),
         criteria=place.at("criteria").texts(fields.get("criteria")),
+        clauses=[],
     )
-    if expected.intent in ("chitchat", "blocked"):
+    if expected.intent not in (None, "search"):
         # These intents already mean "no products".
         if expected.products and _is_zero(expected.products.count):
             expected.products = None
-        if expected.params or expected.products:
+        # A question back may come with what was understood so far.
+        asked = expected.intent != "clarify" and any(not rule.absent for rule in expected.params.values())
+        if asked or expected.products:
             place.report(f"a {expected.intent} reply has no parameters or products. Remove them, or the intent.")
     return expected
 
 
 def _read_products(written: Any, place: Place) -> ProductsExpectation | None:
     fields = place.fields(written, _PRODUCT_KEYS, ' A field of the products goes under "each".')
-    count = read_count(fields["count"], place.at("count")) if "count" in fields else None
-    each = read_rules(fields.get("each"), place.at("each"))
-    if each and _is_zero(count):
-        place.report('with a count of 0, "each" checks nothing. Remove one of them.')
-    return ProductsExpectation(count=count, each=each) if count or each else None
+    each, none, some = (
+        read_rules(fields.get(key), place.at(key), PRODUCT_VOCABULARY) for key in ("each", "none", "some")
+    )
+    products = ProductsExpectation(
+        count=read_count(fields["count"], place.at("count")) if "count" in fields else None,
+        each=each,
+        none=none,
+        some=some,
+        are=place.at("are").texts(fields.get("are")),
+        are_not=place.at("are_not").texts(fields.get("are_not")),
+        have=place.at("have").texts(fields.get("have")),
+        relevant=place.at("relevant").flag(fields.get("relevant")) or None,
+        order=place.at("order").text(fields.get("order")),
+        unique=place.at("unique").flag(fields.get("unique")) or None,
+        compare=_read_comparisons(fields.get("compare"), place.at("compare")),
+    )
+    for key in ("each", "some", "are", "have"):
+        if getattr(products, key) and _is_zero(products.count):
+            place.report(f'with a count of 0, "{key}" checks nothing. Remove one of them.')
+    if any(rule.means for rule in (*none.values(), *some.values())):
+        place.report('"means" works only under "each". Use "named" or "contains".')
+    return products if any(vars(products).values()) else None
+
+
+def _read_comparisons(written: Any, place: Place) -> list[Comparison]:
+    comparisons = []
+    for text in place.texts(written):
+        if found := _COMPARISON.fullmatch(text.strip()):
+            comparisons.append(Comparison.model_validate({"field": found[1], "relation": found[2], "other": found[3]}))
+        else:
+            place.report(f'{shown(text)} does not compare two fields. Write one such as "price < listPrice".')
+    return comparisons
 
 
 def _is_zero(count: Rule | None) -> bool:

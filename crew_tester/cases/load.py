@@ -1,35 +1,55 @@
 """Finding case files and reading them, with every mistake reported at once."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from crew_tester.cases.free_text.understanding import understand
 from crew_tester.cases.place import Place, shown
 from crew_tester.cases.read import read_case
-from crew_tester.cases.sheets import read_sheet_cases
+from crew_tester.cases.sheets import SheetReader
 from crew_tester.errors import CrewTesterError
 from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Record, read_records
 from crew_tester.formats.tables import TABLE_SUFFIXES
+from crew_tester.learned import Learned
 from crew_tester.models.case import Case
+from crew_tester.models.run import Note
+from crew_tester.profile import Profile
+from crew_tester.settings.schema import CheckSettings, SheetSettings
 
-_READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES)
+_READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES, ".xls")
 # Files of these kinds in a folder of cases are surely cases, so they are reported and not passed over.
-_UNREADABLE = (".xls", ".xlsb", ".et", ".ods", ".numbers", ".yaml", ".yml")
+_UNREADABLE = (".xlsb", ".et", ".ods", ".numbers", ".yaml", ".yml")
 _FORMATS = ".json, .jsonl, .csv or .xlsx"
 
 
-def load_cases(paths: Sequence[Path]) -> list[Case]:
-    """The cases in these files and folders, in order."""
+def load_cases(
+    paths: Sequence[Path],
+    settings: SheetSettings | None = None,
+    notes: list[Note] | None = None,
+    profile: Profile | None = None,
+    learned: Learned | None = None,
+) -> list[Case]:
+    """The cases in these files and folders, in order.
+
+    Free text is read beside the profile, and how each sheet was read is added to `notes`.
+    """
     problems: list[str] = []
     seen: set[Path] = set()
     files = [file for path in paths for file in _case_files(path, seen, problems)]
+    sheets = SheetReader(settings or SheetSettings(), problems)
     with _collector_paused():
-        cases = unique_cases((found for file in files for found in _read_file(file, problems)), problems)
+        found = (placed for file in files for placed in _read_file(file, sheets, problems))
+        cases = unique_cases(found, problems, sheets.may_be_renamed)
+        sheets.rename_repeats(cases)
+    if notes is not None:
+        notes += sheets.notes
     if problems:
         raise CrewTesterError(*problems)
     if not cases:
         raise CrewTesterError(f"{', '.join(map(str, paths))}: no cases. Add some in a {_FORMATS} file.")
+    understand(cases, profile or Profile(CheckSettings()), learned)
     return cases
 
 
@@ -37,11 +57,16 @@ def cases_of(records: Iterable[Record], problems: list[str]) -> Iterator[tuple[s
     return ((place, read_case(written, Place(place, problems))) for place, written in records)
 
 
-def unique_cases(placed: Iterable[tuple[str, Case | None]], problems: list[str]) -> list[Case]:
+def unique_cases(
+    placed: Iterable[tuple[str, Case | None]], problems: list[str], exempt: Callable[[Case], bool] = lambda _: False
+) -> list[Case]:
     places: dict[str, str] = {}
     cases = []
     for place, case in placed:
         if case is None:
+            continue
+        cases.append(case)
+        if exempt(case):
             continue
         if case.id in places:
             problems.append(
@@ -49,7 +74,6 @@ def unique_cases(placed: Iterable[tuple[str, Case | None]], problems: list[str])
                 'Remove one, or give each its own "id".'
             )
         places.setdefault(case.id, place)
-        cases.append(case)
     return cases
 
 
@@ -92,13 +116,13 @@ def _may_hold_cases(path: Path) -> bool:
     return name.endswith((*_READABLE, *_UNREADABLE)) or path.is_dir()
 
 
-def _read_file(path: Path, problems: list[str]) -> Iterator[tuple[str, Case | None]]:
+def _read_file(path: Path, sheets: SheetReader, problems: list[str]) -> Iterator[tuple[str, Case | None]]:
     suffix = path.suffix.lower()
     try:
         if suffix in (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES):
             yield from cases_of(read_records(path, "cases", problems), problems)
         elif suffix in (*TABLE_SUFFIXES, ".xls", ".txt"):
-            yield from read_sheet_cases(path, problems)
+            yield from sheets.read(path)
         else:
             problems.append(f"{path}: cases cannot be read from this kind of file. Save it as {_FORMATS}.")
     except CrewTesterError as error:

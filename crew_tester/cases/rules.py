@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -14,41 +14,45 @@ from crew_tester.models.case import Rule
 from crew_tester.text import fold
 from crew_tester.values import as_list
 
-VOCABULARY = tuple(Rule.model_fields)
-_NOT_FOR_COUNTS = ("contains", "not_contains", "matches", "means", "absent", "date")
+PRODUCT_VOCABULARY = tuple(Rule.model_fields)
+VOCABULARY = tuple(word for word in PRODUCT_VOCABULARY if word != "named")
+# An API may well have nested names such as these, so they make a rule only beside other words of the vocabulary.
+_ORDINARY_NAMES = ("above", "below", "named")
+_SURE_WORDS = tuple(word for word in VOCABULARY if word not in _ORDINARY_NAMES)
+_NOT_FOR_COUNTS = ("contains", "not_contains", "matches", "means", "absent", "date", "above", "below")
 _RELATIVE_DATE = re.compile(r"[+-][0-9]{1,4}[dwm]")
 # Anchors and lookarounds let a pattern match empty text and still fail elsewhere.
 _ASSERTION = re.compile(r"(?<!\[)\^|\$|\\[AZbB]|\(\?<?[=!]")
 
 
-def read_rule(written: Any, place: Place, bare: str = "equals") -> Rule:
+def read_rule(written: Any, place: Place, bare: str = "equals", words: Collection[str] = VOCABULARY) -> Rule:
     """`bare` is the word that a value with no word stands for."""
     entries = written if isinstance(written, dict) else {bare: written}
     known_problems = len(place.problems)
     parts = {
         word: _PART_READERS[word](place.at(word) if entries is written else place, value)
-        for word, value in place.fields(entries, VOCABULARY).items()
+        for word, value in place.fields(entries, words).items()
     }
     if "equals" in entries and entries["equals"] is None:
         parts["absent"] = True
     if len(place.problems) > known_problems:
         return Rule()
     # Lists that are passed in spare pydantic a deep copy of its defaults.
-    rule = Rule.model_validate({"one_of": [], "contains": [], "not_contains": [], **parts})
+    rule = Rule.model_validate({"one_of": [], "named": [], "contains": [], "not_contains": [], **parts})
     if not parts:
-        place.report(f"the rule is empty, so it checks nothing. Give a value or use {', '.join(VOCABULARY)}.")
+        place.report(f"the rule is empty, so it checks nothing. Give a value or use {', '.join(words)}.")
     elif len(parts) > 1 and (clash := next(_contradictions(rule), None)):
         place.report(f"{clash}, so the rule can never hold. Change one of them.")
     return rule
 
 
-def read_rules(written: Any, place: Place) -> dict[str, Rule]:
+def read_rules(written: Any, place: Place, words: Collection[str] = VOCABULARY) -> dict[str, Rule]:
     """Rules by dotted path. An object that uses no word of the vocabulary is a nested value."""
     rules: dict[str, Rule] = {}
-    for path, value in _flatten(place.mapping(written), "", place):
+    for path, value in _flatten(place.mapping(written), "", place, words):
         if path in rules:
             place.at(path).report("has two rules. Put them into one.")
-        rules[path] = read_rule(value, place.at(path))
+        rules[path] = read_rule(value, place.at(path), words=words)
     return rules
 
 
@@ -74,23 +78,23 @@ def as_number(value: Any) -> float | None:
     return number if math.isfinite(number) and not isinstance(value, bool) else None
 
 
-def _flatten(entries: dict[str, Any], prefix: str, place: Place) -> Iterator[tuple[str, Any]]:
+def _flatten(entries: dict[str, Any], prefix: str, place: Place, words: Collection[str]) -> Iterator[tuple[str, Any]]:
     for key, value in entries.items():
         path = prefix + key.strip()
         if not all(path.split(".")):
             place.report(f"{shown(path)} lacks a name. Write one such as maxPrice or price.max.")
-        elif not isinstance(value, dict) or not value or any(word in VOCABULARY for word in value):
+        elif not isinstance(value, dict) or value.keys() <= set(words) or not value.keys().isdisjoint(_SURE_WORDS):
             yield path, value
         elif miss := next(filter(_word_meant, value), None):
             fix = f"If it is a nested field, write {shown(f'{path}.{miss}')}."
             place.at(path).report(f'unknown key {shown(miss)}. Did you mean "{_word_meant(miss)}"? {fix}')
         else:
-            yield from _flatten(value, f"{path}.", place)
+            yield from _flatten(value, f"{path}.", place, words)
 
 
 @lru_cache(maxsize=1024)
 def _word_meant(key: str) -> str | None:
-    return next((word for word in VOCABULARY if is_near_miss(fold(key), word)), None)
+    return next((word for word in _SURE_WORDS if is_near_miss(fold(key), word)), None)
 
 
 def _contradictions(rule: Rule) -> Iterator[str]:
@@ -98,6 +102,8 @@ def _contradictions(rule: Rule) -> Iterator[str]:
     high = math.inf if rule.max is None else rule.max
     if low > high:
         yield f"min {low:g} is above max {high:g}"
+    if (rule.above is not None and rule.above >= high) or (rule.below is not None and rule.below <= low):
+        yield "no number lies within its bounds"
     if rule.absent and rule.is_positive:
         yield "it asks for a value and for its absence"
     numbers = [as_number(value) for value in (rule.one_of if rule.equals is None else [rule.equals])]
@@ -158,6 +164,9 @@ _PART_READERS: dict[str, Callable[[Place, Any], Any]] = {
     "one_of": _choices,
     "min": _bound,
     "max": _bound,
+    "above": _bound,
+    "below": _bound,
+    "named": _pieces,
     "contains": _pieces,
     "not_contains": _pieces,
     "matches": _pattern,

@@ -11,7 +11,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
 from crew_tester.formats.json_text import parse_document
 from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, parse_records
-from crew_tester.models.case import Case, Expectation, Rule, Turn
+from crew_tester.models.case import Case, Expectation, ProductsExpectation, Rule, Turn
 
 _WIDTH = 110
 
@@ -113,21 +113,27 @@ def _written_turn(turn: Turn) -> dict[str, Any]:
 
 
 def _written_expectation(expected: Expectation) -> dict[str, Any]:
-    products = expected.products and {
-        "count": expected.products.count and _written_value(expected.products.count),
-        "each": {path: _written_value(rule) for path, rule in expected.products.each.items()},
+    rules = {
+        "intent_code": expected.intent_code and _written_value(expected.intent_code),
+        "params": _written_values(expected.params),
+        "products": expected.products and _written_products(expected.products),
+        "hint": expected.hint and _written_rule(expected.hint),
+        "thinking": expected.thinking and _written_rule(expected.thinking),
     }
-    return _stated(
-        {
-            "intent": expected.intent,
-            "params": {path: _written_value(rule) for path, rule in expected.params.items()},
-            "exact_params": expected.exact_params,
-            "products": products and _stated(products),
-            "hint": expected.hint and _written_rule(expected.hint),
-            "thinking": expected.thinking and _written_rule(expected.thinking),
-            "criteria": expected.criteria,
-        }
-    )
+    return {key: rules.get(key, value) for key, value in expected.rules.items()}
+
+
+def _written_products(products: ProductsExpectation) -> dict[str, Any]:
+    rules = {
+        "count": products.count and _written_value(products.count),
+        **{key: _written_values(getattr(products, key)) for key in ("each", "none", "some")},
+        "compare": list(map(str, products.compare)),
+    }
+    return {key: rules.get(key, value) for key, value in products.model_dump(exclude_defaults=True).items()}
+
+
+def _written_values(rules: dict[str, Rule]) -> dict[str, Any]:
+    return {path: _written_value(rule) for path, rule in rules.items()}
 
 
 def _written_value(rule: Rule) -> Any:
@@ -138,8 +144,8 @@ def _written_value(rule: Rule) -> Any:
 def _written_rule(rule: Rule) -> dict[str, Any]:
     parts = rule.model_dump(exclude_defaults=True)
     for word, value in parts.items():
-        if word in ("min", "max") and value.is_integer():
+        if word in ("min", "max", "above", "below") and value.is_integer():
             parts[word] = int(value)
-        elif word in ("contains", "not_contains") and len(value) == 1:
+        elif word in ("contains", "not_contains", "named") and len(value) == 1:
             parts[word] = value[0]
     return parts

@@ -55,6 +55,6 @@ def problems():
 def understood(save):
     def understood(expect_result):
         [case] = load_cases([save([{"question": "q", "expect_result": expect_result}])])
-        return case.turns[0].expected.model_dump(exclude_defaults=True)
+        return case.turns[0].expected.rules
 
     return understood

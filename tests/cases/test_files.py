@@ -14,7 +14,7 @@ def questions(*paths):
 
 def test_file_typed_by_hand():
     [case] = load_cases([INPUTS / "typed-by-hand.json"])
-    assert case.turns[0].expected.model_dump(exclude_defaults=True) == {
+    assert case.turns[0].expected.rules == {
         "params": {
             "productEntity": {"equals": "packaging machinery"},
             "minProfitMargin": {"equals": 25},

@@ -2,9 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crew_tester.cases.expectations import read_expectation
-from crew_tester.cases.free_text.reader import MAX_CHARS
-from crew_tester.cases.place import Place
+from crew_tester.cases import load_cases
+from crew_tester.cases.expectations import MAX_CHARS
+from crew_tester.cases.free_text.understanding import understand
+from crew_tester.models.case import Case, Clause, Expectation, Turn
+from crew_tester.profile import Profile
+from crew_tester.settings.schema import CheckSettings
 
 
 @pytest.mark.parametrize(
@@ -87,7 +90,7 @@ def test_wording_becomes_a_hint_rule(understood, text, rule):
         ('"a": "cup", "b": "红", a满足语义即可', {"params": {"a": {"means": "cup"}, "b": {"equals": "红"}}}),
         ("productEntity: cup 满足语义即可", {"params": {"productEntity": {"means": "cup"}}}),
         ('hint contains found and "a": 1', {"hint": {"contains": ["found"]}, "params": {"a": {"equals": 1}}}),
-        ("1. 闲聊\n2、语气友好，不啰嗦", {"intent": "chitchat", "criteria": ["语气友好，不啰嗦"]}),
+        ("1. 闲聊\n2、语气自然，不啰嗦", {"intent": "chitchat", "criteria": ["语气自然，不啰嗦"]}),
         ('27" ones first, "a": 1', {"params": {"a": {"equals": 1}}, "criteria": ['27" ones first']}),
         ('"a": 1 商品要好看', {"params": {"a": {"equals": 1}}, "criteria": ['"a": 1 商品要好看']}),
         ("提示不含“抱歉”等字样", {"hint": {"not_contains": ["抱歉"]}, "criteria": ["提示不含“抱歉”等字样"]}),
@@ -125,16 +128,26 @@ def test_what_is_not_surely_a_rule_stays_prose(understood, text):
     ("text", "message"),
     [
         ('"maxPrice":', "value is missing"),
-        ('"name": "thermos', "not closed"),
+        ('"itemName": "thermos', "not closed"),
         ('"colors": ["red", "blue"', "not closed"),
         ('"maxPrice": 100, "maxPrice": 200', "both 100 and 200"),
         ("闲聊；应拒答", 'both "chitchat" and "blocked"'),
         ('闲聊, "maxPrice": 1', "has no parameters"),
-        ('{"intent": "search", "params": {"a": 1}', "cut short"),
-        pytest.param("x" * (MAX_CHARS + 1), "longer than", id="too long"),
     ],
 )
-def test_mistakes_in_free_text(save, problems, text, message):
+def test_a_mistake_in_free_text_leaves_it_to_a_judge_and_is_named(save, text, message):
+    [case] = load_cases([save([{"question": "q", "expect_result": text}])])
+    expected = case.turns[0].expected
+    assert expected.criteria
+    assert message in " ".join(clause.problem for clause in expected.clauses)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [('{"intent": "search", "params": {"a": 1}', "cut short"), ("x" * (MAX_CHARS + 1), "longer than")],
+    ids=["cut object", "too long"],
+)
+def test_what_is_no_free_text_is_refused(save, problems, text, message):
     assert message in problems(save([{"question": "q", "expect_result": text}]))[0]
 
 
@@ -148,6 +161,6 @@ PIECES = [
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_text_crashes_the_reader_or_loses_its_prose(text):
-    mistakes = []
-    expected = read_expectation(text, Place("here", mistakes))
-    assert mistakes or expected.model_dump_json().count("好看") >= min(text.count("好看"), 1)
+    case = Case(id="a", turns=[Turn(question="q", expected=Expectation(clauses=[Clause(text=text)]))])
+    understand([case], Profile(CheckSettings()))
+    assert str(case.turns[0].expected.rules).count("好看") >= min(text.count("好看"), 1)

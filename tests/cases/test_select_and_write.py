@@ -52,6 +52,9 @@ def test_written_cases_load_back_equal_and_are_never_overwritten(save, tmp_path,
     write_cases(tmp_path / name, cases)
     with pytest.raises(CrewTesterError, match="already exists"):
         write_cases(tmp_path / name, [NEW])
+    # Free text is written as the rules that it was read as.
+    for expected in (expected for case in cases for expected in case.expectations):
+        expected.clauses = []
     assert load_cases([tmp_path / name]) == cases
 
 

@@ -52,14 +52,13 @@ def test_csv_as_it_is_saved(save, clean, content):
         ('question,expected\na,b\n"c,d\ne,f\n', "row 3: a quote is not closed"),
         ("question,expected\na,闲聊,无商品\n", "row 2: more cells than the header"),
         ("question,expcet_result\na,b\n", 'unknown column "expcet_result". Did you mean "expect_result"'),
-        ("问题,期望结果,期望参数\na,b,c\n", 'unknown column "期望参数"'),
         ("question,tgas\na,b\n", 'Did you mean "tags"'),
         ("qeustion,expected\na,b\n", 'Did you mean "question"'),
-        ("question,问题\na,b\n", 'a second "question"'),
+        ("question,问题\na,b\n", 'may be under "question" or "问题"'),
         ("a,b\nc,d\n", "no header"),
         ("question,known_issue\na,slow\n", '"known_stage"'),
         ("question,vars\na,{x\n", "row 2: vars: "),
-        ('对话,question,expected\n1,a,\n1,b,"maxPrice:"\n', "row 3: expect_result: "),
+        ('对话,question,expected\n1,a,\n1,b,"{""params"": 1}"\n', "row 3: expect_result.params"),
         ("对话,question,agentType\n1,a,x\n1,b,y\n", "row 3: agentType: differs"),
     ],
 )
@@ -83,7 +82,7 @@ def test_workbook_with_titles_notes_and_several_sheets(save, workbook, clean):
     book = workbook(
         help=[["question", "What the shopper types"], ["expect_result", "What must come back"]],
         prices=[["Price cases"], [], HEADER, ["Cups"], ROWS[0]],
-        chat=[[None, "问题", "期望", "owner"], [None, *ROWS[1], "QA"]],
+        chat=[[None, "问题", "期望", "notes"], [None, *ROWS[1], "QA"]],
         empty=[],
     )
     book["prices"].merge_cells("A1:B1")
@@ -92,7 +91,7 @@ def test_workbook_with_titles_notes_and_several_sheets(save, workbook, clean):
 
 
 def test_sheet_with_a_wrong_header_is_not_passed_over(save, workbook, problems):
-    book = workbook(good=[HEADER, ROWS[0]], bad=[["sentence", "expected"], ROWS[1]])
+    book = workbook(good=[HEADER, ROWS[0]], bad=[["status", "expected"], ["ok", "闲聊"]])
     assert 'sheet "bad", row 1: the header has no "question"' in problems(save(book, "cases.xlsx"))[0]
 
 

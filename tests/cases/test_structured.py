@@ -105,7 +105,7 @@ def test_schema_describes_every_key_that_the_loader_knows():
     for properties, keys in [
         (case, CASE_KEYS),
         (turn, TURN_KEYS),
-        (expectation, Expectation.model_fields),
+        (expectation, Expectation.model_fields.keys() - {"clauses"}),
         (expectation["products"]["properties"], ProductsExpectation.model_fields),
         (case["known_issue"]["properties"], KnownIssue.model_fields),
         (rule, Rule.model_fields),

@@ -2,13 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from crew_tester.cases.free_text.phrases import is_by_meaning, read_stock
+from crew_tester.cases.expectations import KEYS
+from crew_tester.cases.free_text.keys import is_plain_value, is_taken_as_written, is_the_shopper_s, said_of
+from crew_tester.cases.free_text.merging import merge
+from crew_tester.cases.free_text.phrases import is_by_meaning
+from crew_tester.cases.free_text.prose import read_prose
 from crew_tester.cases.free_text.spans import BRACKETED, NAME, NARROW, QUOTATION, QUOTED, THOUSANDS, Span, unquote
+from crew_tester.cases.free_text.statement import Said, Setting
 from crew_tester.cases.place import Place
 from crew_tester.formats.json_text import JsonError, parse_value
-from crew_tester.models.case import Expectation
 from crew_tester.text import shorten
 
 KEY = re.compile(rf"(?P<key>{QUOTED}|{NAME}) *+(?::|==?+)(?!//) *+")
@@ -16,7 +21,9 @@ _NUMBER = r"[-+]?+(?:0|[1-9][0-9]{0,17}+)(?:\x01[0-9]{3}){0,5}+(?:\.[0-9]{1,18}+
 _AMOUNT = rf"[¥$￥]?+(?P<number>{_NUMBER})(?: ?(?:%|元|块钱?|天))?+"
 _LITERAL = re.compile(rf"{QUOTED}|{BRACKETED}|(?:{_AMOUNT}|true|false|null)(?=$|[ (){{}}\]&、或;,。]|\.(?!\d))", re.I)
 _OR = re.compile(r" *+(?:或者?|or |\|) *+", re.IGNORECASE)
-_WORDS = {"true": True, "false": False} | dict.fromkeys(("null", "none", "absent", "无", "空", "为空", "不存在"))
+_WORDS = {"true": True, "false": False} | dict.fromkeys(
+    ("null", "none", "absent", "无", "空", "为空", "不存在", "不传", "未传", "unset", "not set")
+)
 # What follows the value changes it: 100 or so, 100 to 200.
 _QUALIFIER = re.compile(
     r"[ (]*+(?:或|左右|上下|以[内上下外]|之?[内外]|到|至(?!少)|不|除外"
@@ -26,21 +33,35 @@ _QUALIFIER = re.compile(
 _VAGUE = re.compile(
     r"[或<>≤≥~]|左右|以[内上下]|^(?:不是|不为|不应|不能|不要|应)|\b(?:or|not|should|must|about|any)\b", re.I
 )
-_BARE_END = re.compile(r"[(}&]| and *+$")
+_BARE_END = re.compile(r"[(}&]| and *+$| and (?=no|only)")
 _NOT_PARAMETERS = re.compile(r"notes?|nb|ps|todo|tip|remark|comment|reason|example|e\.g|result", re.I)
 _JSON_PIECE = re.compile(
     rf"(?P<quotation>{QUOTATION})|[^\s\[\]{{}},:，：、【】［］｛｝][^\[\]{{}},:，：、【】［］｛｝]*+|.", re.DOTALL
 )
 
 
-class Statement(NamedTuple):
+class Fragment(NamedTuple):
     # In the structured written form.
-    said: dict[str, Any]
+    said: Said
     # The text after it, which it does not explain.
     rest: Span
 
 
-def read_fragment(span: Span, place: Place, *, after_prose: bool) -> Statement | None:
+def read_object(text: str, setting: Setting) -> Said | None:
+    """When the whole text is a JSON object: an expectation, or else its parameters."""
+    try:
+        whole = parse_value(text) if text.startswith("{") else {}
+    except JsonError:
+        return None
+    if whole.keys() & KEYS:
+        return dict(whole)
+    said: Said = {}
+    for key, value in whole.items():
+        merge(said, said_of(key, value, setting), Place("", []))
+    return said
+
+
+def read_fragment(span: Span, setting: Setting, place: Place, *, after_prose: bool) -> Fragment | None:
     """None when the span is prose after all."""
     found = KEY.match(span.shape)
     if found is None:
@@ -51,13 +72,15 @@ def read_fragment(span: Span, place: Place, *, after_prose: bool) -> Statement |
     is_name = is_quoted or re.search(r"[a-z][A-Z]|\w_\w", key) is not None
     if not is_name and (after_prose or _NOT_PARAMETERS.fullmatch(key)):
         return None
+    if is_the_shopper_s(key, setting) or not (is_quoted or is_taken_as_written(key, setting)):
+        return None
     tail = span[found.end() :]
     try:
         if _LITERAL.match(tail.shape):
             value, rest = _literals(tail)
         elif not tail.has_words or tail.shape.startswith(('"', "“", "[", "{")):
             raise JsonError("the value is missing, or its quote or bracket is not closed. Complete it.")
-        elif bare := _bare_value(tail, key, is_name=is_name):
+        elif bare := _bare_value(tail, key, setting, is_name=is_name):
             value, rest = bare
         else:
             return None
@@ -67,9 +90,7 @@ def read_fragment(span: Span, place: Place, *, after_prose: bool) -> Statement |
         return None
     if _QUALIFIER.match(rest.shape) and rest.has_words:
         return None
-    if key in ("hint", "thinking") and not isinstance(value, dict):
-        value = {"contains": value}
-    return Statement({key: value} if key in Expectation.model_fields else {"params": {key: value}}, rest)
+    return Fragment(said_of(key, value, setting), rest)
 
 
 def _literals(span: Span) -> tuple[Any, Span]:
@@ -110,17 +131,29 @@ def _scalar(shape: str, text: str) -> Any:
     return _WORDS.get(shape.lower(), text)
 
 
-def _bare_value(tail: Span, key: str, *, is_name: bool) -> tuple[Any, Span] | None:
+def _bare_value(tail: Span, key: str, setting: Setting, *, is_name: bool) -> tuple[Any, Span] | None:
     closing = _BARE_END.search(tail.shape)
     end = closing.start() if closing else len(tail.shape)
     last_word = tail.shape[:end].rpartition(" ")[2]
-    if len(last_word) < end and not last_word.isascii() and (is_by_meaning(last_word) or read_stock(last_word)):
+    if (
+        len(last_word) < end
+        and not last_word.isascii()
+        and (is_by_meaning(last_word) or _is_a_clause(last_word, setting))
+    ):
         end -= len(last_word)
     value = tail[:end].strip(" \n,;.。、且")
     is_sentence = " " in value.shape or (len(value.shape) > 6 and not value.shape.isascii())
+    if value.shape.lower() in _WORDS:
+        return _WORDS[value.shape.lower()], tail[end:]
     if not value.shape or '"' in value.shape or _VAGUE.search(value.shape) or (is_sentence and not is_name):
         return None
     # `hint: polite` describes the hint; it does not quote it.
-    if key.lower() in Expectation.model_fields and key != "intent":
+    if key.lower() in ("params", "products", "hint", "thinking", "criteria"):
         return None
-    return _scalar(value.shape, value.text), tail[end:]
+    scalar = _scalar(value.shape, value.text)
+    return (scalar, tail[end:]) if is_plain_value(key, scalar, setting) else None
+
+
+def _is_a_clause(words: str, setting: Setting) -> bool:
+    pieces = read_prose(words, replace(setting, earlier=[]), needs_start=True)
+    return all(piece.said for piece in pieces)

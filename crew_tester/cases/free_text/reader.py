@@ -1,25 +1,38 @@
-"""Free-text expectations, turned into the structured written form. What is not surely a rule stays prose."""
+"""Free text, cut into clauses. Each is read as `key: value` or as the hint's wording, else by the grammar."""
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
-from crew_tester.cases.free_text.fragments import KEY, Statement, read_fragment
-from crew_tester.cases.free_text.phrases import is_by_meaning, is_lone_intent_word, read_stock
+from crew_tester.cases.free_text.fragments import KEY, Fragment, read_fragment, read_object
+from crew_tester.cases.free_text.grammar import is_light, read_agreement
+from crew_tester.cases.free_text.merging import merge
+from crew_tester.cases.free_text.phrases import is_by_meaning
+from crew_tester.cases.free_text.prose import Piece, is_a_label, read_prose
 from crew_tester.cases.free_text.spans import NAME, Span, span_of
+from crew_tester.cases.free_text.statement import Said, Setting
 from crew_tester.cases.free_text.wording import HEAD, Topic, read_wording
-from crew_tester.cases.place import Place, shown
-from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.cases.place import Place
 from crew_tester.language.amounts import read_amount
 from crew_tester.language.negation import NEGATION
-from crew_tester.models.case import Expectation
-from crew_tester.values import as_list
+from crew_tester.language.things import is_a_kind_of_product
+from crew_tester.models.case import Clause
+from crew_tester.text import fold
 
-MAX_CHARS = 20_000
-
-_STRUCTURED = re.compile(rf"""\{{\s*+["']?(?:{"|".join(Expectation.model_fields)})["']?\s*+:""")
-_SENTENCE_END = re.compile(r"[;\n。]|(?<!\b[A-Z][a-z])(?<!\.[a-z])(?<!etc)\.(?= )")
+_SENTENCE_END = re.compile(r"[;\n。]|(?<!\b[A-Z][a-z])(?<!\.[a-z])(?<!etc)(?<![mM]ax)(?<![mM]in)(?<!approx)\.(?= )")
 _CLAUSE_START = re.compile(r"(?<=,)|(?<![并而])(?=[并而]?且)")
+# `min=max=1800`
+_CHAIN = re.compile(rf"({NAME}) ?= ?({NAME}) ?= ?(\d[\d.]*+)")
+# `price {from: 10}`
+_BARE_OBJECT = re.compile(rf"({NAME}) ?\{{(?= ?\w+ ?:)")
+# `brands: Bosch, Alder`
+_PROPER_NAME = r"[A-Z][\w&'-]{0,30}+(?: [A-Z][\w&'-]{0,30}+){0,3}+"
+_BARE_LIST = re.compile(
+    rf"(?P<key>{NAME})(?P<sign> ?[:=] ?)(?P<names>{_PROPER_NAME}(?:, ?{_PROPER_NAME}){{1,9}})(?=[,;.\n]|$)"
+)
+_SETS_THE_SCENE = re.compile(r"(?:GIVEN|WHEN|Given|When) [^,]*")
+_THEN = re.compile(r"^ *(?:THEN|Then) ", re.MULTILINE)
 _MARKS = " \n,;。"
 # Words that lead into a rule and add nothing to it.
 _LEAD_IN = re.compile(
@@ -36,79 +49,103 @@ _CONDITION = re.compile(
 _ALTERNATIVE = re.compile(r'(?:或|or\b)(?! *+")', re.IGNORECASE)
 
 
-def structure(text: str, place: Place) -> dict[str, Any]:
-    if len(text) > MAX_CHARS:
-        place.report(f"longer than {MAX_CHARS:,} characters. Split the case, or write it as an object.")
-        return {}
-    text = text.strip()
-    if text.startswith("{"):
-        try:
-            whole = parse_value(text)
-        except JsonError as error:
-            if _STRUCTURED.match(text) and text.count("{") != text.count("}"):
-                place.report(str(error))
-                return {}
-        else:
-            return whole if whole.keys() & Expectation.model_fields.keys() else {"params": whole}
-    reader = _Reader(place)
-    reader.read(span_of(text))
-    return reader.written
-
-
 @dataclass
 class _Clause:
-    """What a clause says by rule, and whether it says more than that."""
+    """What a clause says by `key: value` or by wording, and whether it says more than that."""
 
-    said: list[dict[str, Any]] = field(default_factory=list)
+    said: list[Said] = field(default_factory=list)
     is_prose: bool = False
     # The prose denies or qualifies a rule, so the rules after it in the sentence are not sure either.
     is_hedged: bool = False
+    is_conditional: bool = False
+    problem: str = ""
 
 
-class _Reader:
-    def __init__(self, place: Place) -> None:
-        self.place = place
-        self.written: dict[str, Any] = {}
+class Reader:
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.place = Place("", [])
+        self.clauses: list[Clause] = []
         self.topic: Topic | None = None
         # The phrase that asks for comparison by meaning, and the parameters it is about: None for all.
         self.by_meaning: list[tuple[str, str | None]] = []
 
-    def read(self, text: Span) -> None:
-        start = 0
+    def read(self, written: str) -> list[Clause]:
+        if whole := read_object(written, self.setting):
+            return [Clause(text=written, said=whole)]
+        text, start = span_of(_in_plain_form(written, self.setting)), 0
         for sentence in text.cut_at([end.end() for end in _SENTENCE_END.finditer(text.shape)]):
             heading = sentence.strip().shape
             # A line such as "不应出现：" governs all that follows it.
             if heading.endswith(":") and not heading.endswith('":') and _is_unsure(heading):
-                self._add_prose(text[start:])
+                self._add_criterion(text[start:])
                 break
-            self._read_sentence(sentence)
+            if _SETS_THE_SCENE.fullmatch(sentence.strip(_MARKS).shape) and _THEN.search(text.shape, start):
+                self._add(sentence.strip(_MARKS).text, [])
+            else:
+                self._read_sentence(sentence)
             start += len(sentence.text)
+        said = [clause.said for clause in self.clauses if clause.said]
         for phrase, key in self.by_meaning:
-            params = self.written.get("params")
-            only_hint = key is None and not params
-            if not _soften(self.written if only_hint else {"params": params}, key) and (key or not self.written):
-                self._merge({"criteria": [phrase]})
+            has_params = key is not None or any("params" in each for each in said)
+            softened = [_soften(each, key) for each in said if "params" in each or not has_params]
+            if not any(softened) and (key or not said):
+                self.clauses.append(Clause(text=phrase, said={"criteria": [phrase]}))
+        return self.clauses
 
     def _read_sentence(self, sentence: Span) -> None:
-        clauses = sentence.cut_at([start.start() for start in _CLAUSE_START.finditer(sentence.shape)])
-        openings = [clause.strip(_MARKS).shape for clause in clauses]
-        prose_start: int | None = None
-        start, is_hedged = 0, False
-        for clause, opening, following in zip(clauses, openings, [*openings[1:], ""], strict=True):
-            is_hedged = is_hedged or bool(_CONDITION.search(opening) or _ALTERNATIVE.match(following))
-            is_listed = prose_start is not None and is_lone_intent_word(opening)
-            read = _Clause(is_prose=True) if is_hedged or is_listed else self._read_clause(clause.strip(_MARKS))
+        spans = sentence.cut_at([start.start() for start in _CLAUSE_START.finditer(sentence.shape)])
+        openings = [span.strip(_MARKS).shape for span in spans]
+        clauses: list[tuple[Span, _Clause]] = []
+        is_hedged = False
+        for span, opening, following in zip(spans, openings, [*openings[1:], ""], strict=True):
+            is_hedged = is_hedged or bool(_CONDITION.search(opening) or _is_alternative(opening, following))
+            read = _Clause(is_prose=True, is_conditional=True) if is_hedged else self._read_clause(span.strip(_MARKS))
+            read.problem = self.place.problems.pop() if self.place.problems else ""
             is_hedged = is_hedged or read.is_hedged
-            for said in read.said:
-                self._merge(said)
-            if read.is_prose and prose_start is None:
-                prose_start = start
-            elif read.said and not read.is_prose and prose_start is not None:
-                self._add_prose(sentence[prose_start:start])
-                prose_start = None
-            start += len(clause.text)
-        if prose_start is not None:
-            self._add_prose(sentence[prose_start:])
+            clauses.append((span, read))
+        for is_prose, group in groupby(clauses, lambda clause: clause[1].is_prose):
+            run = list(group)
+            if is_prose:
+                self._read_prose(run)
+            else:
+                for span, read in run:
+                    self._add(span.strip(_MARKS).text, read.said)
+
+    def _read_prose(self, run: list[tuple[Span, _Clause]]) -> None:
+        prose = Span(*("".join(getattr(span, side) for span, _ in run) for side in ("text", "shape"))).strip(_MARKS)
+        is_conditional, text = any(read.is_conditional for _, read in run), prose.text.rstrip(".。")
+        pieces = self._on_a_condition(text) if is_conditional else read_prose(text, self.setting)
+        for piece in pieces:
+            if piece.said is not None:
+                self._add(piece.text, piece.said)
+        if any(piece.said is None for piece in pieces):
+            for span, read in run:
+                if read.said and not any(piece.said for piece in pieces):
+                    self._add(span.strip(_MARKS).text, read.said)
+            self._add_criterion(prose, next((read.problem for _, read in run if read.problem), ""))
+
+    def _on_a_condition(self, text: str) -> list[Piece]:
+        agreement = read_agreement(text, self.setting)
+        return [Piece(text, [agreement] if agreement else None)]
+
+    def _add(self, text: str, said: list[Said]) -> None:
+        if not any(map(str.isalnum, text)):
+            return
+        together: Said = {}
+        clash = Place("", [])
+        for each in said:
+            merge(together, each, clash)
+        self.setting.earlier += said
+        if clash.problems:
+            self.clauses.append(Clause(text=text, said={"criteria": [text]}, problem=clash.problems[0]))
+        else:
+            self.clauses.append(Clause(text=text, said=together))
+
+    def _add_criterion(self, prose: Span, problem: str = "") -> None:
+        if prose.has_words:
+            text = prose.strip(_MARKS).text
+            self.clauses.append(Clause(text=text, said={"criteria": [text]}, problem=problem))
 
     def _read_clause(self, clause: Span) -> _Clause:
         clause = _after_lead_in(clause)
@@ -119,9 +156,9 @@ class _Reader:
         read = _Clause()
         if earlier and self._read_statement(opening, read, earlier):
             opening = opening[:0]
-        if not self._read_remark(opening, read):
-            if statements and _is_unsure(opening.shape):
-                return _Clause(is_prose=True, is_hedged=True)
+        if statements and _is_unsure(opening.shape):
+            return _Clause(is_prose=True, is_hedged=True)
+        if not self._read_remark(opening, read, is_alone=not statements):
             read.is_prose = True
         for statement in statements:
             if not self._read_statement(statement, read, None):
@@ -132,23 +169,25 @@ class _Reader:
         return read
 
     def _read_statement(self, span: Span, read: _Clause, earlier: Topic | None) -> bool:
-        statement: Statement | None
+        statement: Fragment | None
         if wording := read_wording(span, earlier):
             statement, self.topic = wording
         else:
-            statement = read_fragment(span, self.place, after_prose=read.is_prose)
+            statement = read_fragment(span, self.setting, self.place, after_prose=read.is_prose)
         if statement is None:
             return False
         said, rest = statement
         if rest.shape.lstrip().startswith("(") and is_by_meaning(rest.shape):
             _soften(said, None)
-        elif not self._read_remark(rest, read):
+        elif not (self._read_remark(rest, read) or ("params" in said and self._explains_the_value(rest))):
             read.is_prose = True
         read.said.append(said)
+        name = next(iter(said.get("params", ())), None)
+        self.setting.subject = self.setting.naming.named(name) if name else self.setting.subject
         return True
 
-    def _read_remark(self, span: Span, read: _Clause) -> bool:
-        """Whether the span is nothing but stock phrases and words that join rules."""
+    def _read_remark(self, span: Span, read: _Clause, is_alone: bool = False) -> bool:
+        """Whether the words beside a statement are accounted for. A clause with no statement is prose."""
         remark = _after_lead_in(span)
         if not remark.has_words:
             return True
@@ -157,18 +196,48 @@ class _Reader:
             self.by_meaning.append((remark.text, None))
         elif named and is_by_meaning(remark.shape[named.end() :]):
             self.by_meaning.append((remark.text, named[0]))
-        elif stock := read_stock(remark.shape):
-            read.said += stock
-        else:
+        elif is_alone:
             return False
+        elif not self._is_padding(remark.text.rstrip(".。")):
+            pieces = read_prose(remark.text.rstrip(".。"), self.setting, needs_start=True)
+            if any(piece.said is None for piece in pieces):
+                return False
+            read.said += [said for piece in pieces for said in piece.said or []]
         return True
 
-    def _add_prose(self, prose: Span) -> None:
-        if prose.has_words:
-            self._merge({"criteria": [prose.strip(_MARKS).text]})
+    def _explains_the_value(self, rest: Span) -> bool:
+        """As the sum does in `minStrength = 50 (US proof / 2)`."""
+        if not (found := re.fullmatch(r" ?\(([^()]*\d[^()]*)\)\.?", rest.shape)):
+            return False
+        tokens = self.setting.lexer.tokens(rest.text[found.start(1) : found.end(1)], "")
+        return all(token.kinds & {"word", "amount", "mark", "filler", "is"} or token.text == "/" for token in tokens)
 
-    def _merge(self, said: dict[str, Any]) -> None:
-        _merge(self.written, said, self.place)
+    def _is_padding(self, text: str) -> bool:
+        """As in `inStock=true is sent in filters`."""
+        if text.rstrip().endswith((":", "：")) and is_a_label(text.rstrip(" :："), self.setting):
+            return True
+        tokens = self.setting.lexer.tokens(text, "")
+        return all(is_light(token) and token.kinds.isdisjoint({"goods", "every"}) for token in tokens)
+
+
+def _in_plain_form(text: str, setting: Setting) -> str:
+    text = _BARE_LIST.sub(lambda found: _in_brackets(found, setting), text)
+    text = _CHAIN.sub(r"\1=\3, \2=\3", _BARE_OBJECT.sub(r"\1: {", text))
+    return text.replace(" THEN ", "\nTHEN ")
+
+
+def _in_brackets(found: re.Match[str], setting: Setting) -> str:
+    """Its commas part no clauses if the parameter takes a list, and the shopper said each name."""
+    named = setting.naming.named(found["key"])
+    takes_a_list = named and len(named.params) == 1 and named.params[0].kind in ("list", None)
+    names = [fold(name) for name in found["names"].split(",")]
+    are_values = all(name in setting.questions and not is_a_kind_of_product(name) for name in names)
+    return f"{found['key']}{found['sign']}[{found['names']}]" if takes_a_list and are_values else found[0]
+
+
+def _is_alternative(opening: str, following: str) -> bool:
+    """The "or" of a list of three, "A, B, or C", leaves the sentence sure."""
+    return _ALTERNATIVE.match(following) is not None and (len(opening.split()) > 1 or not opening.isascii())
 
 
 def _after_lead_in(span: Span) -> Span:
@@ -210,19 +279,3 @@ def _soften(written: dict[str, Any], only: str | None) -> bool:
 
 def _is_wording(value: Any) -> bool:
     return isinstance(value, str) and any(map(str.isalpha, value)) and not read_amount(value)
-
-
-def _merge(written: dict[str, Any], said: dict[str, Any], place: Place) -> None:
-    for key, value in said.items():
-        if key in ("contains", "not_contains", "criteria") and place.path.rpartition(".")[2] != "params":
-            if not isinstance(written.setdefault(key, []), list):
-                written[key] = [written[key]]
-            written[key] += as_list(value)
-        elif key not in written:
-            written[key] = value
-        elif isinstance(value, dict) and isinstance(written[key], dict):
-            _merge(written[key], value, place.at(key))
-        elif key in ("min", "max") and place.path.endswith("count") and type(value) is type(written[key]) is int:
-            written[key] = (max if key == "min" else min)(written[key], value)
-        elif written[key] != value or type(written[key]) is not type(value):
-            place.at(key).report(f"is given as both {shown(written[key])} and {shown(value)}. Keep one.")

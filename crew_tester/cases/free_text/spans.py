@@ -25,7 +25,9 @@ QUOTATION = (
 NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
     "【】’\u3000\xa0\t\r\u200b\x00\x01", "[]'   \n   "
 )
-_BULLET = re.compile(r"(?:^|(?<=[;。])) *+(?:[-*•·] |\(\d{1,2}\)|\d{1,2}(?:[)、]|\.(?!\d)))", re.MULTILINE)
+_BULLET = re.compile(r"(?:^|(?<=[;。])) *+(?:[-*•·] |\(?[a-e]\)|\(\d{1,2}\)|\d{1,2}(?:[)、]|\.(?!\d)))", re.MULTILINE)
+_NUMBER_IN_A_LINE = re.compile(r" \(?(\d{1,2})(?:[)、]|\.(?!\d))(?= *+\S)")
+_DIGITS = re.compile(r"\d+")
 _OPENING = re.compile(rf"(?:{QUOTED}|{NAME}) *+[:=]\s*+([\[{{])")
 # Neither a line break after a quoted key, nor the comma in `"a", or "b"`, ends a clause.
 _NO_BREAK = re.compile(r'(?<=":)\s++|(?<="),(?= *+(?:或者?|or) *+")')
@@ -68,8 +70,20 @@ def span_of(text: str) -> Span:
         shape[comma.start()] = THOUSANDS
     for found in re.finditer(QUOTATION, text):
         shape[found.start() : found.end()] = '"' + "\x00" * (len(found[0]) - 2) + '"'
-    unbulleted = _BULLET.sub(lambda bullet: " " * len(bullet[0]), _hide_brackets("".join(shape)))
+    shape = [";" if "①" <= char <= "⑳" else char for char in shape]
+    unbulleted = _BULLET.sub(lambda bullet: " " * len(bullet[0]), _part_items(_hide_brackets("".join(shape))))
     return Span(text, _NO_BREAK.sub(lambda gap: " " * len(gap[0]), unbulleted))
+
+
+def _part_items(shape: str) -> str:
+    """Ends each item of "1. a 2. b". A number only begins an item when it is the next one, which no bullet has."""
+    bullets = {int(digits): found.start() for found in _BULLET.finditer(shape) for digits in _DIGITS.findall(found[0])}
+    for found in _NUMBER_IN_A_LINE.finditer(shape):
+        number, at = int(found[1]), found.start()
+        if number not in bullets and bullets.get(number - 1, at) < at:
+            bullets[number] = at
+            shape = f"{shape[:at]};{shape[at + 1 :]}"
+    return shape
 
 
 def _hide_brackets(shape: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from crew_tester.cases.free_text.fragments import Statement
+from crew_tester.cases.free_text.fragments import Fragment
 from crew_tester.cases.free_text.literals import (
     CITED_AFTER,
     CITED_BEFORE,
@@ -14,7 +14,8 @@ from crew_tester.cases.free_text.literals import (
 from crew_tester.cases.free_text.spans import QUOTED, Span
 
 _SUBJECT = (
-    r"(?:(?P<hint>提示(?:信息|语|文案|内容)?|回复(?:信息|内容)?|(?<![a-z])(?:the )?(?:hint|reply)(?: text| message)?)"
+    r"(?:(?P<hint>(?:提示|回复)(?:信息|语|文案|话术|内容)?|话术|导购语|推荐语"
+    r"|(?<![a-z])(?:the )?(?:(?:hint|reply)(?: text| message)?|message|bubble))"
     r"|(?P<thinking>思考(?:过程|信息|内容)?|(?<![a-z])(?:the )?thinking(?: text| process)?))"
     r" ?:? ?(?:中|里面?|内)? *+"
 )
@@ -46,7 +47,7 @@ class Topic(NamedTuple):
     is_negated: bool
 
 
-def read_wording(span: Span, earlier: Topic | None) -> tuple[Statement, Topic] | None:
+def read_wording(span: Span, earlier: Topic | None) -> tuple[Fragment, Topic] | None:
     """`earlier` is the topic of the clause before, which `不包含"抱歉"` or a further quotation goes on with."""
     if found := HEAD.match(span.shape):
         topic = Topic("hint" if found["hint"] else "thinking", bool(found["negation"]))
@@ -66,14 +67,14 @@ def read_wording(span: Span, earlier: Topic | None) -> tuple[Statement, Topic] |
     return statement, topic
 
 
-def _quoted(tail: Span, topic: Topic) -> Statement | None:
+def _quoted(tail: Span, topic: Topic) -> Fragment | None:
     listed = _QUOTED_LIST.match(tail.shape)
     if listed is None or (not topic.is_negated and _LOOSENED.match(tail.shape, listed.end())):
         return None
     pieces = tail[: listed.end()].quotations()
     if any(map(has_placeholder, pieces)):
         return None
-    return Statement({topic.subject: _rule(pieces, topic, listed[0])}, tail[listed.end() :])
+    return Fragment({topic.subject: _rule(pieces, topic, listed[0])}, tail[listed.end() :])
 
 
 def _rule(pieces: list[str], topic: Topic, joints: str) -> dict[str, object]:
@@ -84,7 +85,7 @@ def _rule(pieces: list[str], topic: Topic, joints: str) -> dict[str, object]:
     return {"contains": pieces}
 
 
-def _unquoted(tail: Span, topic: Topic, is_cited: bool) -> Statement | None:
+def _unquoted(tail: Span, topic: Topic, is_cited: bool) -> Fragment | None:
     """None for a description, which is left to a judge."""
     end = len(tail.shape.rstrip(" \n,;.。}"))
     # A remark in brackets is not part of the wording.
@@ -104,7 +105,5 @@ def _unquoted(tail: Span, topic: Topic, is_cited: bool) -> Statement | None:
         return None
     is_literal = all(map(is_clearly_literal, pieces)) if topic.is_negated else not is_clearly_a_description(wording)
     return (
-        Statement({topic.subject: _rule(pieces, topic, joints)}, tail[end:])
-        if is_literal or is_cited or cited
-        else None
+        Fragment({topic.subject: _rule(pieces, topic, joints)}, tail[end:]) if is_literal or is_cited or cited else None
     )

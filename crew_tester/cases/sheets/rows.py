@@ -1,72 +1,55 @@
-"""Cases in the rows of a spreadsheet."""
+"""One case, from its rows."""
 
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from crew_tester.cases.expectations import read_expectation
+from crew_tester.cases.identity import case_id
 from crew_tester.cases.place import Place
 from crew_tester.cases.read import read_case
+from crew_tester.cases.sheets.translation import CaseRow
 from crew_tester.formats.json_text import JsonError, parse_value
-from crew_tester.formats.tables import Column, Row, read_table
 from crew_tester.models.case import Case
 from crew_tester.text import fold
 
-COLUMNS = (
-    Column("question", ("用户问题", "问题", "提问", "用户输入", "查询", "query", "user question"), required=True),
-    Column(
-        "expect_result",
-        ("期望结果", "预期结果", "期望", "预期", "expected result", "expected", "expect", "expectation"),
-        stems=("expect", "期望", "预期"),
-    ),
-    Column("id", ("编号", "用例编号", "用例id", "case id")),
-    Column("description", ("描述", "用例描述", "说明", "用例说明")),
-    Column("tags", ("标签", "tag")),
-    Column("agentType", ("智能体类型",)),
-    Column("vars", ("变量",)),
-    Column("conversation", ("对话", "会话", "对话id", "会话id", "对话编号", "会话编号", "conversation id")),
-    Column("goal", ("购物目标",)),
-    Column("known_issue", ("已知问题",)),
-    Column("known_stage", ("已知阶段",)),
-    Column("known_fields", ("已知字段",)),
-    Column("exact_params", ("严格参数",)),
-)
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "是"), True) | dict.fromkeys(("false", "no", "n", "0", "否"), False)
 _SHARED_BY_TURNS = ("agentType", "vars", "known_issue", "known_stage", "known_fields", "exact_params")
 
 
-def read_sheet_cases(path: Path, problems: list[str]) -> Iterator[tuple[str, Case | None]]:
-    """Each case with its place. Rows of one sheet with the same conversation cell are the turns of one case."""
-    groups: dict[object, list[Row]] = {}
-    for row in read_table(path, COLUMNS):
-        problems += row.problems
-        if not row.problems:
-            conversation = fold(row.cells.get("conversation", ""))
-            groups.setdefault((row.sheet, conversation) if conversation else row.place, []).append(row)
-    for rows in groups.values():
-        # Ids or tags that were filled down past the last case.
-        if rows[0].cells.keys() - {"id", "tags", "agentType", "exact_params"}:
-            yield rows[0].place, _read_rows(rows, problems)
-
-
-def _read_rows(rows: list[Row], problems: list[str]) -> Case | None:
+def read_rows(rows: list[CaseRow], problems: list[str]) -> Case | None:
     place = Place(rows[0].place, problems)
     cells = _case_cells(rows, problems)
-    if len(rows) == 1:
-        return read_case(_written(cells, place), place)
-    # Each turn is read at its own row first, so that a mistake names that row.
-    known_problems = len(problems)
-    turns = [{key: row.cells.get(key) for key in ("question", "expect_result")} for row in rows]
-    for row, turn in zip(rows, turns, strict=True):
-        if turn["question"] is None:
-            Place(row.place, problems).report("has no question. Add one.")
-        read_expectation(turn["expect_result"], Place(row.place, problems, "expect_result"))
-    if len(problems) > known_problems:
+    turns = [turn for row in rows for turn in _turns(row)]
+    if len(rows) > 1 and not _are_sound(rows, problems):
         return None
-    return read_case(_written(cells, place) | {"turns": turns, "question": None, "expect_result": None}, place)
+    asked = {"turns": turns, "question": None, "expect_result": None} if len(turns) > 1 else turns[0]
+    case = read_case(_written(cells, place) | asked, place)
+    if (
+        case
+        and "id" not in cells
+        and any(row.questions != [row.cells.get("question")] for row in rows if row.questions)
+    ):
+        # From the cells as they were typed, so that it does not matter how they are split.
+        case.id = case_id([row.cells["question"] for row in rows], case.agent_type, case.vars)
+    return case
 
 
-def _case_cells(rows: list[Row], problems: list[str]) -> dict[str, str]:
+def _turns(row: CaseRow) -> list[dict[str, str | None]]:
+    turns: list[dict[str, str | None]] = [{"question": text} for text in row.questions] or [{}]
+    turns[-1]["expect_result"] = row.cells.get("expect_result")
+    return turns
+
+
+def _are_sound(rows: list[CaseRow], problems: list[str]) -> bool:
+    """Each turn is read at its own row first, so that a mistake names that row."""
+    known_problems = len(problems)
+    for row in rows:
+        if not row.questions:
+            Place(row.place, problems).report("has no question. Add one.")
+        read_expectation(row.cells.get("expect_result"), Place(row.place, problems, "expect_result"))
+    return len(problems) == known_problems
+
+
+def _case_cells(rows: list[CaseRow], problems: list[str]) -> dict[str, str]:
     cells: dict[str, str] = {}
     for row in rows:
         for name, text in row.cells.items():

@@ -1,0 +1,129 @@
+"""What a statement about the intent or the hint means."""
+
+import re
+from itertools import takewhile
+
+from crew_tester.cases.free_text.literals import has_placeholder
+from crew_tester.cases.free_text.statement import Said, Statement
+from crew_tester.language.acts import can_be_shown, is_of_tone
+from crew_tester.language.intents import INTENT_WORDS
+from crew_tester.language.lists import word_lists
+from crew_tester.language.names import spaced, subjects_in, terms_of
+from crew_tester.profile import Profile
+from crew_tester.profile.naming import code_among
+from crew_tester.text import fold
+
+_AROUND_AGREEMENT = {"filler", "is", "every", "goods", "show", "parameter", "has", "and", "or", "say", "count"}
+_STEM = 4
+_SUPPORT, _OF_SUPPORT, _FALSE_CLAIM = (
+    re.compile(word_lists("clauses")["replies"][name]) for name in ("support", "of_support", "false_claim")
+)
+_BEFORE_AN_ACT = {"filler", "is", "first", "say", "parameter", "show", "has"}
+_AROUND_AGREEMENT |= {"the_first", "lower", "upper", "min_price", "max_price"}
+
+
+def has_intent(statement: Statement) -> Said | None:
+    (intent,) = (kind for kind in INTENT_WORDS if kind in statement.parts)
+    if statement.is_denied:
+        return {"intent": "no_search"} if intent == "search" else None
+    return {"intent": intent, "says": [statement.written(intent)]} if intent == "clarify" else {"intent": intent}
+
+
+def intent_code(profile: Profile, words: str) -> Said | None:
+    """With the intent that the docs' words for the code stand for, which then asks for the rest."""
+    code = code_among(profile.intent.codes, words) if profile.intent else None
+    meant = profile.intent_meant(code) if code else None
+    said = {"intent_code": int(code) if code.isdecimal() else code} if code else None
+    return said and (said | {"intent_by_code": meant} if meant else said)
+
+
+def has_intent_code(statement: Statement) -> Said | None:
+    profile = statement.setting.naming.profile
+    words = statement.written("WORDS") if "WORDS" in statement.parts else ""
+    is_named = "intent" in statement.parts or (words and profile.intent and profile.intent.is_called(words))
+    value = statement.values[0] if len(statement.values) == 1 else ""
+    # The docs may list the codes in one place, and name their field in another.
+    is_a_code = profile.intent is not None and value in profile.intent.codes and not value.isdecimal()
+    is_named = is_named or (is_a_code and words.isascii() and profile.docs.mentions(words))
+    # A lone number is no code, and a lone word may be.
+    if (words and not is_named) or not (
+        is_named
+        or not value.isdecimal()
+        or (statement.setting.earlier[-1:] and "intent_code" in statement.setting.earlier[-1])
+    ):
+        return None
+    return intent_code(profile, value)
+
+
+def describes_an_intent(statement: Statement) -> Said | None:
+    """转售后 and "hands off to customer care", in the docs' words for one of the API's codes."""
+    profile, tokens = statement.setting.naming.profile, statement.parts["PHRASE"]
+    if profile.intent is None or any(token.kinds.isdisjoint({"word", *_BEFORE_AN_ACT}) for token in tokens):
+        return None
+    words = [token.text[:_STEM] for token in tokens if "word" in token.kinds]
+    described = {code: fold(f"{spaced(code)} {text}") for code, text in profile.intent.codes.items()}
+    codes = [code for code, text in described.items() if all(word in text for word in words)]
+    if not codes and _SUPPORT.fullmatch(" ".join(words) if words and words[0].isascii() else "".join(words)):
+        codes = [code for code, text in described.items() if _OF_SUPPORT.search(text)]
+    # What the four common intents are for, such as "returns", is no name for them.
+    is_sure = len("".join(words).encode()) > _STEM and len(codes) == 1 and profile.intent_meant(codes[0]) is None
+    return intent_code(profile, codes[0]) if is_sure else None
+
+
+def hint_has_quotation(statement: Statement) -> Said | None:
+    quotation = statement.parts["quotation"][0].text
+    if has_placeholder(quotation) or not quotation.strip() or statement.says("建议", "suggest", "suggests", "引导"):
+        return None
+    return {"hint": {"not_contains" if statement.is_denied else "contains": [quotation]}}
+
+
+def hint_agrees(statement: Statement) -> Said | None:
+    """话术里的价格要和商品一致. Every other word in it must be about prices or counts."""
+    tokens = statement.parts["PHRASE"]
+    if _FALSE_CLAIM.fullmatch(fold(statement.written("PHRASE"))):
+        return {"hint_agrees": True}
+    others = [token for token in tokens if token.kinds.isdisjoint({*_AROUND_AGREEMENT, "message", "quoted", "agree"})]
+    is_of_money = all(subjects_in(terms_of(token.text)) == {"price"} for token in others)
+    # "The price quoted in the reply is that of the first product."
+    is_compared = (
+        statement.matched("agree")
+        or statement.says("==", "=")
+        or (all(map(statement.matched, ("quoted", "is"))) and statement.matched("goods", "the_first"))
+    )
+    is_said = is_compared and statement.matched("message", "quoted")
+    return (
+        {"hint_agrees": True} if is_said and is_of_money and (others or statement.matched("count", "quoted")) else None
+    )
+
+
+def hint_does(statement: Statement) -> Said | None:
+    tokens, words = statement.parts["PHRASE"], statement.written("PHRASE")
+    opens_with_a_verb = not tokens[0].kinds.isdisjoint({"say", "clarify"})
+    if not statement.matched("say", "clarify", "message") or statement.matched("quotation", "chitchat"):
+        return None
+    # In "once they clarify, we search", it is not the reply that asks.
+    opening = list(takewhile(lambda token: token.kinds.isdisjoint({"say", "clarify", "message"}), tokens))
+    # The assistant's name.
+    opening = opening[statement.text[tokens[0].start].isupper() :]
+    is_doubtful = statement.matched("clarify") or any(token.text in ",()" for token in opening)
+    if statement.matched("clarify") and statement.matched("keep"):
+        return None
+    if is_doubtful and not all(token.kinds & _BEFORE_AN_ACT for token in opening):
+        return None
+    # Polite words show the tone of a greeting or a refusal, and not that of advice.
+    if is_of_tone(words) and not _is_without_a_search(statement):
+        return None
+    if not can_be_shown(words, needs_act=not opens_with_a_verb):
+        return None
+    return {"says": [words]} | ({"intent": "clarify"} if statement.matched("clarify") else {})
+
+
+def hint_is_there(statement: Statement) -> Said | None:
+    return {"hint": {"absent": False}} if statement.is_denied == ("absent" in statement.parts) else None
+
+
+def _is_without_a_search(statement: Statement) -> bool:
+    setting = statement.setting
+    kinds = {kind for token in setting.lexer.tokens(statement.text, "") for kind in token.kinds}
+    is_said = any(said.get("intent", said.get("intent_by_code")) not in (None, "search") for said in setting.earlier)
+    return is_said or bool(kinds & {"chitchat", "blocked"}) or ("not" in kinds and bool(kinds & {"goods", "search"}))

@@ -1,0 +1,231 @@
+"""Fitting the patterns to a clause. It is read only when every one of its tokens is accounted for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from crew_tester.cases.free_text.about_reply import hint_agrees
+from crew_tester.cases.free_text.patterns import PATTERNS
+from crew_tester.cases.free_text.statement import REMARK, Said, Setting, Statement
+from crew_tester.cases.free_text.tokens import Token
+from crew_tester.profile.naming import Named
+from crew_tester.text import fold
+
+MOST_TOKENS = 60
+_LIGHT = {"filler", "asked", "allowing", "is", "every", "goods", "show", "parameter", "keep", "between"}
+# With one of these, a statement stands by itself, and is no further item of a list that was denied.
+_OWN_START = {"not", "every", "show", "goods", "is", "parameter", "keep", "say", "message", "sort", "count", "first"}
+_OWN_START |= {"ascending", "descending", "search", "chitchat", "blocked", "clarify", "unique", "exactly"}
+_LONGEST_NAME, _LONGEST_VALUE, _LONGEST_LIST = 10, 14, 6
+# A clause that would take more tries than this is left to a reader.
+_MOST_TRIES = 20_000
+
+
+@dataclass(frozen=True)
+class _Element:
+    kinds: tuple[str, ...]
+    is_optional: bool
+
+
+@dataclass(frozen=True)
+class _Progress:
+    at: int
+    parts: tuple[tuple[str, tuple[Token, ...]], ...] = ()
+    names: tuple[Named, ...] = ()
+    values: tuple[str, ...] = ()
+
+
+_COMPILED = [
+    ([_Element(tuple(part.rstrip("?").split("|")), part.endswith("?")) for part in pattern.split()], meaning)
+    for pattern, meaning in PATTERNS
+]
+
+
+def is_light(token: Token) -> bool:
+    return not token.kinds.isdisjoint(_LIGHT)
+
+
+def read_tokens(text: str, tokens: list[Token], setting: Setting, needs_start: bool) -> tuple[list[Said], bool] | None:
+    """What the tokens say, and whether what follows could be a further item of their last statement."""
+    is_cut = sum((token.text == "[") - (token.text == "]") for token in tokens) != 0
+    if len(tokens) > MOST_TOKENS or is_cut or is_unsure(tokens):
+        return None
+    tokens = tokens[1:] if len(tokens) > 1 and tokens[0].text == "and" else tokens
+    read = _Parser(text, tokens).read(0, setting, needs_start, is_first=True)
+    return read and ([said for said in read[0] if said is not REMARK], read[1])
+
+
+def is_unsure(tokens: list[Token]) -> bool:
+    """Whether they only allow something, or ask for it on a condition."""
+    for at, token in enumerate(tokens):
+        # "None may cost more" is a rule, and "what it can do" allows nothing.
+        is_plain = any("not" in earlier.kinds or earlier.text == "what" for earlier in tokens[:at])
+        # 没货就空着
+        is_a_condition = token.text == "就" and is_plain and tokens[at - 1].kinds.isdisjoint({"not", "and"})
+        if "unsure" in token.kinds or is_a_condition or ("allowing" in token.kinds and not is_plain):
+            return True
+    return False
+
+
+class _Parser:
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self._text, self._tokens, self._tries = text, tokens, 0
+        self._kinds = {kind for token in tokens for kind in token.kinds}
+        self._light = _LIGHT | ({"earlier"} if "keep" in self._kinds or "absent" in self._kinds else set())
+
+    def read(self, start: int, setting: Setting, needs_start: bool, is_first: bool) -> tuple[list[Said], bool] | None:
+        """`is_first` is for the start of the clause, and for what follows a joint."""
+        tokens = self._tokens
+        for statement, said, end in self._statements(start, setting):
+            is_last = end == len(tokens) or self._is_joint(end)
+            if needs_start and not _stands_by_itself(statement, said):
+                continue
+            # "Box count" is no count of the products.
+            if "count" in statement.parts and not is_first:
+                continue
+            if statement.is_denied and not _denies_only_itself(statement, said, is_first, is_last):
+                continue
+            is_open = "says" in said or (statement.is_denied and "products" in said and not statement.amounts)
+            after = replace(statement.setting, earlier=[*setting.earlier, said])
+            following = end
+            while following < len(tokens) and self._is_joint(following):
+                following += 1
+            rest = ([], is_open) if following == len(tokens) else self.read(following, after, is_open, is_last)
+            if rest:
+                setting.subject = after.subject
+                return [said, *rest[0]], rest[1]
+        return None
+
+    def _is_joint(self, at: int) -> bool:
+        return "and" in self._tokens[at].kinds or self._tokens[at].text in ("/", "|")
+
+    def _statements(self, start: int, setting: Setting) -> Iterator[tuple[Statement, Said, int]]:
+        for elements, meaning in _COMPILED:
+            if any(not e.is_optional and e.kinds[0].islower() and self._kinds.isdisjoint(e.kinds) for e in elements):
+                continue
+            for progress in self._fit(elements, _Progress(start), setting):
+                parts: dict[str, list[Token]] = {}
+                for kind, matched in progress.parts:
+                    parts.setdefault(kind, []).extend(matched)
+                # The words that are passed over at the end belong to this statement, or open the next.
+                for end in reversed(list(self._skips(progress.at))):
+                    if end < len(self._tokens) and end != progress.at and not self._is_joint(end):
+                        continue
+                    tokens, own = self._tokens[start:end], replace(setting)
+                    statement = Statement(own, self._text, tokens, dict(parts), [*progress.names], [*progress.values])
+                    if progress.parts and (said := meaning(statement)):
+                        yield statement, said, end
+
+    def _skips(self, at: int) -> Iterator[int]:
+        yield at
+        while at < len(self._tokens) and not self._tokens[at].kinds.isdisjoint(self._light):
+            at += 1
+            yield at
+
+    def _fit(self, elements: list[_Element], progress: _Progress, setting: Setting) -> Iterator[_Progress]:
+        if not elements:
+            yield progress
+            return
+        element, *rest = elements
+        for at in self._skips(progress.at):
+            self._tries += 1
+            if at == len(self._tokens) or self._tries > _MOST_TRIES:
+                break
+            for further in self._take(element, replace(progress, at=at), setting):
+                yield from self._fit(rest, further, setting)
+        if element.is_optional:
+            yield from self._fit(rest, progress, setting)
+
+    def _take(self, element: _Element, progress: _Progress, setting: Setting) -> Iterator[_Progress]:
+        at, slot = progress.at, element.kinds[0]
+
+        def up_to(end: int, kind: str = slot) -> _Progress:
+            return replace(progress, at=end, parts=(*progress.parts, (kind, tuple(self._tokens[at:end]))))
+
+        if slot in ("NAME", "NAMES"):
+            yield from self._names(progress, setting, is_a_list=slot == "NAMES")
+        elif slot == "WORDS":
+            yield from map(up_to, self._word_ends(at, _LONGEST_NAME, {"word"}))
+        elif slot == "VALUES":
+            for end, values in self._lists(at, setting.questions, _LONGEST_LIST):
+                yield replace(up_to(end), values=(*progress.values, *values))
+        elif slot == "PHRASE":
+            yield from (up_to(end) for end in range(at + 1, len(self._tokens) + 1) if self._ends_a_phrase(end))
+        elif kind := next((kind for kind in element.kinds if kind in self._tokens[at].kinds), None):
+            yield up_to(at + 1, kind)
+
+    def _names(self, progress: _Progress, setting: Setting, is_a_list: bool) -> Iterator[_Progress]:
+        at = progress.at
+        for end in self._word_ends(at, _LONGEST_NAME, {"word", "count", "title"}):
+            named = setting.naming.named(self._written(at, end))
+            if named and (not named.is_a_measure or "amount" in self._kinds):
+                parts = (*progress.parts, ("NAME", tuple(self._tokens[at:end])))
+                one = replace(progress, at=end, parts=parts, names=(*progress.names, named))
+                if is_a_list and end + 1 < len(self._tokens) and _joins_a_list(self._tokens[end], self._text):
+                    yield from self._fit([_Element(("NAMES",), False)], replace(one, at=end + 1), setting)
+                yield one
+
+    def _ends_a_phrase(self, at: int) -> bool:
+        stops = {"and", "not", "blocked", "chitchat"}
+        return at == len(self._tokens) or not self._tokens[at].kinds.isdisjoint(stops)
+
+    def _written(self, start: int, end: int) -> str:
+        return self._text[self._tokens[start].start : self._tokens[end - 1].end]
+
+    def _word_ends(self, start: int, longest: int, kinds: set[str]) -> list[int]:
+        """Where a run of words from here can end, the furthest first. Filler may stand inside it."""
+        ends = []
+        for at, token in enumerate(self._tokens[start : start + longest], start):
+            if not token.kinds.isdisjoint(kinds) and (at > start or token.kinds != {"count"}):
+                ends.append(at + 1)
+            elif at == start or "filler" not in token.kinds or not token.text.isalnum():
+                break
+        return ends[::-1]
+
+    def _lists(self, start: int, questions: str, most: int) -> Iterator[tuple[int, list[str]]]:
+        for end, value in self._values(start, questions):
+            following = end
+            while following < len(self._tokens) and self._tokens[following].kinds & {"and", "or"}:
+                following += 1
+            if following > end and most > 1 and _joins_a_list(self._tokens[end], self._text):
+                for at in self._skips(following):
+                    if at < len(self._tokens) and all("filler" in token.kinds for token in self._tokens[following:at]):
+                        yield from ((last, [value, *rest]) for last, rest in self._lists(at, questions, most - 1))
+            yield end, [value]
+
+    def _values(self, start: int, questions: str) -> Iterator[tuple[int, str]]:
+        if "quotation" in self._tokens[start].kinds:
+            yield start + 1, self._tokens[start].text
+        for end in self._word_ends(start, _LONGEST_VALUE, {"word", "amount"}):
+            words = self._written(start, end)
+            has_filler = any(token.kinds.isdisjoint({"word", "amount"}) for token in self._tokens[start:end])
+            # 出 of 出猫粮 may be a part of a word, and is none here.
+            ends = (self._tokens[start], self._tokens[end - 1]) if end > start + 1 else ()
+            has_filler |= any(len(token.text) == 1 and is_light(token) and "asked" not in token.kinds for token in ends)
+            if not has_filler or fold(words) in questions or " with " in words:
+                yield end, words
+
+
+def _stands_by_itself(statement: Statement, said: Said) -> bool:
+    return statement.has(*_OWN_START) or "params" in said or bool(statement.names and statement.amounts)
+
+
+def _denies_only_itself(statement: Statement, said: Said, is_first: bool, is_last: bool) -> bool:
+    """In "Nike shoes over $50 are not shown" and "no Nike shoes over $50", one denial covers two things together."""
+    denial, *others = statement.parts["not"]
+    has_no_subject = all(token.start <= denial.start or "show" in token.kinds for token in statement.matched())
+    if others or (has_no_subject and ("instead" in denial.kinds or not (is_first and is_last))):
+        return False
+    return is_last or "products" not in said or "count" in said["products"]
+
+
+def _joins_a_list(token: Token, text: str) -> bool:
+    """Chinese has a comma of its own for lists."""
+    return bool(token.kinds & {"and", "or"}) and text[token.start] != "，"
+
+
+def read_agreement(text: str, setting: Setting) -> Said | None:
+    """ "If it quotes a price, that is a product's" says no more than the rule that has no condition."""
+    tokens = [
+        token for token in setting.lexer.tokens(text, setting.questions) if token.text not in ("if", "如果", "若")
+    ]
+    return hint_agrees(Statement(setting, text, tokens, {"PHRASE": tokens}, [], [])) if tokens else None

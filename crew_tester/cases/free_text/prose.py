@@ -1,0 +1,157 @@
+"""Reading a stretch of prose by the grammar, as many of its pieces at a time as make one clause."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from crew_tester.cases.free_text.grammar import is_light, is_unsure, read_tokens
+from crew_tester.cases.free_text.remarks import is_remark, only_allows
+from crew_tester.cases.free_text.statement import Said, Setting
+from crew_tester.cases.free_text.tokens import Token
+from crew_tester.language.lists import any_of, phrases, word_lists
+from crew_tester.language.negation import NEGATION, has_denial
+from crew_tester.text import fold
+
+_EXCEPTION = re.compile(r"除外|例外|除了|\b(?:except|apart from|aside from|excluding)\b")
+_SO = re.compile(any_of(phrases(word_lists("clauses")["kinds"]["so"])))
+_DENIES_A_LIST = re.compile(rf"^(?:{NEGATION}|avoid\b)")
+_MARKS = (",", ":", "(", ")")
+_MOST_PIECES = 6
+_LONGEST_SENTENCE = 500
+_LONGEST_LABEL = 3
+
+
+@dataclass
+class Piece:
+    text: str
+    # None when it was not read, and empty for a remark.
+    said: list[Said] | None
+
+
+def read_prose(text: str, setting: Setting, needs_start: bool = False) -> list[Piece]:
+    """`needs_start` is for text after words that were not read, whose list it may go on with."""
+    if len(text) > _LONGEST_SENTENCE:
+        return [Piece(text, None)]
+    tokens = setting.lexer.tokens(text, setting.questions)
+    tokens = _with_remarks_whole(tokens, text)
+    marks = [at for at, token in enumerate(tokens) if token.text in _MARKS and "quotation" not in token.kinds]
+    spans = [(start + 1, end) for start, end in pairwise([-1, *marks, len(tokens)]) if end > start + 1]
+    spans = [part for span in spans for part in _before_and_after_so(span, tokens, text)]
+    pieces: list[Piece] = []
+    is_denied = False
+    while spans:
+        start = spans[0][0]
+        is_aside = bool(start and pieces) and tokens[start - 1].text == "("
+        taken, said = 1, None
+        for count in range(1 if is_aside else min(len(spans), _MOST_PIECES), 0, -1):
+            clause = tokens[start : spans[count - 1][1]]
+            if is_aside:
+                said = _read_aside(text, clause, setting, is_denied)
+            elif read := _read_clause(text, clause, setting, needs_start, tokens[start + len(clause) :], start):
+                taken, (said, needs_start) = count, read
+                is_denied = needs_start and any("not" in token.kinds for token in clause)
+                break
+        end, spans = spans[taken - 1][1], spans[taken:]
+        pieces.append(Piece(_whole(text, tokens, start, end), said))
+        setting.earlier += said or []
+        if said is None:
+            needs_start = True
+            # Words in brackets may change the rule before them.
+            if is_aside:
+                pieces[-2].said = None
+    return _settled(pieces, text, tokens, setting)
+
+
+def _with_remarks_whole(tokens: list[Token], text: str) -> list[Token]:
+    """A remark in brackets is one token, whatever commas it has."""
+    for found in re.finditer(r"(?<=[(（])[^()（）]+(?=[)）])", text):
+        inside = [at for at, token in enumerate(tokens) if found.start() <= token.start < found.end()]
+        if inside and is_remark(found[0]):
+            tokens[inside[0] : inside[-1] + 1] = [Token(found[0], *found.span(), {"remark"})]
+    return tokens
+
+
+def _before_and_after_so(span: tuple[int, int], tokens: list[Token], text: str) -> list[tuple[int, int]]:
+    """A reason and what follows from it. An arrow says "so" after a remark."""
+    start, end = span
+    for at in range(start + 1, end - 1):
+        is_an_arrow = tokens[at].text in ("->", "→", "=>") and _is_remark(text, tokens[start:at])
+        if is_an_arrow or ("so" in tokens[at].kinds and "say" not in tokens[at - 1].kinds):
+            return [(start, at), (at + is_an_arrow, end)]
+    return [span]
+
+
+def _settled(pieces: list[Piece], text: str, tokens: list[Token], setting: Setting) -> list[Piece]:
+    """With what the pieces that were not read do to the others."""
+    for piece, following in pairwise(pieces):
+        if piece.said is None and following.said and _SO.match(fold(following.text)):
+            piece.said = []
+        # "Avoid jokes, small talk, and ads" goes on denying.
+        elif (
+            piece.said is None and _DENIES_A_LIST.search(fold(piece.text)) and not has_denial(fold(following.text))
+        ) or (piece.said is None and text[: text.rfind(following.text)].rstrip().endswith((")", "）"))):
+            following.said = None
+        elif not following.said and _is_a_bare_thing(piece, setting):
+            piece.said = None
+    unread = fold(" ".join(piece.text for piece in pieces if piece.said is None))
+    is_qualified = unread and (_EXCEPTION.search(unread) or is_unsure(tokens))
+    return [Piece(text, None)] if is_qualified else pieces
+
+
+def _is_a_bare_thing(piece: Piece, setting: Setting) -> bool:
+    is_bare = all("word" in token.kinds for token in setting.lexer.tokens(piece.text, ""))
+    return is_bare and len(piece.text.split()) < 3 and any("products" in said for said in piece.said or [])
+
+
+def _whole(text: str, tokens: list[Token], start: int, end: int) -> str:
+    """With the bracket that closes one of its own."""
+    is_open = sum((token.text == "(") - (token.text == ")") for token in tokens[start:end]) > 0
+    return text[tokens[start].start : tokens[min(end + is_open, len(tokens)) - 1].end]
+
+
+def _is_remark(text: str, tokens: list[Token]) -> bool:
+    words = text[tokens[0].start : tokens[-1].end]
+    return is_remark(words) or only_allows(words, tokens)
+
+
+def _read_clause(
+    text: str, tokens: list[Token], setting: Setting, needs_start: bool, following: list[Token], start: int
+) -> tuple[list[Said], bool] | None:
+    if read := read_tokens(text, tokens, setting, needs_start):
+        return read
+    # "Results:" and the 的商品 after a bracket ask for nothing. 结果正确 by itself does.
+    is_heading = bool(following) and following[0].text == ":" and len(following) > 1
+    is_tail = start > 0 and text[: tokens[0].start].rstrip().endswith((")", "）"))
+    is_padding = all(is_light(token) and "keep" not in token.kinds for token in tokens) and (is_heading or is_tail)
+    is_padding |= is_heading and is_a_label(text[tokens[0].start : tokens[-1].end], setting)
+    is_one_piece = not any(token.text in _MARKS for token in tokens)
+    return ([], needs_start) if is_padding or (is_one_piece and _is_remark(text, tokens)) else None
+
+
+def is_a_label(words: str, setting: Setting) -> bool:
+    """ "Edge case" and 广告法, before a colon, only say what kind of rule follows. A lone English word may be a key."""
+    tokens = setting.lexer.tokens(words, setting.questions)
+    if not 1 < len(tokens) <= _LONGEST_LABEL or words.endswith("时") or setting.naming.named(words):
+        return False
+    is_asked = fold(words) in setting.questions or any(len(t.text) > 1 and t.text in setting.questions for t in tokens)
+    return not is_asked and all(token.kinds == {"word"} for token in tokens)
+
+
+def _read_aside(text: str, tokens: list[Token], setting: Setting, is_denied: bool) -> list[Said] | None:
+    """Words in brackets say the same again, or one thing more."""
+    if _is_remark(text, tokens) or (len(tokens) == 1 and _restates(text, tokens[0], setting)):
+        return []
+    has_own_denial = any("not" in token.kinds for token in tokens)
+    if is_denied and not has_own_denial:
+        tokens = [replace(tokens[0], text="not", kinds={"not"}, amount=None, end=tokens[0].start), *tokens]
+    read = read_tokens(text, tokens, setting, needs_start=False)
+    return read[0] if read else None
+
+
+def _restates(text: str, token: Token, setting: Setting) -> bool:
+    """As (1500g) does after 3斤, and (priceRange.min) after 价格下限."""
+    before = repr(setting.earlier[-1:])
+    if token.amount:
+        return re.search(rf"(?<![\d.]){token.amount.low:f}(?![\d.])", before) is not None
+    named = setting.naming.named(text[token.start : token.end])
+    return named is not None and any(f"'{each.name}'" in before for each in (*named.params, named.field) if each)

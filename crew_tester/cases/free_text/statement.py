@@ -1,0 +1,125 @@
+"""What a pattern of the grammar matched, and what its meaning may depend on."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from crew_tester.cases.free_text.tokens import Lexer, Token
+from crew_tester.language.amounts import Amount
+from crew_tester.language.numbers import numbers_in
+from crew_tester.language.units import FRACTION, PERCENT, UNITS, Unit
+from crew_tester.profile.described import Described
+from crew_tester.profile.measures import PLAIN
+from crew_tester.profile.naming import Named, Naming
+from crew_tester.values import is_plain_unit
+
+STAR = UNITS["star"]
+_BY_WEIGHT = Unit("weight", UNITS["pound"].size / 16)
+# A rating "out of 100", or "in tenths".
+_ANOTHER_SCALE = re.compile(r"\d\d|tenth|[十百]分")
+# In the structured written form.
+Said = dict[str, Any]
+# What words say that give a reason or a gloss, and ask for nothing.
+REMARK: Said = {"criteria": []}
+
+
+@dataclass
+class Setting:
+    """What a clause is read beside."""
+
+    naming: Naming
+    lexer: Lexer
+    # The shopper's questions so far, folded.
+    questions: str
+    is_follow_up: bool = False
+    # What the clause before was about.
+    subject: Named | None = None
+    earlier: list[Said] = field(default_factory=list)
+
+    @property
+    def amounts(self) -> list[Amount]:
+        """Those that the shopper named."""
+        return self.lexer.amounts_in(self.questions)
+
+
+@dataclass
+class Statement:
+    setting: Setting
+    # The whole text, which the tokens point into.
+    text: str
+    # All that it matched, with the words that were passed over before, between and after.
+    tokens: list[Token]
+    # By the pattern's element.
+    parts: dict[str, list[Token]]
+    names: list[Named]
+    values: list[str]
+
+    def has(self, *kinds: str) -> bool:
+        return any(not token.kinds.isdisjoint(kinds) for token in self.tokens)
+
+    def says(self, *words: str) -> bool:
+        return any(token.text in words for token in self.tokens)
+
+    def matched(self, *kinds: str) -> list[Token]:
+        """The tokens that the pattern's elements took: those of these kinds, or all."""
+        taken = [token for tokens in self.parts.values() for token in tokens]
+        return [token for token in taken if not kinds or not token.kinds.isdisjoint(kinds)]
+
+    def following(self, part: str) -> list[Token]:
+        return self.tokens[self.tokens.index(self.parts[part][-1]) + 1 :]
+
+    def is_before_goods(self, part: str) -> bool:
+        rest = self.setting.lexer.tokens(self.text[self.parts[part][-1].end :], "")
+        return any("goods" in token.kinds for token in rest[:1])
+
+    def written(self, part: str) -> str:
+        tokens = self.parts[part]
+        return self.text[tokens[0].start : tokens[-1].end]
+
+    @property
+    def is_denied(self) -> bool:
+        return "not" in self.parts
+
+    @property
+    def which(self) -> str:
+        return "none" if self.is_denied else "some" if "some" in self.parts else "each"
+
+    @property
+    def name(self) -> Named | None:
+        return self.names[0] if self.names else None
+
+    @property
+    def amounts(self) -> list[Amount]:
+        return [token.amount for token in self.parts.get("amount", []) if token.amount]
+
+    def number_for(self, amount: Amount, described: Described, is_identifier: bool) -> int | float | None:
+        """The amount in the unit of a parameter or a field. None when that cannot be told."""
+        asked = [each for each in self.setting.amounts if each.low == amount.low]
+        own, unit = described.unit, amount.unit
+        if unit is None and is_identifier:
+            return _plain(amount.low)
+        unit = unit or next((each.unit for each in asked if each.unit and own and each.unit.per(own)), None)
+        # 4.8分 of a rating are stars.
+        unit = STAR if unit is UNITS["fen"] and "rating" in described.subjects else unit
+        if unit and own:
+            own = _BY_WEIGHT if own.kind == "ounces" and unit.kind == "weight" else own
+            scale = unit.per(own) or (1 / own.size if own.kind == PLAIN and unit.kind == "rating" else None)
+            return _plain(amount.low * scale) if scale else None
+        if unit:
+            # 98% may be 98 or 0.98.
+            is_in_stars = unit.kind == "rating" and not _ANOTHER_SCALE.search(described.description)
+            is_plain = (is_plain_unit(unit) and unit not in (PERCENT, STAR)) or is_in_stars
+            return _plain(amount.low) if is_plain else None
+        if own == FRACTION:
+            return _plain(amount.low / 100 if amount.low > 1 else amount.low)
+        if own and own.kind in ("money", PLAIN) and own.size != 1 and amount.low:
+            # Beside a price in cents, a bare number is the shopper's own, or that one converted.
+            as_asked = any(number.value == amount.low * own.size for number in numbers_in(self.setting.questions))
+            return _plain(amount.low) if as_asked else _plain(amount.low / own.size) if asked else None
+        return _plain(amount.low)
+
+
+def _plain(number: Decimal) -> int | float:
+    number = round(number, 6)
+    return int(number) if number == int(number) else float(number)

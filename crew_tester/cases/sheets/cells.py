@@ -1,0 +1,74 @@
+"""What the cells of a column read like."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from crew_tester.language.lists import any_of, word_lists
+from crew_tester.text import fold
+
+WORDS: dict[str, list[str]] = word_lists("sheets")["cells"]
+_SHOPPER, _TESTER = (re.compile(any_of(WORDS[name])) for name in ("shopper", "tester"))
+_CODE = re.compile(r"[^\s]{0,30}\d[\w.-]{0,4}|[a-z]+(?:[_-][a-z\d]+)+", re.ASCII | re.IGNORECASE)
+_CHINESE_CODE = re.compile(r"\w{1,8}[-_]?\d{1,6}")
+_LONGEST_TAG = 60
+
+
+def reads_like_shopper(text: str) -> bool:
+    return _SHOPPER.search(fold(text[:300])) is not None and not reads_like_tester(text)
+
+
+def reads_like_tester(text: str) -> bool:
+    return _TESTER.search(fold(text[:300])) is not None
+
+
+def is_short(text: str) -> bool:
+    """At most three words, or six Chinese characters."""
+    chinese = len(re.findall(r"[\u3400-\u9fff]", text))
+    return chinese + 2 * len(re.findall(r"[A-Za-z\d][\w.'-]*", text, re.ASCII)) <= 6
+
+
+def is_code(text: str) -> bool:
+    return (text.isascii() and bool(_CODE.fullmatch(text))) or bool(_CHINESE_CODE.fullmatch(text))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Filled cells of one column, and the share of the rows that have one."""
+
+    texts: list[str]
+    filled: float
+
+    def share(self, holds: Callable[[str], object]) -> float:
+        return sum(bool(holds(text)) for text in self.texts) / max(len(self.texts), 1)
+
+    @property
+    def variety(self) -> float:
+        return len(set(self.texts)) / max(len(self.texts), 1)
+
+    @property
+    def are_verdicts(self) -> bool:
+        return self.share(lambda text: fold(text) in WORDS["verdicts"]) > 0.7
+
+    @property
+    def are_flags(self) -> bool:
+        return self.share(lambda text: fold(text) in WORDS["yes"] + WORDS["no"]) > 0.9
+
+    @property
+    def are_codes(self) -> bool:
+        return self.share(is_code) > 0.7
+
+    @property
+    def are_labels(self) -> bool:
+        """Short, and used again and again. A few rows cannot show that."""
+        repeats = self.variety <= 0.7 or len(self.texts) < 12
+        return repeats and self.share(lambda text: len(text) <= _LONGEST_TAG) > 0.9
+
+    @property
+    def are_values(self) -> bool:
+        return self.share(lambda text: all(map(is_short, re.split("[,，、;；\n]", text)))) > 0.8
+
+    @property
+    def are_prose(self) -> bool:
+        has_words = self.share(lambda text: re.search(r"[^\W\d_]", text)) > 0.5
+        return has_words and not (self.are_codes or self.are_verdicts or self.are_flags)
