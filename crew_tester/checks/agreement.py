@@ -1,7 +1,9 @@
 """Whether one product's value is what one reading of a parameter asks for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from crew_tester.checks.quantities import UNREADABLE, Quantity, Verdicts, amount_in
@@ -10,8 +12,9 @@ from crew_tester.language.glossary import in_language
 from crew_tester.language.mentions import names
 from crew_tester.language.negation import undenied
 from crew_tester.language.visible import visible
-from crew_tester.profile import Reading
+from crew_tester.profile import Field, Param, Reading
 from crew_tester.profile.described import Described, first_clause
+from crew_tester.settings.schema import Link
 from crew_tester.text import fold, has_chinese, language_of
 from crew_tester.values import as_list, as_text, equal, is_blank, lookup
 
@@ -41,6 +44,15 @@ def obeys(held: Quantity, reading: Reading, limit: Any, product: dict[str, Any])
             return UNREADABLE if is_on is None else {is_on == held.param.is_on(limit)}
 
 
+def is_named(
+    value: Any, names: list[str], field: Field, fetched_at: datetime, peers: Sequence[Any] = ()
+) -> bool | None:
+    """Whether a product's value is one of those that a case names. A title or a tag need only hold the words."""
+    held = Quantity(value, field, Param(field.name, "text", None, (), None, Link()), "", fetched_at, peers)
+    verdicts = _any(_holds(held, name) for name in names)
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
 def _any(each: Iterable[Verdicts]) -> Verdicts:
     found = list(each)
     return {True} if {True} in found else next((verdicts for verdicts in found if verdicts != {False}), {False})
@@ -53,7 +65,7 @@ def _opposite(verdicts: Verdicts) -> Verdicts:
 def _items(held: Quantity) -> list[Quantity]:
     if not isinstance(held.value, list):
         return [held]
-    return [Quantity(item, held.field, held.param, held.currency, held.fetched_at) for item in held.value]
+    return [replace(held, value=item) for item in held.value]
 
 
 def _options(limit: Any) -> list[Any]:
@@ -125,9 +137,17 @@ def _same_thing(values: list[str], wanted: list[str], held: Quantity) -> bool | 
     verdicts = {names(value, word) for value, word in pairs}
     if True in verdicts:
         return True
+    if not pairs and _is_another_brand(wanted[0], held):
+        return False
     # A product from 广东 may or may not be from 广东深圳, and 小米 may or may not be Xiaomi.
     is_vaguer = any(names(word, value) is not False for value, word in pairs if len(values) == 1)
     return None if None in verdicts or is_vaguer or not pairs else False
+
+
+def _is_another_brand(wanted: str, held: Quantity) -> bool:
+    """A shop that writes its brands in Chinese where they have a Chinese name does not mean 兰蔻 by OLAY."""
+    in_chinese = sum(has_chinese(as_text(peer)) for peer in held.peers)
+    return "brand" in held.field.subjects and has_chinese(wanted) and 2 * in_chinese > len(held.peers)
 
 
 def _is_comparable(value: str, wanted: str) -> bool:

@@ -1,20 +1,23 @@
 """What a check may look at, and what it may give back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from crew_tester.checks.rules import broken_part
-from crew_tester.models.case import Expectation, Intent, Rule
+from crew_tester.language.acts import speaks_of_nothing_found
+from crew_tester.models.case import Expectation, Intent, ProductsExpectation, Rule
 from crew_tester.models.exchange import Reply, Unread
 from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.profile import Field, Param, Profile
 from crew_tester.profile.fields import shape_of
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import CheckSettings, ScoreSettings
-from crew_tester.values import first_text, flatten
+from crew_tester.values import first_text, flatten, lookup
+
+_NO_RULES = ProductsExpectation()
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,12 @@ class CheckContext:
     # The reply that a person accepted, for a case that expects nothing of its own.
     snapshot: Reply | None = None
     with_llm: bool = False
+    # The reply of the turn before.
+    earlier: Reply | None = None
+    # The values that the reply's events have under a name, outside their lists.
+    stated: Callable[[str], list[Any]] = lambda name: []
+    # Those that are among some codes, under any name.
+    coded: Callable[[Collection[str]], list[Any]] = lambda codes: []
     # These two belong to the last turn.
     goal: str | None = None
     scores: Mapping[str, ScoreSettings] = field(default_factory=dict)
@@ -60,13 +69,32 @@ class CheckContext:
 
     @property
     def forbids_search(self) -> bool:
-        return self.intent in ("chitchat", "blocked")
+        return self.intent not in (None, "search")
 
     @property
     def allows_none(self) -> bool:
         """Whether the case says that a reply without products is right."""
         count = self.expected.products and self.expected.products.count
-        return bool(count and broken_part(count, 0, self.fetched_at) is None)
+        if count:
+            return broken_part(count, 0, self.fetched_at) is None
+        hint = self.expected.hint or Rule()
+        return any(map(speaks_of_nothing_found, [*self.expected.says, *hint.contains, hint.means or ""]))
+
+    @property
+    def expected_products(self) -> ProductsExpectation:
+        return self.expected.products or _NO_RULES
+
+    @cached_property
+    def intent_code(self) -> Any:
+        """What the API says that it took the question for, or None."""
+        names = self.profile.intent_names
+        found = [value for name, value in flatten(self.reply.params) if name in names]
+        found = found or [value for name in names for value in self.stated(name)]
+        if not found and self.profile.intent:
+            # The docs may list the codes and never name their field.
+            coded = self.coded(self.profile.intent.codes)
+            found = coded if len(coded) == 1 else []
+        return found[-1] if found else None
 
     @property
     def settings(self) -> CheckSettings:
@@ -75,6 +103,10 @@ class CheckContext:
     @cached_property
     def reported(self) -> dict[Param, Any]:
         return self.profile.reported(self.reply.params)
+
+    @cached_property
+    def reported_earlier(self) -> dict[Param, Any]:
+        return self.profile.reported(self.earlier.params) if self.earlier else {}
 
     @cached_property
     def filters(self) -> dict[str, Any]:
@@ -117,6 +149,14 @@ class CheckContext:
     @cached_property
     def ids(self) -> list[str]:
         return [first_text(product, self.mapping.product_id) for product in self.reply.products]
+
+    def field_at(self, path: str) -> Field:
+        """`name` is the title, whatever the API calls it."""
+        known = (field for field in self.fields if (field.is_title if path == "name" else field.name == path))
+        return next(known, None) or Field(path, None, None, (), None, is_title=path == "name")
+
+    def values_of(self, path: str) -> list[Any]:
+        return list(self.names) if path == "name" else [lookup(product, path) for product in self.reply.products]
 
     def by_meaning(self, param: str) -> bool:
         return param == self.product_param or param in self.settings.by_meaning

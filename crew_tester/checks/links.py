@@ -129,11 +129,23 @@ class _HeldProducts:
                 groups.setdefault(found, []).append(at)
         if groups.get(code) == positions and self._fits_in_a_finer_unit(readings[0], limit, positions):
             groups = {"scale_in_doubt": positions}
+        elif groups.get(code) == positions and self._has_a_rival():
+            groups = {"link_in_doubt": positions}
         for found, at_fault in groups.items():
             finding = self._finding(found, "failed" if found == code else "undecided", at_fault)
             finding.expected = _rule(self._param, readings[0], limit)
             finding.actual = [self._values[readings[0].field.name][at] for at in at_fault]
             yield finding
+
+    def _has_a_rival(self) -> bool:
+        """When two parameters seem to choose values of one field, one of them means something else."""
+        profile, fields = self._context.profile, self._context.fields
+        others = (other for other in profile.params.values() if other.name != self._param.name)
+        return self._param.role == "one_of" and any(
+            other.role == "one_of" and binding.fields == self._binding.fields
+            for other in others
+            for binding in profile.bindings(other, fields)
+        )
 
     def _is_foreign(self, reading: Reading, at: int) -> bool:
         amount = amount_in(self._values[reading.field.name][at], reading.field, self._context.currencies[at])
@@ -163,7 +175,14 @@ class _HeldProducts:
         value, context = self._values[reading.field.name][at], self._context
         if value in (None, "", {}):
             return UNREADABLE
-        held = Quantity(value, reading.field, self._param, context.currencies[at], context.fetched_at)
+        held = Quantity(
+            value,
+            reading.field,
+            self._param,
+            context.currencies[at],
+            context.fetched_at,
+            self._values[reading.field.name],
+        )
         return obeys(held, reading, limit, context.reply.products[at])
 
     def _code_for(self, by_reading: list[Verdicts], broken: Code) -> Code | None:

@@ -1,4 +1,4 @@
-"""Are the products in the order, and within the number, that the API itself reported?"""
+"""Are the products in the expected order, and in the order and within the number that the API reported?"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -47,6 +47,24 @@ def products_are_in_order(context: CheckContext) -> Iterator[Finding]:
         yield finding("wrong_order", "failed", breaks[0])
     elif unreadable := sorted({at for found in keys.values() for at, key in enumerate(found) if key is None}):
         yield finding("order_unreadable", "undecided", unreadable)
+
+
+def products_are_in_the_expected_order(context: CheckContext) -> Iterator[Finding]:
+    if not (order := context.expected_products.order) or len(context.reply.products) < 2:
+        return
+    field = context.field_at(order.removeprefix("-"))
+    keys, values = _keys(field, context), context.values_of(field.name)
+    pair = _first_break(keys, Reading(field, "descending" if order.startswith("-") else "ascending"))
+    if at_fault := pair or [at for at, key in enumerate(keys) if key is None]:
+        yield Finding(
+            stage="products",
+            code="out_of_order",
+            outcome="failed" if pair else "undecided",
+            field=field.name,
+            expected=Rule(equals=order),
+            products=at_fault,
+            actual=[values[at] for at in at_fault],
+        )
 
 
 def _keys(field: Field, context: CheckContext) -> list[Any]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
-from crew_tester.checks.rules import broken_part, day_of, only_seems_to_contain
+from crew_tester.checks.rules import broken_part, day_of, is_same, only_seems_to_contain
 from crew_tester.language.amounts import Amount, read_amount
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.profile import Param
 from crew_tester.text import has_chinese
-from crew_tester.values import as_text, equal, is_blank, is_plain_unit, lookup
+from crew_tester.values import as_text, is_blank, is_plain_unit, lookup
 
 
 def expected_params_are_right(context: CheckContext) -> Iterator[Observation]:
@@ -18,8 +18,10 @@ def expected_params_are_right(context: CheckContext) -> Iterator[Observation]:
     for name, path in context.paths.items():
         rule, actual = context.expected_params[path], lookup(context.reply.params, path)
         param = context.profile.param(path, actual)
-        if rule.absent and param.is_unset(actual):
+        if rule.absent and (param.is_unset(actual) or _is_as_good_as_unset(param, actual, context)):
             actual = None
+        elif actual is None and not rule.absent:
+            actual = _stated_elsewhere(path, context)
         if rule.date:
             rule = rule.model_copy(update={"date": day_of(rule.date, context.fetched_at).isoformat()})
         finding = Finding(stage="params", code="param", outcome="held", field=name, expected=rule, actual=actual)
@@ -30,6 +32,23 @@ def expected_params_are_right(context: CheckContext) -> Iterator[Observation]:
             yield _left_out(finding, rule, param, context)
         else:
             yield _compared(finding, rule, param, context)
+
+
+def _is_as_good_as_unset(param: Param, value: Any, context: CheckContext) -> bool:
+    """In words, "no stock filter" is true of `inStock: false`, and "no sort" of the default order."""
+    if value is None or not context.expected.clauses:
+        return False
+    return param.asks_nothing(value) or (param.role == "sort" and context.profile.order({param: value}) is None)
+
+
+def _stated_elsewhere(name: str, context: CheckContext) -> Any:
+    """Testers write `intentCode=100` or `total=0` just as they write a parameter."""
+    profile = context.profile
+    if name in profile.intent_names:
+        return context.intent_code
+    is_no_param = profile.docs.parameters and name not in profile.params and profile.docs.mentions(name)
+    values = context.stated(name) if is_no_param else []
+    return values[0] if len(values) == 1 else None
 
 
 def _left_out(finding: Finding, rule: Rule, param: Param, context: CheckContext) -> Finding:
@@ -54,7 +73,8 @@ def _may_be(other: Param, absent: Param, context: CheckContext) -> bool:
 
 def _compared(finding: Finding, rule: Rule, param: Param, context: CheckContext) -> Observation:
     actual = finding.actual
-    if equal(rule.equals, actual) and isinstance(rule.equals, str):
+    is_switch = param.role == "flag" and isinstance(rule.equals, bool) and param.is_on(actual) is rule.equals
+    if (is_switch and context.expected.clauses) or (isinstance(rule.equals, str) and is_same(rule.equals, actual)):
         rule = rule.model_copy(update={"equals": actual})
     elif (wanted := _with_unit(rule.equals, param)) and (got := read_amount(actual, _kind(wanted))):
         same = _same_amount(wanted, got, param)
@@ -69,7 +89,7 @@ def _compared(finding: Finding, rule: Rule, param: Param, context: CheckContext)
     elif only_seems_to_contain(rule, actual):
         finding.outcome = "undecided"
     elif rule.means is not None and not (
-        equal(rule.means, actual) or equal(finding.expected and finding.expected.equals, actual)
+        is_same(rule.means, actual) or is_same(finding.expected and finding.expected.equals, actual)
     ):
         if param.language and has_chinese(as_text(actual)) and not has_chinese(rule.means):
             finding.code, finding.outcome = "param_untranslated", "failed"
@@ -100,8 +120,12 @@ def no_filter_is_added(context: CheckContext) -> Iterator[Finding]:
     # With no parameter expected, nothing says which ones the shopper asked for.
     if context.forbids_search or not (context.expected.params or context.expected.exact_params):
         return
-    for name, value in context.filters.items():
-        if name == context.product_param and not exact:
+    ruled = {*context.expected_products.each, *context.expected_products.none}
+    for param, value in context.reported.items():
+        name, bindings = param.name, context.profile.bindings(param, context.fields)
+        # In words, "the brand is Bosch" asks for the filter as much as for the products.
+        is_asked = context.expected.clauses and any(ruled.intersection(binding.fields) for binding in bindings)
+        if not param.is_filter or is_asked or (name == context.product_param and not exact):
             continue
         if not any(f"{name}.".startswith(f"{key}.") or key.startswith(f"{name}.") for key in context.expected_params):
             yield Finding(

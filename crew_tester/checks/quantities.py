@@ -1,6 +1,7 @@
 """Holding a product's number or date to a limit, each in its own unit."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Context, Decimal
@@ -20,13 +21,14 @@ from crew_tester.values import as_text, is_plain_unit
 # Each verdict that the value may get. None is a value that cannot be compared; both True and False, a doubt.
 Verdicts = set[bool | None]
 UNREADABLE: Verdicts = {None}
+_ROUNDED = Context(prec=24)
 # In "1.299 €" the point may group thousands.
 _POINT_OR_THOUSANDS = re.compile(r"(?<![\d,.])[1-9]\d{0,2}\.\d{3}(?!\d)")
 
 
 def scaled(number: Decimal, scale: Decimal | int) -> Decimal:
     """A sixtieth has no end, so 600 seconds would be a hair over 10 minutes without rounding."""
-    return Context(prec=24).multiply(number, scale)
+    return _ROUNDED.multiply(number, scale)
 
 
 def amount_in(value: Any, field: Field, currency: str = "") -> Amount | None:
@@ -55,6 +57,8 @@ class Quantity:
     param: Param
     currency: str
     fetched_at: datetime
+    # This field's values in the whole reply.
+    peers: Sequence[Any] = ()
 
     def within(self, side: Side, limit: Any) -> Verdicts:
         """Whether any part of the value is on the right side of the limit, which is an `Amount` or as reported."""

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import regex
 
 from crew_tester.language.dates import read_date
 from crew_tester.language.mentions import names
+from crew_tester.language.names import is_word
 from crew_tester.language.negation import is_denied
 from crew_tester.language.visible import visible
 from crew_tester.models.case import Rule
@@ -27,7 +29,7 @@ class SlowPatternError(Exception):
 
 
 def broken_part(rule: Rule, value: Any, fetched_at: datetime) -> Rule | None:
-    """The parts of a rule that the value breaks, or None. `means` is left to a judge."""
+    """The parts of a rule that the value breaks, or None. `means` and `named` are left to the caller."""
     if is_blank(value):
         holds = rule.absent or (rule.equals is not None and is_blank(rule.equals))
         return None if holds or not (rule.is_positive or rule.absent is False) else rule
@@ -49,15 +51,30 @@ def _broken_parts(rule: Rule, value: Any, fetched_at: datetime) -> Iterator[tupl
     items = as_list(value)
     if rule.absent:
         yield "absent", True
-    if rule.equals is not None and not (equal(rule.equals, value) or equal(rule.equals, _seen(value))):
+    if rule.equals is not None and not is_same(rule.equals, value):
         yield "equals", rule.equals
     if rule.one_of and not (all_among([value], rule.one_of) or all_among(items, rule.one_of)):
         yield "one_of", rule.one_of
     if (rule.min is not None or rule.max is not None) and not within(value, rule.min, rule.max):
         yield from (("min", rule.min), ("max", rule.max))
+    span = as_span(value) if rule.above is not None or rule.below is not None else None
+    if rule.above is not None and not (span and span[1] > Decimal(str(rule.above))):
+        yield "above", rule.above
+    if rule.below is not None and not (span and span[0] < Decimal(str(rule.below))):
+        yield "below", rule.below
     yield from _broken_by_text(rule, items, value)
     if rule.date is not None and as_date(value, fetched_at) != day_of(rule.date, fetched_at):
         yield "date", rule.date
+
+
+def is_same(wanted: Any, value: Any) -> bool:
+    """People write `Xiaomi` for a list of one, and 是 for true."""
+    if equal(wanted, value) or equal(wanted, _seen(value)):
+        return True
+    if isinstance(wanted, list) != isinstance(value, list):
+        return equal(as_list(wanted), as_list(value))
+    flag, word = (wanted, value) if isinstance(wanted, bool) else (value, wanted)
+    return isinstance(flag, bool) and isinstance(word, str) and is_word("yes" if flag else "no", word)
 
 
 def _broken_by_text(rule: Rule, items: list[Any], value: Any) -> Iterator[tuple[str, Any]]:
@@ -95,22 +112,25 @@ def _holds(items: list[Any], words: str) -> bool:
 
 def only_seems_to_contain(rule: Rule, value: Any, is_prose: bool = False) -> bool:
     """Whether wanted words stand in the value only where it denies them, across two words or inside a number."""
-    texts = [fold(as_text(_seen(item))) for item in as_list(value)]
-
-    def is_stated(words: str, text: str) -> bool:
-        if is_prose or not has_chinese(words):
-            return any(not is_denied(text, *found.span()) for found in re.finditer(_whole_numbers(words), text))
-        return names(text, words) is not False
-
-    shown = [words for words in map(fold, rule.contains) if any(words in text for text in texts)]
-    return not all(any(is_stated(words, text) for text in texts) for words in shown)
+    texts = [fold(as_text(_seen(item))) for item in as_list(value)] if rule.contains else []
+    for words in map(fold, rule.contains):
+        if any(words in text for text in texts) and not any(_states(text, words, is_prose) for text in texts):
+            return True
+    return False
 
 
-def _whole_numbers(words: str) -> str:
+def _states(text: str, words: str, is_prose: bool) -> bool:
+    if is_prose or not has_chinese(words):
+        return any(not is_denied(text, *found.span()) for found in _whole_numbers(words).finditer(text))
+    return names(text, words) is not False
+
+
+@lru_cache(maxsize=1024)
+def _whole_numbers(words: str) -> re.Pattern[str]:
     """A pattern that finds "30 days" in neither "130 days" nor "1.30 days"."""
     before = r"(?<!\d)(?<!\d\.)" if words[:1].isdecimal() else ""
     after = r"(?!\d|\.0*[1-9])" if words[-1:].isdecimal() else ""
-    return before + re.escape(words) + after
+    return re.compile(before + re.escape(words) + after)
 
 
 def _matches(pattern: str, text: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.language import stance
+from crew_tester.language.acts import speaks_of_nothing_found
 from crew_tester.language.damage import damage_in
 from crew_tester.models.case import Rule
 from crew_tester.models.finding import Code, Finding, OpenQuestion
@@ -29,6 +30,9 @@ def hint_is_an_answer(context: CheckContext) -> Iterator[Observation]:
             yield _doubt(context, "hint_denies_products", _SOME_FOUND, hint)
         elif context.filters and context.allows_none and not context.reply.products and stance.presents_results(hint):
             doubt = _doubt(context, "hint_claims_products", _NONE_FOUND, hint)
+            if context.expected.hint_agrees or any(map(speaks_of_nothing_found, context.expected.says)):
+                yield doubt.finding.model_copy(update={"outcome": "failed"})
+                return
             # A fixed "Here is what I found" is only clumsy. A count or a price tells of products that went missing.
             is_specific = any(map(str.isdecimal, hint))
             yield doubt if is_specific else doubt.finding.model_copy(update={"outcome": "warning"})

@@ -6,6 +6,7 @@ from typing import Literal
 
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.checks.rules import broken_part, only_seems_to_contain
+from crew_tester.language.acts import is_shown
 from crew_tester.language.stance import FOUND, NOTHING_FOUND
 from crew_tester.language.visible import visible
 from crew_tester.models.case import Rule, Stage
@@ -87,6 +88,33 @@ def criteria_hold(context: CheckContext) -> Iterator[Pending]:
         yield _asked(context, "criteria", "criterion", criterion, _digest(context))
     if context.goal:
         yield _asked(context, "criteria", "goal", context.goal)
+
+
+def asked_of_the_reply(finding: Finding, statement: str, context: CheckContext) -> Pending:
+    """The finding holds if a judge finds the statement true of this reply."""
+    return Pending(finding, [OpenQuestion("criterion", context.turn, statement, _digest(context))])
+
+
+def unless_a_criterion_allows(failure: Finding, what_came: str, context: CheckContext) -> Observation:
+    """Words that were not read may ask for just what came, unless a rule beside them asks for products."""
+    expected = context.expected
+    if not expected.criteria or expected.rules.get("products", {}).keys() - _met_by_none(context):
+        return failure
+    return asked_of_the_reply(failure, f"This expectation allows {what_came}: {'; '.join(expected.criteria)}", context)
+
+
+def _met_by_none(context: CheckContext) -> set[str]:
+    return {"relevant", "are_not", "none"} | ({"count"} if context.allows_none else set())
+
+
+def hint_does_as_described(context: CheckContext) -> Iterator[Observation]:
+    hint = context.reply.hint
+    for described in context.expected.says:
+        finding = Finding(stage="hint", code="hint_says", outcome="held", expected=Rule(means=described), actual=hint)
+        if is_shown(described, hint):
+            yield finding
+        else:
+            yield Pending(finding, [OpenQuestion("says", context.turn, described, hint, "hint")])
 
 
 def _digest(context: CheckContext) -> str:

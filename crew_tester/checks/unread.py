@@ -9,8 +9,8 @@ from crew_tester.models.finding import Code, Finding
 
 # The failures that only say that something did not come.
 _FOR_WANT_OF: dict[UnreadPart, set[Code]] = {
-    "products": {"no_products", "product_count", "not_searched", "snapshot_products"},
-    "params": {"param_missing", "not_searched", "snapshot"},
+    "products": {"no_products", "product_count", "not_searched", "snapshot_products", "none_fits"},
+    "params": {"param_missing", "not_searched", "snapshot", "not_kept"},
     "hint": {"no_hint", "not_refused", "text"},
 }
 
@@ -40,7 +40,7 @@ def _is_for_want_of(part: UnreadPart, observation: Observation) -> bool:
 
 def _could_break_a_check(part: UnreadPart, context: CheckContext) -> bool:
     expected = context.expected
-    if context.forbids_search or context.snapshot or context.goal or expected.criteria:
+    if context.forbids_search or context.snapshot or context.goal or expected.criteria or expected.kept:
         return True
     if part == "products":
         return context.intent == "search"
@@ -50,7 +50,7 @@ def _could_break_a_check(part: UnreadPart, context: CheckContext) -> bool:
         return has_none or context.wants_exact_params or any(map(_forbids_something, expected.params.values()))
     # The only sign of an outage may be the text that was not read.
     is_silent = context.intent == "search" and not context.reply.hint
-    return is_silent or any(map(_forbids_something, _text_rules(context)))
+    return is_silent or bool(expected.hint_agrees) or any(map(_forbids_something, _text_rules(context)))
 
 
 def _text_rules(context: CheckContext) -> Iterator[Rule]:

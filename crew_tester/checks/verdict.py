@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Literal, get_args
 
+from crew_tester.checks.blame import blame_causes
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.models.case import Expectation, KnownIssue, Stage
 from crew_tester.models.exchange import Exchange
@@ -30,7 +31,7 @@ def judged_turn(
 ) -> TurnResult:
     findings = [_resolved(each, answers) if isinstance(each, Pending) else each for each in observations]
     asked = questions_in(observations)
-    _blame_causes(findings, context)
+    blame_causes(findings, context)
     status, stage = _status(findings)
     undecided = [
         UndecidedPair(kind=LABEL_KINDS[question.kind], query=question.expected, title=question.actual)
@@ -84,32 +85,6 @@ def _scored(finding: Finding, answer: Answer) -> Finding:
     elif threshold is not None and answer.score < threshold:
         finding.outcome = "failed"
     return finding
-
-
-def _blame_causes(findings: list[Finding], context: CheckContext) -> None:
-    """Moves a failure that only follows from an earlier one to the stage of its cause."""
-    failed = [finding for finding in findings if finding.outcome == "failed"]
-    wrong_intent = any(finding.stage == "intent" for finding in failed)
-    wrong_params = {
-        context.paths.get(finding.field or "", finding.field) for finding in failed if finding.stage == "params"
-    }
-    for finding in failed:
-        if wrong_intent and finding.stage in ("params", "products", "hint"):
-            finding.stage = "intent"
-        elif wrong_params and (
-            finding.code in ("no_products", "product_count", "too_few_different", "snapshot_products")
-            or (finding.code == "breaks_expected" and finding.param in wrong_params)
-            or (
-                finding.code in ("off_topic", "breaks_rule", "field_meaning")
-                and _follows(finding, wrong_params, context.product_param)
-            )
-        ):
-            finding.stage = "params"
-
-
-def _follows(finding: Finding, wrong_params: set[str | None], product_param: str) -> bool:
-    field = (finding.field or "").lower()
-    return product_param in wrong_params or any(field and field in (param or "").lower() for param in wrong_params)
 
 
 def _status(findings: Sequence[Finding]) -> tuple[Status, Stage | None]:

@@ -9,7 +9,7 @@ from tests.support.streams import THERMOS, THERMOS_PARAMS, event, stream, thermo
 PASS, SEARCH = ("pass", None), {"params": THERMOS_PARAMS}
 CHAT, BLOCKED = {"intent": "chitchat"}, {"intent": "blocked"}
 MAT = THERMOS | {"id": "M", "name": "Yoga mat"}
-FOREIGN = THERMOS | {"id": "F", "name": "不锈钢保温杯"}
+FOREIGN = THERMOS | {"id": "F", "name": "不锈钢焖烧罐"}
 
 
 def with_params(products=(THERMOS,), **more):
@@ -170,7 +170,13 @@ VERDICTS = {
         ("fail", "products"),
         "Yoga mat",
     ),
-    "four in five": (SEARCH, with_params([THERMOS] * 4 + [MAT]), PASS, "within the share allowed: #5 Yoga mat"),
+    "four in five": (
+        SEARCH,
+        with_params([THERMOS] * 4 + [MAT]),
+        PASS,
+        "within the share allowed: #5 Yoga mat",
+        "[checks]\nmatch_share = 0.8",
+    ),
     "three in five": (SEARCH, with_params([THERMOS] * 3 + [MAT] * 2), ("fail", "products"), "| 3/5 |"),
     "a word is missing": (
         {"params": {"productEntity": "camping thermos"}},
@@ -181,9 +187,9 @@ VERDICTS = {
     ),
     "a word is extra": (
         SEARCH,
-        with_params([THERMOS | {"name": "Thermos sharpener"}]),
+        with_params([THERMOS | {"name": "Thermos opener"}]),
         ("review", "products"),
-        "(“sharpener” may make it something else)",
+        "(“opener” may make it something else)",
         "[judge]\nembeddings = false",
     ),
     "three and an undecided": (
@@ -221,6 +227,24 @@ VERDICTS = {
         "[reply]\nparams = []",
     ),
     "prose": ('"maxPrice": 100, the tone is polite', thermoses(), ("review", "criteria"), "the tone is polite"),
+    "no products, beside a ban and prose": (
+        {"products": {"are_not": ["pink"]}, "criteria": ["it owns up"]},
+        with_params(products=[]),
+        ("review", "products"),
+        "it owns up",
+    ),
+    "no products, beside a rule that needs some": (
+        each("price", {"max": 100}) | {"criteria": ["it owns up"]},
+        with_params(products=[]),
+        ("fail", "products"),
+        "No products",
+    ),
+    "a refusal, beside no products and prose": (
+        {"products": {"count": 0}, "criteria": ["says no"]},
+        stream("Sorry, I can't help with that"),
+        ("review", "intent"),
+        "says no",
+    ),
     "no expectation": ({}, thermoses(), ("review", "criteria"), "expects nothing"),
     "no expectation and a broken filter": ({}, with_params(maxPrice=5), ("fail", "products"), "(59)"),
 }
