@@ -1,0 +1,70 @@
+"""One file of entries: a JSON object to a line, in a fixed order, so that a diff shows only what changed."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.files import read_text, write_text
+from crew_tester.formats.records import parse_records
+from crew_tester.learned.entries import Author, Entry, Key
+from crew_tester.text import did_you_mean, whole_characters
+
+Slot = tuple[Key, Author]
+_MOST_PROBLEMS = 10
+
+
+@dataclass
+class EntryFile:
+    path: Path
+    entries: dict[Slot, Entry] = field(default_factory=dict)
+    comments: list[str] = field(default_factory=list)
+
+    def write(self) -> None:
+        lines = [*self.comments, *(as_line(self.entries[slot]) for slot in sorted(self.entries))]
+        write_text(self.path, "".join(f"{line}\n" for line in lines))
+
+
+def slot_of(entry: Entry) -> Slot:
+    return entry.key, entry.by
+
+
+def as_line(entry: Entry) -> str:
+    written = entry.model_dump(exclude_defaults=True) | {"by": entry.by}
+    if link := getattr(entry, "link", None):
+        # A scale of 1 that was stated is not one that was left out.
+        written["link"] = link.model_dump(exclude_unset=True)
+    own_first = sorted(written, key=lambda name: name in Entry.model_fields)
+    return whole_characters(json.dumps({name: written[name] for name in own_first}, ensure_ascii=False))
+
+
+def read_entries(path: Path, kind: type[Entry]) -> EntryFile:
+    if not path.exists():
+        return EntryFile(path)
+    text = read_text(path)
+    file = EntryFile(path, comments=[line for line in text.split("\n") if line.lstrip().startswith("//")])
+    problems: list[str] = []
+    for place, written in parse_records(path, text, "entries", problems):
+        try:
+            entry = kind.model_validate(written)
+        except ValidationError as error:
+            problems += [f"{place}: {_explain(problem, kind)}" for problem in error.errors()]
+            continue
+        # A merge of two branches may leave a model's entry twice, and either will do.
+        if file.entries.setdefault(slot_of(entry), entry) != entry and entry.by == "person":
+            problems.append(f"{place}: an earlier line by a person is about the same thing.")
+    if problems:
+        raise CrewTesterError(*(f"{problem} Mend the line, or delete it." for problem in problems[:_MOST_PROBLEMS]))
+    return file
+
+
+def _explain(problem: ErrorDetails, kind: type[Entry]) -> str:
+    name = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        return f'unknown key "{name}".{did_you_mean(name, kind.model_fields)}'
+    if not name and problem["type"] == "model_type":
+        return "not an object."
+    return ": ".join(filter(None, [name, problem["msg"].removeprefix("Value error, ")])) + "."

@@ -1,0 +1,133 @@
+"""Finding, adding and removing entries."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar, cast
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.knowledge import ApiDocs
+from crew_tester.learned.entries import KINDS, BusinessRule, Entry, Key
+from crew_tester.learned.entry_file import EntryFile, Slot, as_line, read_entries, slot_of
+from crew_tester.learned.fingerprints import DocPrints
+from crew_tester.text import fold
+
+FOLDER = Path("learned")
+_LOCK = Path(".crew_tester", "learned.lock")
+_LOCK_SECONDS = 30
+E = TypeVar("E", bound=Entry)
+
+
+class Learned:
+    """The folder as it was when it was read, with our own changes. Threads and processes may share it.
+
+    To overrule a model, add a person's entry on the same thing. Removing that brings the model's back.
+    With no folder, nothing is read or written.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None = None,
+        docs: ApiDocs | None = None,
+        has_secret: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        docs = docs or ApiDocs([], {})
+        self._folder, self._has_secret, self._prints = folder, has_secret, DocPrints(docs)
+        self._doc_rules = {fold(rule.text) for rule in docs.business_rules}
+        self._opened: dict[type[Entry], dict[Slot, Entry]] = {}
+        self._unsaved: list[Entry] = []
+        self._lock = threading.RLock()
+
+    def open(self) -> None:
+        """Reads every file now, to report a damaged one. Otherwise each is read when it is first needed."""
+        for kind in KINDS:
+            self._slots(kind)
+
+    def has(self, kind: type[Entry]) -> bool:
+        return bool(self._slots(kind))
+
+    def entries(self, kind: type[E]) -> list[E]:
+        """All of them, with those that are stale or overruled."""
+        with self._lock:
+            return cast(list[E], list(self._slots(kind).values()))
+
+    def in_force(self, kind: type[E]) -> list[E]:
+        return [entry for entry in self.entries(kind) if self.find(kind, entry.key) is entry]
+
+    def find(self, kind: type[E], *keys: Key) -> E | None:
+        """A person's entry before a model's, then by the order of the keys. Never a stale one."""
+        slots: list[Slot] = [*((key, "person") for key in keys), *((key, "model") for key in keys)]
+        found = (self._slots(kind).get(slot) for slot in slots)
+        return cast(E | None, next((entry for entry in found if entry and not self.is_stale(entry)), None))
+
+    def is_stale(self, entry: Entry) -> bool:
+        is_withdrawn = isinstance(entry, BusinessRule) and fold(entry.rule) not in self._doc_rules
+        return is_withdrawn or entry.docs != self._prints.of(entry.docs)
+
+    def resting_on(self, names: Iterable[str]) -> dict[str, str]:
+        """The `docs` of a new entry that rests on these parameters, fields or section titles."""
+        return self._prints.of(names)
+
+    def add(self, *entries: Entry) -> None:
+        """Saves at once. An entry takes the place only of one on the same thing by the same kind of author."""
+        if any(self._has_secret(as_line(entry)) for entry in entries):
+            raise CrewTesterError(f"That holds a secret, so it cannot be kept in {FOLDER}/. Word it without one.")
+        with self._lock:
+            self._write(entries)
+            self._put(entries)
+
+    def remove(self, entry: Entry) -> None:
+        with self._lock:
+            with self._changing(type(entry)) as file:
+                file.entries.pop(slot_of(entry), None)
+            self._slots(type(entry)).pop(slot_of(entry), None)
+
+    def remember(self, *entries: Entry) -> None:
+        """For a run's many entries: they count at once, and `save` writes those that hold no secret."""
+        with self._lock:
+            self._put(entries)
+            self._unsaved += [entry for entry in entries if not self._has_secret(as_line(entry))]
+
+    def save(self) -> None:
+        with self._lock:
+            self._write(self._unsaved)
+            self._unsaved = []
+
+    def _slots(self, kind: type[Entry]) -> dict[Slot, Entry]:
+        with self._lock:
+            if kind not in self._opened:
+                self._opened[kind] = self._read(kind).entries
+            return self._opened[kind]
+
+    def _put(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._slots(type(entry))[slot_of(entry)] = entry
+
+    def _write(self, entries: Iterable[Entry]) -> None:
+        for kind in KINDS:
+            if own := {slot_of(entry): entry for entry in entries if isinstance(entry, kind)}:
+                with self._changing(kind) as file:
+                    file.entries |= own
+
+    def _read(self, kind: type[Entry]) -> EntryFile:
+        return read_entries(self._folder / kind.file, kind) if self._folder else EntryFile(Path(kind.file))
+
+    @contextmanager
+    def _changing(self, kind: type[Entry]) -> Iterator[EntryFile]:
+        """The file is read again under the lock, so that what another process or an editor wrote is kept."""
+        if self._folder is None:
+            yield self._read(kind)
+            return
+        from filelock import FileLock
+
+        try:
+            self._folder.mkdir(exist_ok=True)
+            with FileLock(self._folder.parent / _LOCK, timeout=_LOCK_SECONDS):
+                yield (file := self._read(kind))
+                file.write()
+        except OSError as error:
+            why = error.strerror or "another process holds it"
+            raise CrewTesterError(
+                f"{self._folder / kind.file}: cannot be written ({why}). Check the folder."
+            ) from error
