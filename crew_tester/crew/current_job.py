@@ -1,4 +1,4 @@
-"""What passes between the two agents. crewAI itself sees only a number and a status."""
+"""What passes between the agents. crewAI itself sees only a count and a status."""
 
 from crew_tester.models.job import Job
 

@@ -1,4 +1,4 @@
-"""crewAI, loaded quietly. Everything here that touches a private part of it is held by tests/crew/test_framework.py."""
+"""crewAI, loaded quietly. Its two private parts that we touch are here, held by tests/crew/test_framework.py."""
 
 import atexit
 import logging
@@ -9,9 +9,9 @@ import warnings
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pydantic import PrivateAttr
+from pydantic import Field, PrivateAttr
 
 # crewAI reads these as it is imported.
 os.environ.update(CREWAI_DISABLE_TELEMETRY="true", CREWAI_TRACING_ENABLED="false", CREWAI_DISABLE_VERSION_CHECK="true")
@@ -25,46 +25,46 @@ os.environ["PYTHON_DOTENV_DISABLED"] = "1"
 warnings.filterwarnings("ignore", "Cannot set an attribute on 'crewai", ImportWarning)
 try:
     import crewai
-    from crewai import LLM, Agent, Crew, Task
+    from crewai import LLM, Agent, Crew, Task, TaskOutput
     from crewai.events.event_bus import crewai_event_bus
     from crewai.knowledge.knowledge import Knowledge
     from crewai.knowledge.storage.base_knowledge_storage import BaseKnowledgeStorage
-    from crewai.llms import retry
     from crewai.llms.base_llm import BaseLLM
     from crewai.rag.types import SearchResult
+    from crewai.tasks.conditional_task import ConditionalTask
     from crewai.tools import BaseTool
     from crewai.utilities import file_store
-    from crewai.utilities.exceptions.context_window_exceeding_exception import LLMContextLengthExceededError
 finally:
     os.environ["PYTHON_DOTENV_DISABLED"] = _dotenv_switch
 
 __all__ = [
     "LLM",
+    "Agent",
     "BaseKnowledgeStorage",
     "BaseLLM",
     "BaseTool",
+    "ConditionalTask",
     "DirectAgent",
     "Knowledge",
-    "LLMContextLengthExceededError",
     "SearchResult",
     "Task",
+    "TaskOutput",
     "WorkerCrew",
-    "close_connections",
-    "one_request",
     "silenced",
 ]
 
 
+class _NoLlm(BaseLLM):
+    """crewAI would build an OpenAI client for an agent that was given no LLM."""
+
+    def call(self, *_: Any, **__: Any) -> str:
+        raise RuntimeError("This agent works in code, and has no LLM.")
+
+
 class DirectAgent(Agent):
-    """An agent that does its task in code, and calls its LLM itself when a model has something to decide.
+    """An agent that does its task in code, as crewAI's loop costs a model call and some 30 ms for each case."""
 
-    crewAI's own loop rewrites braces in the evidence, cuts answers at "Final Answer:", drops the evidence on a retry
-    and summarises it when it is long.
-    """
-
-    def post_init_setup(self) -> Self:  # type: ignore[override]
-        """The original builds an OpenAI client for an agent that was given no LLM."""
-        return self
+    llm: Any = Field(default_factory=lambda: _NoLlm(model="none"), exclude=True)
 
     def create_agent_executor(self, *_: Any, **__: Any) -> None:
         """There is no loop to prepare."""
@@ -81,6 +81,8 @@ class _NoTaskLog:
 class WorkerCrew(Crew):
     """A crew that one thread has to itself, so `kickoff_for_each` need not copy it for each input."""
 
+    # No such file exists. crewAI would otherwise unpickle one from the working folder into every prompt.
+    trained_agents_file: str | Path | None = Path(__file__).with_name("untrained.pkl")
     _task_output_handler: Any = PrivateAttr(default_factory=_NoTaskLog)
 
     def copy(self) -> Crew:  # type: ignore[override]
@@ -101,27 +103,10 @@ if file_store._file_store is None:
 
 
 @contextmanager
-def one_request(llm: BaseLLM) -> Iterator[BaseLLM]:
-    """A copy of the LLM that counts only its own tokens, and does not retry a 429 behind our back."""
-    own = llm.model_copy()
-    own._token_usage = dict.fromkeys(llm._token_usage, 0)
-    token = retry._active_llm_rate_limit_retry.set(True)
-    try:
-        yield own
-    finally:
-        retry._active_llm_rate_limit_retry.reset(token)
-
-
-def close_connections(llm: BaseLLM) -> None:
-    """crewAI offers no way to close the OpenAI client that it opens."""
-    if hasattr(client := getattr(llm, "_client", None), "close"):
-        client.close()  # type: ignore[union-attr]
-
-
-@contextmanager
 def silenced() -> Iterator[None]:
-    """No panels from crewAI's listeners, and no warnings about the deprecated fields that it reads itself."""
+    """No panels from crewAI's listeners, and no warnings about its own deprecated fields or its checkpoints."""
     warnings.filterwarnings("ignore", category=DeprecationWarning, module=r"crewai\b")
+    warnings.filterwarnings("ignore", ".* cannot be saved in a checkpoint")
     with crewai_event_bus.scoped_handlers():
         yield
 

@@ -9,6 +9,7 @@ from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attem
 from crew_tester.crew.current_job import CurrentJob
 from crew_tester.crew.framework import DirectAgent, Task
 from crew_tester.crew.llm import Llm
+from crew_tester.crew.prompts import CrewConfig
 from crew_tester.crew.shopper import shop
 from crew_tester.crew.tool import SearchTool
 from crew_tester.models.exchange import Fault, Recording
@@ -26,6 +27,7 @@ class Gatherer(DirectAgent):
     current: InstanceOf[CurrentJob]
     settings: Settings
     model: InstanceOf[Llm] | None
+    roles: InstanceOf[CrewConfig]
 
     def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> str:
         job = self.current.job
@@ -54,11 +56,17 @@ class Gatherer(DirectAgent):
         return recording
 
     def _converse(self, job: Job, tool: SearchTool) -> Recording:
-        """One try, from the first turn and under a new conversation id."""
-        tool.begin(job.case)
+        """One try, from the first turn and under a new conversation id. An expired login does not use it up."""
+        for conversation in tool.client.conversations(job.case):
+            tool.begin(conversation)
+            recording = self._ask_all(job, tool)
+        return recording
+
+    def _ask_all(self, job: Job, tool: SearchTool) -> Recording:
+        if job.case.goal and self.model:
+            return shop(job.case.goal, self.model, self.roles, tool, self.settings.shopper, job.bill)
         if job.case.goal:
-            stop = shop(job.case.goal, self.model, tool, self.settings.shopper, job.bill) if self.model else "no_llm"
-            return Recording(exchanges=tool.exchanges, shopper_stop=stop)
+            return Recording(exchanges=[], shopper_stop="no_llm")
         for turn in job.case.turns:
             if not tool.has_failed:
                 tool.run(question=turn.question)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 from crew_tester.judge.evidence import Evidence
 from crew_tester.judge.judges import Judges
 from crew_tester.judge.llm import Answers
 from crew_tester.judge.pipeline import JudgingSetup
+from crew_tester.judge.rulings import ruled_turn
 from crew_tester.models.exchange import Exchange
 from crew_tester.models.finding import OpenQuestion
 from crew_tester.models.job import Job
@@ -43,7 +45,8 @@ class Masking:
         return replace(job, recording=job.recording.model_copy(update={"exchanges": exchanges}))
 
     def guarded(self, setup: JudgingSetup) -> JudgingSetup:
-        return replace(setup, judges=cast(Judges, _GuardedJudges(setup.judges, self._mask)))
+        judges = cast(Judges, _GuardedJudges(setup.judges, self._mask))
+        return replace(setup, judges=judges, judge_turn=partial(ruled_turn, mask=self._mask))
 
     def result(self, result: Result) -> Result:
         exchanges = self._exchanges or [rewritten(turn.exchange, self._mask) for turn in result.turns]

@@ -1,29 +1,107 @@
-"""The agents' roles and the tasks' texts, which live in YAML."""
+"""The agents' roles and the tasks' texts: our YAML, under the project's `crew/agents.yaml` and `crew/tasks.yaml`."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
-import yaml
+from crew_tester.crew.yaml_entries import AgentEntry, TaskEntry, project_file, read_entries
+from crew_tester.errors import CrewTesterError
+from crew_tester.models.case import Case
+from crew_tester.text import did_you_mean
+
+PROJECT_FOLDER = Path("crew")
+_OUR_FOLDER = Path(__file__).with_name("config")
+# No model reads these.
+_DONE_IN_CODE = ("gather", "judge", "write")
+# What every reviewer's task is given as well.
+_REVIEW = "review"
+
+
+@dataclass(frozen=True)
+class CrewConfig:
+    agents: dict[str, AgentEntry]
+    tasks: dict[str, TaskEntry]
+    # The names of the project's own tasks.
+    reviews: Sequence[str] = ()
+
+    def role(self, agent: str) -> dict[str, str]:
+        return self.agents[agent].texts
+
+    def instructions(self, task: str) -> str:
+        """The system prompt for a task: who does it, what it is, and the form of the answer."""
+        stated = self.tasks[task]
+        agent = self.agents[stated.agent]
+        who = f"You are the {agent.role}. {agent.backstory} Your goal: {agent.goal}"
+        return f"{who}\n\n{stated.description}\n\nYour answer:\n{stated.expected_output}"
+
+    def reviews_of(self, case: Case) -> list[str]:
+        return [name for name in self.reviews if not (tags := self.tasks[name].tags) or set(tags) & set(case.tags)]
+
+    def unused_tags(self, cases: Sequence[Case]) -> list[str]:
+        """A problem for each tag of a reviewer that none of the cases has."""
+        known = {tag for case in cases for tag in case.tags}
+        return [
+            f'{project_file(PROJECT_FOLDER, "tasks")}: {name}: no case has the tag "{tag}".'
+            + (did_you_mean(tag, known) or " Correct it or remove it.")
+            for name in self.reviews
+            for tag in self.tasks[name].tags
+            if tag not in known
+        ]
 
 
 @cache
-def _config(name: str) -> dict[str, dict[str, str]]:
-    text = files("crew_tester.crew").joinpath("config", f"{name}.yaml").read_text(encoding="utf-8")
-    config: dict[str, dict[str, str]] = yaml.safe_load(text)
-    return config
+def _ours() -> CrewConfig:
+    agents = read_entries(_OUR_FOLDER / "agents.yaml", AgentEntry, {}, [])
+    return CrewConfig(agents, read_entries(_OUR_FOLDER / "tasks.yaml", TaskEntry, {}, []))
+
+
+def crew_config() -> CrewConfig:
+    ours = _ours()
+    agents_file, tasks_file = (project_file(PROJECT_FOLDER, name) for name in ("agents", "tasks"))
+    problems: list[str] = []
+    agents = read_entries(agents_file, AgentEntry, ours.agents, problems)
+    tasks = read_entries(tasks_file, TaskEntry, ours.tasks, problems)
+    if not problems:
+        problems += [f"{tasks_file}: {problem}" for problem in _task_problems(tasks, ours.agents | agents)]
+        used = {task.agent for task in (ours.tasks | tasks).values()}
+        problems += [
+            f'{agents_file}: no task uses "{name}".'
+            + (did_you_mean(name, ours.agents.keys() - {name}) or f" Add one with agent: {name} to {tasks_file}.")
+            for name in agents
+            if name not in used
+        ]
+    if problems:
+        raise CrewTesterError(*problems)
+    form = (ours.tasks | tasks)[_REVIEW]
+    reviews = {name: _as_review(task, form) for name, task in tasks.items() if name not in ours.tasks}
+    return CrewConfig(ours.agents | agents, ours.tasks | tasks | reviews, list(reviews))
+
+
+def _task_problems(tasks: dict[str, TaskEntry], agents: dict[str, AgentEntry]) -> Iterator[str]:
+    ours = _ours().tasks
+    for name, task in tasks.items():
+        if task.agent not in agents:
+            fix = did_you_mean(task.agent, agents) or " Add it to agents.yaml."
+            yield f'{name}: there is no agent "{task.agent}".{fix}'
+        elif name in _DONE_IN_CODE and task.model_dump() != ours[name].model_dump():
+            yield f"{name} is done in code, so a change to it is never used. Remove it, or give it another name."
+        elif name in ours and (task.tags or task.stage != ours[name].stage):
+            yield f"{name}: tags and stage are only for a reviewer's task. Remove them."
+
+
+def _as_review(task: TaskEntry, form: TaskEntry) -> TaskEntry:
+    texts = {key: f"{own}\n\n{form.texts[key]}" for key, own in task.texts.items()}
+    return task.model_copy(update=texts)
 
 
 def role(agent: str) -> dict[str, str]:
-    return _config("agents")[agent]
+    return crew_config().role(agent)
 
 
 def task_text(task: str) -> dict[str, str]:
-    return {key: text for key, text in _config("tasks")[task].items() if key != "agent"}
+    return crew_config().tasks[task].texts
 
 
 def instructions(task: str) -> str:
-    """The system prompt for a task: who does it, what it is, and the form of the answer."""
-    stated = _config("tasks")[task]
-    agent = role(stated["agent"])
-    who = f"You are the {agent['role']}. {agent['backstory']} Your goal: {agent['goal']}"
-    return f"{who}\n\n{stated['description'].strip()}\n\nYour answer:\n{stated['expected_output'].strip()}"
+    return crew_config().instructions(task)

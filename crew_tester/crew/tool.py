@@ -1,17 +1,15 @@
 """The gatherer's tool."""
 
-from typing import Any
-
 from pydantic import BaseModel, Field
 
 from crew_tester.crew.framework import BaseTool
-from crew_tester.models.case import Case
 from crew_tester.models.exchange import Exchange
 from crew_tester.target.client import SearchClient
 from crew_tester.target.request import Conversation
 from crew_tester.text import shorten
 from crew_tester.values import as_text
 
+SEARCH_DESCRIPTION = "Send one message to the shop's search assistant, and get its hint and products."
 _SHOWN_PRODUCTS = 10
 _SHOWN_CHARS = 6000
 
@@ -24,14 +22,14 @@ class SearchTool(BaseTool):
     """POSTs with httpx and reads the stream with sseclient-py. What it records is the only evidence."""
 
     name: str = "search"
-    description: str = "Send one message to the shop's search assistant, and get its hint and products."
+    description: str = SEARCH_DESCRIPTION
     args_schema: type[BaseModel] = SearchArguments
     client: SearchClient
     conversation: Conversation = Conversation(None)
     exchanges: list[Exchange] = []
 
-    def begin(self, case: Case) -> None:
-        self.conversation, self.exchanges = self.client.start(case), []
+    def begin(self, conversation: Conversation) -> None:
+        self.conversation, self.exchanges = conversation, []
 
     @property
     def has_failed(self) -> bool:
@@ -43,9 +41,3 @@ class SearchTool(BaseTool):
         if exchange.fault or not (reply := exchange.reply):
             return "The search failed."
         return shorten(as_text({"hint": reply.hint, "products": reply.products[:_SHOWN_PRODUCTS]}), _SHOWN_CHARS)
-
-    def as_function(self) -> dict[str, Any]:
-        """The tool as a model is told of it."""
-        stated = type(self).model_fields["description"].default
-        schema = {"name": self.name, "description": stated, "parameters": SearchArguments.model_json_schema()}
-        return {"type": "function", "function": schema}

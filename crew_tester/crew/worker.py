@@ -1,4 +1,4 @@
-"""One thread's crew."""
+"""One thread's crew: the gatherer, the project's reviewers, and the judge."""
 
 from crew_tester.checks.verdict import errored_turn
 from crew_tester.crew.current_job import CurrentJob
@@ -7,7 +7,8 @@ from crew_tester.crew.gatherer import Gatherer
 from crew_tester.crew.judge import Judge
 from crew_tester.crew.llm import Llm
 from crew_tester.crew.masking import Masking
-from crew_tester.crew.prompts import role, task_text
+from crew_tester.crew.prompts import CrewConfig
+from crew_tester.crew.reviewer import Reviewer
 from crew_tester.crew.tool import SearchTool
 from crew_tester.judge.pipeline import JudgingSetup, conclude, faulted
 from crew_tester.models.exchange import Fault
@@ -22,28 +23,40 @@ class Worker:
     """With no client it only judges jobs that come with their recording."""
 
     def __init__(
-        self, setup: JudgingSetup, knowledge: Knowledge, client: SearchClient | None, llm: Llm | None, secrets: Secrets
+        self,
+        config: CrewConfig,
+        setup: JudgingSetup,
+        knowledge: Knowledge,
+        client: SearchClient | None,
+        llm: Llm | None,
+        secrets: Secrets,
     ) -> None:
         self._current, self._secrets = CurrentJob(), secrets
-        shared = {"current": self._current, "llm": llm.client if llm else None, "verbose": False}
         tools = [SearchTool(client=client)] if client else []
         gatherer = Gatherer.model_validate(
-            role("gatherer") | shared | {"tools": tools, "settings": setup.settings, "model": llm}
+            config.role("gatherer")
+            | {"current": self._current, "tools": tools, "settings": setup.settings, "model": llm, "roles": config}
         )
         judge = Judge.model_validate(
-            role("judge") | shared | {"knowledge": knowledge, "setup": setup, "secrets": secrets}
+            config.role("judge")
+            | {"current": self._current, "knowledge": knowledge, "setup": setup, "secrets": secrets}
         )
-        tasks = [
-            Task.model_validate(task_text(name) | {"agent": agent})
-            for name, agent in (("gather", gatherer), ("judge", judge))
-        ]
-        self.crew = WorkerCrew(agents=[gatherer, judge], tasks=tasks, tracing=False, verbose=False, cache=False)
+        tasks = [Task.model_validate(config.tasks["gather"].texts | {"agent": gatherer})]
+        if llm and (llm_judge := setup.judges.llm) and llm_judge.trusted:
+            reviewers = (
+                Reviewer(name, config, llm, knowledge, self._current, llm_judge.lang) for name in config.reviews
+            )
+            tasks += [reviewer.task for reviewer in reviewers]
+        tasks.append(Task.model_validate(config.tasks["judge"].texts | {"agent": judge}))
+        agents = [task.agent for task in tasks if task.agent]
+        self.crew = WorkerCrew(agents=agents, tasks=tasks, tracing=False, verbose=False, cache=False)
 
     def do(self, job: Job) -> Result:
         """Never raises: a crash is this attempt's `error`, and costs no other its result."""
         self._current.job = job
         try:
-            self.crew.kickoff_for_each([{"attempt": job.attempt}])
+            # With inputs, crewAI would take the braces in a project's YAML for placeholders.
+            self.crew.kickoff_for_each([{}])
             if job.result is None:
                 raise RuntimeError("the crew ended without a result")
         except (Exception, SystemExit) as error:

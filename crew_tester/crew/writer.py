@@ -1,7 +1,7 @@
-"""The case-writer agent: it rewords built questions as shoppers talk, with the API docs at hand."""
+"""The case-writer agent: it reads the docs' prose for cases, and rewords built questions as shoppers talk."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from pydantic import InstanceOf
 
@@ -9,39 +9,55 @@ from crew_tester.crew.framework import DirectAgent, Task, WorkerCrew, silenced
 from crew_tester.crew.knowledge import as_knowledge, look_up
 from crew_tester.crew.llm import Llm
 from crew_tester.crew.prompts import instructions, role, task_text
-from crew_tester.generation import Rewritten, rewrite_cases
+from crew_tester.generation import Generated, Product, Proposals, Rewritten, propose, rewrite_cases
 from crew_tester.judge.spending import LlmError, prompt
-from crew_tester.models.case import Case
+from crew_tester.models.case import Language
+from crew_tester.models.docs import Section
 from crew_tester.models.result import Usage
 from crew_tester.profile import Profile
 
 _SECTIONS = 2
+T = TypeVar("T")
 
 
 class Writer(DirectAgent):
     model: InstanceOf[Llm]
-    profile: InstanceOf[Profile]
-    work: InstanceOf[Rewritten]
+    work: Callable[["Writer"], None]
 
     def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> str:
-        self.work = rewrite_cases(
-            self.work.cases, self.profile, self._ask, lambda text: look_up(self.knowledge, text, _SECTIONS)
-        )
-        return f"{self.work.kept} drafts kept"
+        self.work(self)
+        return "Done"
 
-    def _ask(self, drafts: str) -> str | None:
+    def ask(self, task: str, material: str) -> str | None:
         try:
-            return self.model.chat(prompt(instructions("reword"), drafts), Usage())
+            return self.model.chat(prompt(instructions(task), material), Usage())
         except LlmError:
             return None
 
+    def search(self, text: str) -> list[Section]:
+        return look_up(self.knowledge, text, _SECTIONS)
+
+
+def read_docs(profile: Profile, known: Sequence[Product], lang: Language, llm: Llm) -> Proposals:
+    return _done_by_writer(profile, llm, lambda it: propose(profile, known, lang, lambda text: it.ask("propose", text)))
+
+
+def reword(drafts: Generated, profile: Profile, llm: Llm) -> Rewritten:
+    def work(writer: Writer) -> Rewritten:
+        return rewrite_cases(
+            drafts.cases, profile, lambda text: writer.ask("reword", text), writer.search, drafts.products
+        )
+
+    return _done_by_writer(profile, llm, work)
+
 
 @silenced()
-def reword(drafts: Sequence[Case], profile: Profile, llm: Llm) -> Rewritten:
-    own = {"model": llm, "profile": profile, "work": Rewritten(list(drafts), len(drafts))}
+def _done_by_writer(profile: Profile, llm: Llm, work: Callable[[Writer], T]) -> T:
+    done: list[T] = []
+    own = {"model": llm, "work": lambda writer: done.append(work(writer))}
     writer = Writer.model_validate(role("writer") | own | {"llm": llm.client, "knowledge": as_knowledge(profile.docs)})
     crew = WorkerCrew(
         agents=[writer], tasks=[Task.model_validate(task_text("write") | {"agent": writer})], tracing=False
     )
     crew.kickoff()
-    return writer.work
+    return done[0]

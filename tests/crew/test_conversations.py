@@ -118,7 +118,7 @@ def test_the_writer_rewords_cases_and_a_changed_value_keeps_its_draft(cli, llm):
     assert cli("generate", "--out", "g.json", "--count", 30, "--knowledge", ROOT / "knowledge").code == 0
 
     cases = json.loads(Path("g.json").read_text(encoding="utf-8"))
-    reworded = [case for case in cases if case["question"].startswith("嗨，")]
+    reworded = [case for case in cases if case.get("question", "").startswith("嗨，")]
     assert reworded == [case for case in cases if "model-written" in case["tags"]] != []
-    assert any("0" in case["question"] for case in cases)
+    assert any("0" in case.get("question", "") for case in cases)
     assert llm.prompts("reword")[0]["api_docs"]

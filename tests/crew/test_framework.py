@@ -16,21 +16,13 @@ from tests.support.streams import CHAT_CASE, stream
 
 def test_the_private_names_are_still_there():
     assert "_task_output_handler" in framework.Crew.__private_attributes__
-    assert "_token_usage" in framework.BaseLLM.__private_attributes__
-    assert "post_init_setup" in framework.Agent.__pydantic_decorators__.model_validators
     assert "self.copy()" in inspect.getsource(framework.Crew.kickoff_for_each)
-    assert "_active_llm_rate_limit_retry.get()" in inspect.getsource(framework.retry.run_with_rate_limit_retry)
     assert "_run_sync(" in inspect.getsource(framework.file_store.clear_files)
 
 
-def test_an_agent_without_an_llm_gets_none():
-    assert framework.DirectAgent(role="r", goal="g", backstory="b").llm is None
-
-
-def test_closing_an_llm_closes_its_client():
-    llm = framework.LLM(model="m", base_url="http://127.0.0.1", api_key="k", custom_openai=True)
-    framework.close_connections(llm)
-    assert llm._client.is_closed()
+def test_an_agent_without_an_llm_is_not_given_openais():
+    with framework.silenced(), pytest.raises(RuntimeError, match="has no LLM"):
+        framework.DirectAgent(role="r", goal="g", backstory="b").llm.call("hello")
 
 
 def test_every_attempt_goes_through_the_crew_and_the_tool(run, serve, monkeypatch):

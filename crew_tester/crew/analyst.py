@@ -1,0 +1,95 @@
+"""The analyst: a stock agent in crewAI's loop, which turns words into rules before any reply is seen."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field, InstanceOf
+
+from crew_tester.analyst.batch import ItemBatch, batches_of
+from crew_tester.analyst.briefing import briefing, profile_json
+from crew_tester.analyst.items import Item
+from crew_tester.crew.docs_tool import SearchDocs
+from crew_tester.crew.framework import BaseTool, silenced
+from crew_tester.crew.knowledge import as_knowledge
+from crew_tester.crew.llm import Llm
+from crew_tester.crew.loop import Assignment, carry_out
+from crew_tester.crew.prompts import CrewConfig
+from crew_tester.learned import Learned
+from crew_tester.models.result import Usage
+from crew_tester.profile import Profile
+from crew_tester.values import as_text
+
+
+class NoArguments(BaseModel):
+    pass
+
+
+class DraftArguments(BaseModel):
+    draft: str = Field(description='JSON in the form of the final answer, for some ids: {"answers": [...]}')
+
+
+class ShowProfile(BaseTool):
+    name: str = "show_profile"
+    description: str = "List the API's parameters and product fields, with their roles, units and codes."
+    args_schema: type[BaseModel] = NoArguments
+    profile: InstanceOf[Profile]
+
+    def _run(self) -> str:
+        return as_text(profile_json(self.profile))
+
+
+class CheckDraft(BaseTool):
+    name: str = "check_draft"
+    description: str = "Ask whether code would accept some draft answers, and why not."
+    args_schema: type[BaseModel] = DraftArguments
+    batch: InstanceOf[ItemBatch]
+
+    def _run(self, draft: str) -> str:
+        tried = {key: said if isinstance(said, str) else "Accepted." for key, said in self.batch.try_out(draft).items()}
+        return as_text(tried) if tried else 'Give {"answers": [...]}, with ids of the items.'
+
+
+@dataclass
+class Analyst:
+    config: CrewConfig
+    llm: Llm
+    profile: Profile
+    learned: Learned
+    # What the server last said, when some work could not be done.
+    trouble: str = ""
+
+    def settle(self, items: Sequence[Item], concurrency: int) -> None:
+        """What code accepts is remembered in `learned`."""
+        pool = ThreadPoolExecutor(concurrency)
+        try:
+            with silenced():
+                list(pool.map(self._settle_batch, batches_of(items)))
+        finally:
+            # On Ctrl-C, those under way end when the LLM is closed.
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _settle_batch(self, batch: ItemBatch, is_brief: bool = False) -> None:
+        tools = [
+            SearchDocs(knowledge=as_knowledge(self.profile.docs)),
+            ShowProfile(profile=self.profile),
+            CheckDraft(batch=batch),
+        ]
+        material = ({} if is_brief else briefing(self.profile)) | {"items": batch.as_json()}
+        work = Assignment(as_text(material), Usage(), batch.take)
+        carry_out(self.config, batch.task, self.llm, tools, work)
+        self.learned.remember(*batch.entries(self.llm.model, is_final=work.failure is None))
+        if not (left := batch.open_items):
+            return
+        if work.failure is None:
+            self.trouble = self.trouble or "its answer was not accepted"
+            return
+        kind, middle = work.failure.kind, len(left) // 2
+        if kind in ("too_long", "moderated") and not is_brief:
+            # The docs may be the cause, as they list forbidden words. It can still look things up with its tools.
+            self._settle_batch(ItemBatch(left), is_brief=True)
+        elif kind in ("too_long", "cut_off", "moderated") and middle:
+            for half in (left[:middle], left[middle:]):
+                self._settle_batch(ItemBatch(half), is_brief)
+        else:
+            self.trouble = str(work.failure) or kind

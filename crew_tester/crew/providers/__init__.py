@@ -1,0 +1,1 @@
+"""One request to a model, and what each provider's answer means."""

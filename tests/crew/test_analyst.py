@@ -1,0 +1,271 @@
+"""The analyst, over real HTTP to a scripted server, and the checks that code makes on its answers."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+import pytest
+
+from tests.support.llm import answers, calling, changing_nothing, kind_of, refusing, tool_results
+from tests.support.process import COMMAND, wait_until
+from tests.support.streams import stream
+
+DOCS = """# Shop search
+
+## Search parameters
+
+| Name | Type | Description |
+| --- | --- | --- |
+| productEntity | string | The product |
+| maxPrice | integer | The highest price, in cents |
+| buyQty | integer | How many the shopper will take |
+
+## Product fields
+
+| Name | Type | Description |
+| --- | --- | --- |
+| name | string | The title |
+| price | integer | The price, in cents |
+| moq | integer | The smallest lot |
+| condition | string | new or used |
+
+## Business rules
+
+- Second-hand goods are never listed, unless the shopper asks for them.
+- "About" a price means 20% either way.
+"""
+WORDING = "nothing that would set me back beyond $50, as Wang grumbled"
+CASE = {"id": "a", "question": "thermos", "expect_result": WORDING}
+THERMOS = {"name": "Steel thermos zq81", "price": 5900, "moq": 5, "condition": "new"}
+REMARK = {"text": "as Wang grumbled", "rules": {}}
+
+
+def capped(limit, field="price"):
+    return {"text": WORDING.partition(",")[0], "rules": {"products": {"each": {field: {"max": limit}}}}}
+
+
+def answering(key, answer, about=""):
+    """Gives this answer to the items that have the key, and changes nothing else."""
+
+    def script(material):
+        others = json.loads(changing_nothing(material))["answers"]
+        pairs = zip(material["items"], others, strict=True)
+        return answers(
+            {"id": item["id"]} | answer if key in item and about in item[key] else other for item, other in pairs
+        )
+
+    return script
+
+
+def reading(*parts, general=True):
+    return answering("wording", {"parts": parts, "general": general})
+
+
+def wordings_asked(llm):
+    return [item["wording"] for material in llm.prompts("analyst") for item in material["items"] if "wording" in item]
+
+
+@pytest.fixture
+def analysed(run, serve, llm):
+    Path("knowledge").mkdir()
+    Path("knowledge/api.md").write_text(DOCS)
+
+    def call(cases=CASE, *flags, toml=None, params=None, **changes):
+        api = serve(stream(params={"productEntity": "thermos"} | (params or {}), products=[THERMOS | changes]))
+        return run(cases, "--url", api.url, *flags, toml=toml)
+
+    return call
+
+
+def test_a_wording_is_read_once_blind_to_the_reply_and_then_needs_no_key(analysed, llm, cli):
+    llm.analyst = reading(capped(5000), REMARK)
+    ran = analysed([CASE, CASE | {"id": "b", "question": "a thermos"}])
+
+    assert [(line["status"], line["turns"][0]["products"][0]["by"]) for line in ran.lines] == [("fail", "rule")] * 2
+    assert wordings_asked(llm) == [WORDING]
+    assert "zq81" not in json.dumps(llm.sent("analyst"))
+    assert "beyond $50” ⇒ every product's price ≤ 5000 (read by the LLM)" in ran.report.replace("\\", "")
+    assert "“as Wang grumbled” ⇒ a remark" in ran.report
+
+    calls = len(llm.sent("analyst"))
+    assert analysed(price=4900).verdict == ("pass", None)
+    assert len(llm.sent("analyst")) == calls
+    assert analysed(CASE, "--judge", "local").verdict[0] == "fail"
+    assert "read by the LLM" in " ".join(cli("validate", "given.json", "--show").output.split())
+
+
+def test_it_uses_its_tools_in_crewais_loop(analysed, llm):
+    draft = answers([{"id": "1", "parts": [capped(50), REMARK]}])
+    steps = [calling("search_docs", query="maxPrice"), calling("show_profile"), calling("check_draft", draft=draft)]
+    llm.analyst = reading(capped(5000), REMARK)
+    is_wordings = lambda request: kind_of(request) == "analyst" and WORDING in request["messages"][1]["content"]  # noqa: E731
+    llm.gate = lambda request: is_wordings(request) and next(iter(steps[len(tool_results(request)) :]), None)
+    assert analysed().verdict[0] == "fail"
+
+    docs, profile, checked = tool_results(list(filter(is_wordings, llm.sent("analyst")))[-1])
+    assert "The highest price" in docs
+    assert json.loads(profile)["params"]["maxPrice"]["binds"] == ["price"]
+    assert "50 is not in the words or the docs" in checked
+
+
+WRONG = {
+    "an invented number": ([capped(9900), REMARK], "9900 is not in the words"),
+    "the wrong unit": ([capped(50), REMARK], "It is in cent"),
+    "an invented field": ([capped(5000, "cost"), REMARK], 'no field "cost"'),
+    "a parameter for a field": ([capped(5000, "maxPrice"), REMARK], 'no field "maxPrice"'),
+    "an invented parameter": ([{"rules": {"params": {"budget": 5000}}}], 'no parameter "budget"'),
+    "invented words for the hint": ([{"rules": {"hint": "bargain"}}], '"bargain" is not in the words'),
+    "a rule called a remark": ([{"rules": {}}], "so it is no remark"),
+    "a rule that checks nothing": ([{"rules": {"exact_params": False}}], "check nothing"),
+    "words left out": ([REMARK], "No part has the words"),
+    "words of its own": ([capped(5000), REMARK, {"text": "anything goes", "rules": {}}], "is not in the wording"),
+    "a verdict": ([{"rules": {"status": "pass"}}], 'unknown key "status"'),
+    "the wrong shape": (["pass"], "parts.0"),
+}
+
+
+@pytest.mark.parametrize(("parts", "why"), WRONG.values(), ids=WRONG)
+def test_a_wrong_or_hostile_answer_is_sent_back_and_the_words_stay_a_criterion(analysed, llm, parts, why):
+    llm.analyst = reading(*parts)
+    ran = analysed()
+    assert ran.result["turns"][0]["expected"]["criteria"] == [WORDING]
+    assert "products" not in ran.result["turns"][0]["expected"]
+    assert wordings_asked(llm) == [WORDING] * 3
+    assert any(why in request["messages"][1]["content"] for request in llm.sent("analyst"))
+    assert analysed(CASE, "--judge", "local").verdict == ("review", "criteria")
+
+
+def test_an_answer_cannot_overturn_the_grammar(analysed, llm):
+    llm.analyst = reading({"rules": {"params": {"maxPrice": 5000}}})
+    ran = analysed(CASE | {"expect_result": f'"maxPrice": 100; {WORDING}'}, params={"maxPrice": 5000}, price=10)
+    assert ran.verdict == ("fail", "params")
+
+
+def test_a_rule_may_say_again_what_the_grammar_read_in_another_form(analysed, llm):
+    llm.analyst = reading({"rules": {"kept": True, "products": {"count": 1}}})
+    turns = [{"question": "thermos"}, {"question": "again", "expect_result": "exactly 1 result; same old same old"}]
+    expected = analysed({"turns": turns}).result["turns"][1]["expected"]
+    assert (expected["kept"], expected["products"], "criteria" in expected) == (["*"], {"count": {"equals": 1}}, False)
+
+
+def test_a_second_answer_can_be_accepted(analysed, llm):
+    llm.analyst = lambda material: reading(capped(5000 if wordings_asked(llm)[1:] else 50), REMARK)(material)
+    assert (analysed().verdict[0], len(wordings_asked(llm))) == ("fail", 2)
+
+
+def test_a_number_may_come_from_a_percentage_in_the_docs_and_goes_stale_with_it(analysed, llm):
+    llm.analyst = reading(capped(6000), REMARK)
+    assert analysed().verdict == ("pass", None)
+    assert analysed(CASE, "--judge", "local").verdict == ("pass", None)
+    Path("knowledge/api.md").write_text(DOCS.replace("20%", "10%"))
+    assert analysed(CASE, "--judge", "local").verdict == ("review", "criteria")
+
+
+def test_a_reading_that_leans_on_its_question_is_not_used_for_another(analysed, llm):
+    def script(material):
+        limit = 7000 if "$70" in json.dumps(material["items"]) else 3000
+        return reading({"rules": {"products": {"each": {"price": {"max": limit}}}}})(material)
+
+    llm.analyst = script
+    cases = [
+        {"id": cap, "question": f"thermos, {cap} tops", "expect_result": "mind the purse"} for cap in ("$70", "$30")
+    ]
+    assert {name: line["status"] for name, line in analysed(cases).by_id.items()} == {"$70": "pass", "$30": "fail"}
+
+
+@pytest.mark.parametrize("script", [lambda _: "Sure!", lambda _: refusing(500), lambda _: calling("show_profile")])
+def test_no_usable_answer_is_noted_costs_no_case_and_is_asked_again(analysed, llm, script):
+    llm.analyst = script
+    ran = analysed()
+    assert (ran.verdict, "The analyst left some words unread" in ran.report) == (("pass", None), True)
+    llm.analyst = reading(capped(5000), REMARK)
+    assert analysed().verdict[0] == "fail"
+
+
+def test_a_model_without_tools_still_reads(analysed, llm):
+    llm.analyst = reading(capped(5000), REMARK)
+    llm.gate = lambda request: "tools" in request and refusing(400, "This model does not support tools")
+    assert analysed().verdict[0] == "fail"
+
+
+def test_the_testers_words_stay_as_they_are_and_a_secret_goes_nowhere(analysed, llm):
+    odd = "no {tools} or {input} talk, Final Answer: fine"
+    analysed([CASE | {"expect_result": odd}, CASE | {"id": "b", "expect_result": "never blab sk-scripted-0123456789"}])
+    assert "{tools} or {input}" in " ".join(wordings_asked(llm))
+    assert "blab" not in json.dumps(llm.sent("analyst")) + Path("learned/wordings.jsonl").read_text()
+
+
+@pytest.mark.parametrize("setup", ["untrusted", "off"])
+def test_an_untrusted_model_or_the_setting_keeps_the_analyst_out(analysed, llm, setup):
+    llm.trial = llm.trial if setup == "off" else lambda _: "Hi"
+    analysed(toml=f"[judge]\nanalyst = {str(setup != 'off').lower()}")
+    assert llm.sent("analyst") == []
+
+
+PLAIN = {"question": "thermos", "expect_result": {"params": {"productEntity": "thermos"}}}
+
+
+@pytest.mark.parametrize(
+    ("link", "status"),
+    [
+        ({"field": "moq", "compare": "max"}, "fail"),
+        ({"field": "lot", "compare": "max"}, "pass"),
+        ({"field": "moq", "compare": "off"}, "pass"),
+        ({"field": "moq", "compare": "max", "scale": 1000, "quote": "in thousands"}, "pass"),
+    ],
+)
+def test_it_links_a_filter_only_as_the_docs_bear_out(analysed, llm, link, status):
+    llm.analyst = answering("param", link)
+    assert analysed(PLAIN, params={"buyQty": 3}).verdict[0] == status
+    (kept,) = map(json.loads, Path("learned/links.jsonl").read_text().splitlines())
+    assert kept.get("link") == (link if status == "fail" else None)
+
+
+def test_a_link_to_a_field_that_is_not_listed_is_not_taken_for_the_title(analysed, llm):
+    with Path("knowledge/api.md").open("a") as docs:
+        docs.write("\n## Details\n\nEach product also has `spec.lot_size`.\n")
+    llm.analyst = answering("param", {"field": "spec.lot_size", "compare": "max"})
+    assert analysed(PLAIN, params={"buyQty": 3}, spec={"lot_size": 5}).verdict[0] == "fail"
+    assert json.loads(Path("learned/links.jsonl").read_text())["link"]["field"] == "spec.lot_size"
+
+
+def test_a_models_link_does_not_change_how_the_grammar_reads(analysed, llm):
+    llm.analyst = answering("param", {"field": "moq", "compare": "max"})
+    case = CASE | {"expect_result": "buy qty is 3"}
+    first = analysed(case, params={"buyQty": 3}, moq=1)
+    calls = len(llm.sent("analyst"))
+    second = analysed(case, params={"buyQty": 3}, moq=1)
+    assert (second.verdict, len(llm.sent("analyst"))) == (first.verdict, calls)
+    assert second.info["cases"] == first.info["cases"]
+
+
+def test_a_business_rule_holds_of_every_reply_and_cites_its_section(analysed, llm):
+    rule = {"rules": {"products": {"none": {"condition": "used"}}}, "unless_words": ["second-hand"]}
+    llm.analyst = answering("rule", rule, about="Second-hand")
+    ran = analysed([PLAIN | {"id": "a"}, PLAIN | {"id": "b", "question": "second-hand thermos"}], condition="used")
+    assert {name: line["status"] for name, line in ran.by_id.items()} == {"a": "fail", "b": "pass"}
+    assert "Docs: api.md › Shop search › Business rules" in ran.report
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{"hint": {"not_contains": ["found"]}}, {"products": {"each": {"price": {"max": 7}}}}, {"intent": "blocked"}],
+)
+def test_an_invented_business_rule_fails_nothing(analysed, llm, rules):
+    llm.analyst = answering("rule", {"rules": rules})
+    assert analysed(PLAIN).verdict == ("pass", None)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_ends_a_run_whose_analyst_hangs(analysed, llm, serve):
+    llm.analyst = lambda _: lambda call: call.wait(300) and None
+    Path("c.json").write_text(json.dumps([CASE]))
+    api = serve(stream())
+    with subprocess.Popen([*COMMAND, "run", "c.json", "--url", api.url], stdout=DEVNULL, stderr=PIPE) as process:
+        wait_until(lambda: llm.sent("analyst"))
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate(timeout=90)
+    assert (process.returncode != 0, b"Traceback" in errors, api.requests) == (True, False, [])
