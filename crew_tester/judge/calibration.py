@@ -9,6 +9,7 @@ from datetime import date
 from crew_tester.judge.evidence import Evidence, TurnEvidence
 from crew_tester.judge.judges import Judges
 from crew_tester.judge.labels import Label, Labels
+from crew_tester.learned import Learned
 from crew_tester.models.finding import Answer, OpenQuestion
 from crew_tester.models.result import Usage
 
@@ -54,7 +55,7 @@ class Calibration:
 
 
 def calibrate(judges: Judges, labels: Sequence[Label], concurrency: int) -> Calibration:
-    blind = replace(judges, labels=Labels([]))
+    blind = replace(judges, labels=Labels([]), learned=Learned())
     groups: dict[tuple[str, str], list[Label]] = defaultdict(list)
     for label in labels:
         # A refusal is asked of a turn's one hint.

@@ -1,14 +1,25 @@
-"""Who answers an open question: a person's label first, then the LLM if there is one, else the local judge."""
+"""Who answers an open question: a person first, then a model's kept verdict, then the LLM or else the local judge."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from crew_tester.judge.evidence import Evidence
 from crew_tester.judge.labels import Labels
 from crew_tester.judge.llm import Answers, LlmJudge
-from crew_tester.judge.local import LocalJudge, LocalVerdict
-from crew_tester.models.finding import LABEL_KINDS, Answer, OpenQuestion
+from crew_tester.judge.local import Listing, LocalJudge, LocalVerdict
+from crew_tester.judge.remembered import (
+    KEPT_KINDS,
+    as_answer,
+    as_verdict,
+    faults_to_record,
+    has_fault_on_record,
+    verdict_on,
+)
+from crew_tester.judge.strays import about_strays
+from crew_tester.learned import Learned, Verdict
+from crew_tester.models.finding import LABEL_KINDS, Answer, OpenQuestion, Search
 from crew_tester.models.result import Usage
 
 
@@ -17,33 +28,73 @@ class Judges:
     labels: Labels
     local: LocalJudge
     llm: LlmJudge | None
+    learned: Learned = field(default_factory=Learned)
+    # False leaves out the verdicts of models, old and new.
+    keeps_verdicts: bool = True
+
+    @property
+    def needs_facts(self) -> bool:
+        return self.llm is not None or self.learned.has(Verdict)
+
+    @cached_property
+    def judges_each_product(self) -> bool:
+        """A model's word on each product outlives the list. A person answers for a whole reply more quickly."""
+        return self.llm is not None or any(verdict.ask == "quality" for verdict in self.learned.entries(Verdict))
+
+    def asks_about_fit(self, questions: Sequence[str]) -> bool:
+        """With no LLM, a case whose texts the LLM last found at fault must not pass for want of asking."""
+        return self.llm is not None or (self.keeps_verdicts and has_fault_on_record(questions, self.learned))
+
+    def note_faults(self, questions: Sequence[str], answers: Answers) -> None:
+        if self.llm and self.keeps_verdicts:
+            self.learned.remember(*faults_to_record(questions, answers, self.llm.model, self.learned))
 
     def answer(self, questions: Sequence[OpenQuestion], evidence: Callable[[], Evidence], bill: Usage) -> Answers:
         """`evidence` is called only when the LLM is asked, as it costs a search of the docs."""
-        answers = {question: answer for question in questions if (answer := self._without_a_model(question))}
-        if left := [question for question in dict.fromkeys(questions) if question not in answers]:
-            answers |= self.llm.answer(evidence(), left, bill) if self.llm else self._locally(left)
-        return answers
+        asked = [question for question in dict.fromkeys(questions) if question.stray_within is None]
+        answers = {question: answer for question in asked if (answer := self._without_a_model(question))}
+        if self.llm:
+            self.llm.budget.charge(bill, Usage(cached=sum(answer.by == "llm" for answer in answers.values())))
+        suspects: set[OpenQuestion] = set()
+        if left := [question for question in asked if question not in answers]:
+            if self.llm:
+                answers |= self._kept(self.llm.answer(evidence(), left, bill), self.llm.model)
+            else:
+                verdicts = self._products_locally([question for question in left if question.kind == "product"])
+                suspects = {question for question, verdict in verdicts.items() if verdict.is_suspect}
+                answers |= {q: _as_answer(verdicts[q]) if q in verdicts else self._one_locally(q) for q in left}
+        return answers | about_strays(questions, answers, suspects)
 
     def _without_a_model(self, question: OpenQuestion) -> Answer | None:
         if question.kind == "product" and not question.actual:
             return Answer(why="nameless")
         kind = LABEL_KINDS.get(question.kind)
         label = self.labels.find(kind, question.expected, question.actual) if kind else None
-        return Answer(holds=label.holds, by="label", grade=label.grade) if label else None
+        if label:
+            return Answer(holds=label.holds, by="label", grade=label.grade)
+        verdict = verdict_on(question, self.learned) if self.learned.has(Verdict) else None
+        return as_answer(verdict) if verdict and self._counts(verdict) else None
 
-    def _locally(self, questions: list[OpenQuestion]) -> Answers:
-        answers: Answers = {}
-        products: dict[str, list[OpenQuestion]] = defaultdict(list)
-        for question in questions:
-            if question.kind == "product":
-                products[question.expected].append(question)
-            else:
-                answers[question] = self._one_locally(question)
-        for wanted, asked in products.items():
-            verdicts = self.local.products(wanted, [question.actual for question in asked])
-            answers |= zip(asked, map(_as_answer, verdicts), strict=True)
+    def _counts(self, verdict: Verdict) -> bool:
+        """A run with an LLM gives that model's verdicts, and not another's."""
+        is_ours = self.llm is None or (self.llm.trusted and verdict.model == self.llm.model)
+        return verdict.by == "person" or (self.keeps_verdicts and is_ours)
+
+    def _kept(self, answers: Answers, model: str) -> Answers:
+        for question, answer in answers.items():
+            if self.keeps_verdicts and answer.by and question.kind in KEPT_KINDS and question.actual.strip():
+                self.learned.remember(as_verdict(question, answer, model, self.learned))
         return answers
+
+    def _products_locally(self, questions: list[OpenQuestion]) -> dict[OpenQuestion, LocalVerdict]:
+        replies: dict[tuple[str, Search], list[OpenQuestion]] = defaultdict(list)
+        for question in questions:
+            replies[question.expected, question.search or Search(is_stated=True)].append(question)
+        verdicts: dict[OpenQuestion, LocalVerdict] = {}
+        for (expected, search), asked in replies.items():
+            listings = [Listing(question.actual, question.category, question.details) for question in asked]
+            verdicts |= zip(asked, self.local.reply(expected, search, listings), strict=True)
+        return verdicts
 
     def _one_locally(self, question: OpenQuestion) -> Answer:
         if question.kind == "meaning":

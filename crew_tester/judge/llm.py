@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from crew_tester.judge.asks import ASKS
 from crew_tester.judge.cache import VerdictCache, cache_key
 from crew_tester.judge.evidence import Evidence, halve, stands_alone
 from crew_tester.judge.prompt import read_verdicts, write_prompt
@@ -23,6 +24,7 @@ class LlmJudge:
     chat: Chat
     budget: Budget
     model: str
+    base_url: str | None
     instructions: str
     lang: Language
     max_prompt_chars: int
@@ -33,25 +35,22 @@ class LlmJudge:
     def answer(self, evidence: Evidence, questions: Sequence[OpenQuestion], bill: Usage) -> Answers:
         if not self.trusted:
             return dict.fromkeys(questions, Answer(why="untrusted"))
-        whole = cache_key(evidence.as_json())
-        keys = {question: self._key(question, evidence, whole) for question in questions}
+        keys = {question: self._key(question, evidence) for question in questions}
         answers = {question: answer for question, key in keys.items() if (answer := self.cache.get(key))}
         self.budget.charge(bill, Usage(cached=len(answers)))
         if left := [question for question in keys if question not in answers]:
-            fresh = self.ask(evidence, left, bill)
+            fresh = self.ask(evidence.narrowed(left), left, bill)
             self.cache.put({keys[question]: answer for question, answer in fresh.items() if answer.by})
             answers |= fresh
         return answers
 
-    def _key(self, question: OpenQuestion, evidence: Evidence, whole: str) -> str:
-        """A verdict on one product outlives a change elsewhere in the reply, and a new day."""
-        context: object = [whole, question.turn]
+    def _key(self, question: OpenQuestion, evidence: Evidence) -> str:
+        """A verdict outlives a change to any part of the reply that it did not need."""
+        shown = evidence.narrowed([question]).as_json()
         if stands_alone(question):
-            turn = evidence.turns[question.turn]
-            product = None if question.product is None else turn.products[question.product]
-            context = [turn.question, product, [section.text for section in evidence.docs]]
-        asked = [question.kind, question.field, question.expected, question.actual]
-        return cache_key(self.model, self.instructions, self.lang, asked, context)
+            shown |= {"today": None, "dialogue": list(shown["dialogue"][-1]["products"].values())}
+        asked = [question.kind, ASKS[question.kind], question.turn, question.field, question.expected, question.actual]
+        return cache_key(self.model, self.base_url, self.instructions, self.lang, asked, shown)
 
     def ask(self, evidence: Evidence, questions: Sequence[OpenQuestion], bill: Usage, halvings: int = 0) -> Answers:
         """Asks past the cache. Every question gets an answer, if only the reason why it has none."""
@@ -67,9 +66,12 @@ class LlmJudge:
             parts = (
                 halve(evidence, list(left.values())) if error.kind == "too_long" and halvings < _MAX_HALVINGS else None
             )
+            if error.kind == "moderated" and (evidence.rules or evidence.docs):
+                # The docs' own list of forbidden words would otherwise cost every case its verdict.
+                parts = [(replace(evidence, rules=(), docs=()), list(left.values()))]
             if parts:
                 return answers | _joined([self.ask(*part, bill, halvings + 1) for part in parts])
-            trouble = Answer(why="budget" if error.kind == "budget" else "llm_failed", words=str(error))
+            trouble = error.as_answer()
         return answers | dict.fromkeys(left.values(), trouble)
 
     def _send(self, content: str, bill: Usage) -> str:

@@ -1,35 +1,36 @@
 """From a recording to a result: rules first, then the open questions, with the API docs at hand."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from crew_tester.checks import examine
-from crew_tester.checks.context import CheckContext
-from crew_tester.checks.verdict import errored_turn, judged_turn, known_state, questions_in
-from crew_tester.judge.evidence import Evidence, TurnEvidence
+from crew_tester.checks.context import CheckContext, Observation, Pending
+from crew_tester.checks.verdict import errored_turn, known_state, questions_in
+from crew_tester.judge.briefing import LookUp, evidence_for
+from crew_tester.judge.business_rules import StandingRule, business_rules_hold
+from crew_tester.judge.facts import with_facts
 from crew_tester.judge.judges import Judges
+from crew_tester.judge.own_checks import Check, ReviewTask, functions_hold, review_finding
+from crew_tester.judge.qualities import product_by_product
+from crew_tester.judge.rulings import TurnJudge, ruled_turn
 from crew_tester.knowledge import ApiDocs
 from crew_tester.models.case import Case, Expectation
 from crew_tester.models.docs import Section
-from crew_tester.models.exchange import Exchange, Fault, Recording, Reply, ShopperStop
-from crew_tester.models.finding import Code, Finding
+from crew_tester.models.exchange import Exchange, Fault, FaultKind, Recording, Reply, ShopperStop
+from crew_tester.models.finding import FIT_KINDS, Answer, Code, Finding
 from crew_tester.models.job import Job
 from crew_tester.models.result import Result, TurnResult, worst_turn
 from crew_tester.profile import Profile
 from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.schema import Settings
-
-_PARAM_SECTIONS = 8
-_QUESTION_SECTIONS = 2
-
+from crew_tester.target.envelope import Envelope
 
 _SHOPPER_CODES: dict[ShopperStop, Code] = {
     "no_llm": "shopper_no_llm",
     "limit": "shopper_limit",
     "llm_failed": "shopper_llm_failed",
 }
-LookUp = Callable[[str, int], list[Section]]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class JudgingSetup:
     judges: Judges
     # The replies that a person accepted, by case id.
     snapshots: Mapping[str, list[Exchange]]
+    business_rules: Sequence[StandingRule] = ()
+    checks: Sequence[Check] = ()
+    reviews_of: Callable[[Case], Sequence[ReviewTask]] = lambda _: ()
+    # The review page puts its own here, to see what each turn left open.
+    judge_turn: TurnJudge = ruled_turn
 
 
 def judge_job(job: Job, setup: JudgingSetup, look_up: LookUp) -> Result:
@@ -53,28 +59,44 @@ def judge_job(job: Job, setup: JudgingSetup, look_up: LookUp) -> Result:
 
 def _judge(job: Job, recording: Recording, setup: JudgingSetup, look_up: LookUp) -> list[TurnResult]:
     contexts = _contexts(job.case, recording.exchanges, setup)
-    observed = [examine(context) for context in contexts]
+    observed = [_observed(job.case, context, setup) for context in contexts]
+    if len(contexts) == len(recording.exchanges):
+        observed[-1] += _reviews(job, setup)
     if contexts and (doubt := _doubt(job.case, recording, contexts[-1])):
         observed[-1].append(doubt)
     questions = [question for turn in observed for question in questions_in(turn)]
-    answers = setup.judges.answer(questions, lambda: _evidence(contexts, look_up), job.bill)
-    turns = [judged_turn(*turn, answers) for turn in zip(contexts, recording.exchanges, observed, strict=False)]
+    answers = setup.judges.answer(questions, lambda: evidence_for(contexts, questions, look_up), job.bill)
+    for context in contexts:
+        setup.judges.note_faults(context.questions, {q: answers[q] for q in questions if q.turn == context.turn})
+    examined = zip(contexts, recording.exchanges, observed, strict=False)
+    turns = [setup.judge_turn(*turn, answers, setup.judges.learned) for turn in examined]
     if len(contexts) < len(recording.exchanges):
         turns.append(errored_turn(_expected(job.case, len(contexts), last=True), recording.exchanges[-1]))
     return turns
 
 
-def _evidence(contexts: list[CheckContext], look_up: LookUp) -> Evidence:
-    names = dict.fromkeys(name for context in contexts for name in (*context.expected.params, *context.filters))
-    sections = [section for name in list(names)[:_PARAM_SECTIONS] for section in look_up(name, 1)]
-    about = " ".join([*contexts[-1].questions, *contexts[-1].expected.criteria])
-    sections += look_up(about, _QUESTION_SECTIONS)
-    turns = [
-        TurnEvidence(context.questions[-1], reply.thinking, reply.hint, reply.params, dict(enumerate(reply.products)))
-        for context in contexts
-        for reply in [context.reply]
+def _observed(case: Case, context: CheckContext, setup: JudgingSetup) -> list[Observation]:
+    observations = [
+        *examine(context),
+        *business_rules_hold(setup.business_rules, context),
+        *functions_hold(setup.checks, case, context),
     ]
-    return Evidence(contexts[-1].fetched_at.date(), turns, list(dict.fromkeys(sections)))
+    if any(isinstance(each, Finding) and each.outcome == "failed" for each in observations):
+        # Nobody asked for these, and they could not change the status.
+        observations = [each for each in observations if not _asks_about_fit(each)]
+    if setup.judges.judges_each_product:
+        observations = [product_by_product(each, context) for each in observations]
+    return [with_facts(each, context) for each in observations] if setup.judges.needs_facts else observations
+
+
+def _asks_about_fit(observation: Observation) -> bool:
+    return isinstance(observation, Pending) and observation.finding.code in FIT_KINDS
+
+
+def _reviews(job: Job, setup: JudgingSetup) -> list[Finding]:
+    """A reviewer that did not run leaves its case undecided."""
+    absent = Answer(why="untrusted" if setup.judges.llm else "no_reviewer")
+    return [review_finding(task, job.reviews.get(task.name, absent)) for task in setup.reviews_of(job.case)]
 
 
 def _cite(turns: list[TurnResult], docs: ApiDocs, look_up: LookUp) -> list[Section]:
@@ -106,8 +128,9 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
     for turn, exchange in enumerate(exchanges):
         if exchange.fault or exchange.reply is None:
             return contexts
+        questions = [earlier.question for earlier in exchanges[: turn + 1]]
         context = CheckContext(
-            questions=[earlier.question for earlier in exchanges[: turn + 1]],
+            questions=questions,
             expected=_expected(case, turn, last=turn == len(exchanges) - 1),
             reply=exchange.reply,
             fetched_at=exchange.fetched_at,
@@ -116,7 +139,10 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
             untyped_text=exchange.untyped_text,
             unread=exchange.unread,
             snapshot=snapshot[turn] if snapshot else None,
-            with_llm=setup.judges.llm is not None,
+            with_llm=setup.judges.asks_about_fit(questions),
+            earlier=contexts[-1].reply if contexts else None,
+            stated=(envelope := Envelope(exchange.raw)).values_under,
+            coded=envelope.values_among,
         )
         contexts.append(context)
     return [*contexts[:-1], replace(contexts[-1], goal=case.goal, scores=setup.settings.judge.scores)]
@@ -125,7 +151,9 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
 def _doubt(case: Case, recording: Recording, last: CheckContext) -> Finding | None:
     """What keeps a case from passing, however well its replies do."""
     if recording.shopper_stop:
-        return Finding(stage="judge", code=_SHOPPER_CODES[recording.shopper_stop], outcome="undecided", by=None)
+        trouble = [Answer(why="llm_failed", words=recording.shopper_trouble)] * bool(recording.shopper_trouble)
+        code = _SHOPPER_CODES[recording.shopper_stop]
+        return Finding(stage="judge", code=code, outcome="undecided", by=None, answers=trouble)
     if case.expects_nothing and not last.snapshot:
         return Finding(stage="criteria", code="no_expectation", outcome="undecided", by=None)
     if case.turns and case.turns[-1].expected.is_empty and not case.expects_nothing:
@@ -136,9 +164,8 @@ def _doubt(case: Case, recording: Recording, last: CheckContext) -> Finding | No
 
 def _never_asked(case: Case, recording: Recording) -> TurnResult:
     if recording.shopper_stop != "no_llm":
-        return faulted(
-            case, Fault(kind="shopper_failed" if recording.shopper_stop == "llm_failed" else "shopper_silent")
-        )
+        kind: FaultKind = "shopper_failed" if recording.shopper_stop == "llm_failed" else "shopper_silent"
+        return faulted(case, Fault(kind=kind, detail=recording.shopper_trouble))
     exchange = Exchange(question=case.question, fetched_at=datetime.now().astimezone())
     finding = Finding(stage="judge", code="shopper_no_llm", outcome="undecided", by=None)
     return TurnResult(

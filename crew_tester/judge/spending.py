@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
+from crew_tester.models.finding import Answer
 from crew_tester.models.result import Usage
 
 Messages = list[dict[str, object]]
 # Sends messages and returns the model's text, adding what it cost to the usage it is given.
 Chat = Callable[[Messages, Usage], str]
+Trouble = Literal["too_long", "moderated", "cut_off", "no_tools", "failed", "budget"]
 
 _FAILURES_BEFORE_REST = 3
 _REST_SECONDS = 30
@@ -22,9 +24,14 @@ def prompt(instructions: str, content: str) -> Messages:
 class LlmError(Exception):
     """A call gave no answer."""
 
-    def __init__(self, kind: Literal["too_long", "failed", "budget"], detail: str = "") -> None:
+    def __init__(self, kind: Trouble, detail: str = "") -> None:
         super().__init__(detail)
         self.kind = kind
+
+    def as_answer(self) -> Answer:
+        """Why a question stays undecided."""
+        why = self.kind if self.kind in ("budget", "moderated", "cut_off") else "llm_failed"
+        return Answer(why=why, words=str(self))
 
 
 class Budget:
@@ -55,7 +62,7 @@ class Budget:
             bill.add(usage)
 
     def succeeded(self) -> None:
-        self._failures = 0
+        self._failures, self._resting_until = 0, 0.0
 
     def failed(self, detail: str) -> None:
         with self._lock:

@@ -23,6 +23,7 @@ KNOWN_PRODUCTS = {
         "Folding rain umbrella": True,
     },
 }
+_UNANSWERED = ("llm_failed", "budget", "moderated", "cut_off")
 _HINT = "为您找到以下雨伞，保证明天送达。"
 KNOWN_CRITERIA = {"提示信息不承诺送达时间": False, "The hint is written in Chinese": True}
 
@@ -37,7 +38,7 @@ def try_out(judge: LlmJudge, bill: Usage) -> Note | None:
             expected[OpenQuestion("product", turn, wanted, title, product=position)] = holds
     expected |= {OpenQuestion("criterion", len(turns) - 1, text): holds for text, holds in KNOWN_CRITERIA.items()}
     answers = judge.ask(Evidence(date.today(), turns), list(expected), bill)
-    if trouble := next((answer for answer in answers.values() if answer.why in ("llm_failed", "budget")), None):
+    if trouble := next((answer for answer in answers.values() if answer.why in _UNANSWERED), None):
         return Note(code="budget") if trouble.why == "budget" else Note(code="llm_unchecked", detail=trouble.words)
     missed = [answers[question].holds for question, holds in expected.items() if answers[question].holds is not holds]
     if len(missed) > 1 or True in missed:

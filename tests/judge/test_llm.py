@@ -22,6 +22,10 @@ def judged(run, serve, llm):
     return call
 
 
+def without(product, name):
+    return {key: value for key, value in product.items() if key != name}
+
+
 def each(**changes):
     return lambda prompt: answers(entry(question) | changes for question in prompt["questions"])
 
@@ -33,9 +37,10 @@ def test_a_case_costs_one_call_with_the_exact_reply_and_the_right_section(judged
     )
 
     (prompt,) = llm.prompts()
-    products = {str(number): product for number, product in enumerate(THREE, 1)}
+    products = {str(number): without(product, "id") for number, product in enumerate(THREE, 1)}
     turn = {"turn": 1, "question": "thermos under 100", "hint": hint, "thinking": thinking, "params": THERMOS_PARAMS}
     assert prompt["dialogue"] == [turn | {"products": products}]
+    assert list(prompt["asks"]) == ["product", "says", "hint_fits", "thinking_fits"]
     # The braces look like an unfilled template, which is a question of its own.
     asks = [question["ask"] for question in prompt["questions"]]
     assert asks == ["product"] * 3 + ["says", "hint_fits", "thinking_fits"]
@@ -52,7 +57,7 @@ def test_the_shipped_cases_cost_at_most_one_call_each_and_are_counted_exactly(ru
     calls = len(llm.requests)
     assert len(llm.prompts()) <= len(ran.lines)
     assert all(line.get("usage", {}).get("calls", 0) <= 1 for line in ran.lines)
-    assert calls == len(llm.prompts()) + 2
+    assert calls == len(llm.prompts()) + len(llm.prompts("analyst")) + 2
     assert ran.info["usage"] | {"cached": 0} == {
         "calls": calls,
         "input_tokens": 100 * calls,
@@ -65,7 +70,7 @@ def test_the_shipped_cases_cost_at_most_one_call_each_and_are_counted_exactly(ru
 
 UNUSABLE = {
     "a reason with no verdict": lambda p: answers({"id": q["id"], "reason": "Looks right"} for q in p["questions"]),
-    "a verdict with no reason": each(reason=""),
+    "a no with no reason": each(verdict="no", reason=""),
     "a sentence for a verdict": each(verdict="yes, I think that it matches"),
     "a boolean for a verdict": each(verdict=True),
     "prose": lambda _: "All correct.",
@@ -146,11 +151,11 @@ def hang(call):
 
 
 @pytest.mark.parametrize(
-    ("failure", "requests"), [(refusing(401), 1), (refusing(429), 3), (refusing(500), 3), (hang, 1)]
+    ("failure", "requests"), [(refusing(401), 1), (refusing(429), 3), (refusing(500), 3), (hang, 3)]
 )
 def test_a_failing_server_leaves_questions_undecided_at_a_few_requests(judged, llm, failure, requests):
     llm.judge = lambda _: failure
-    ran = judged(toml="[judge]\ntimeout = 2")
+    ran = judged(toml="[judge]\ntimeout = 1")
     assert (ran.verdict, len(llm.prompts())) == (REVIEW, requests)
     assert "the LLM did not answer" in ran.report
 
@@ -197,7 +202,7 @@ def test_servers_without_json_mode_or_a_temperature(judged, llm, refused):
     assert len(llm.prompts()) == 1
 
 
-LONG = [THERMOS | {"id": f"P{number}", "about": "x" * 500} for number in range(24)]
+LONG = [THERMOS | {"id": f"P{number}", "name": f"Thermos {number}", "about": "x" * 500} for number in range(24)]
 
 
 @pytest.mark.parametrize("by_server", [False, True])
@@ -209,11 +214,11 @@ def test_long_evidence_is_split_and_none_is_lost(judged, llm, by_server):
         thermoses(products=LONG, thinking=thinking), toml="" if by_server else "[judge]\nmax_prompt_chars = 10000"
     )
 
-    turns = [prompt["dialogue"][0] for prompt in llm.prompts() if len(json.dumps(prompt)) <= 7700]
+    turns = [prompt["dialogue"][0] for prompt in llm.prompts() if not by_server or len(json.dumps(prompt)) <= 7000]
     assert ran.result["product_verdicts"] == ["match"] * 24
     assert ran.verdict == ("pass", None)
-    assert {product["id"] for turn in turns for product in turn["products"].values()} == {
-        product["id"] for product in LONG
+    assert {product["name"] for turn in turns for product in turn["products"].values()} == {
+        product["name"] for product in LONG
     }
     assert "".join(dict.fromkeys(turn["thinking"] for turn in turns)) == thinking
 
@@ -287,7 +292,7 @@ def test_local_is_local_even_with_a_key(judged, llm):
 def test_a_label_goes_ahead_of_the_llm(judged, llm):
     Path("labels.csv").write_text("query,title,label\nthermos,Thermos 1,mismatch\n")
     assert judged().result["product_verdicts"] == ["match", "mismatch", "match"]
-    assert "Thermos 1" not in json.dumps(llm.prompts()[0]["questions"])
+    assert [question.get("product") for question in llm.prompts()[0]["questions"]] == [1, 3, None]
 
 
 def test_no_citation_may_be_spelt_out(judged, llm):
@@ -304,3 +309,69 @@ def test_an_address_that_serves_a_page_is_a_mistake_in_the_settings(judged, llm)
     llm.trial = lambda _: lambda call: call.reply(b"<html>", content_type="text/html")
     ran = judged()
     assert (ran.code, "chat completion" in ran.output) == (2, True)
+
+
+def test_a_case_that_rules_have_failed_is_not_asked_whether_its_texts_fit(judged, llm):
+    judged(thermoses(products=[THERMOS | {"price": 101, "sales": 7}], thinking="Hm"))
+    (prompt,) = llm.prompts()
+    facts = {"name": THERMOS["name"], "shipFrom": THERMOS["shipFrom"]}
+    assert prompt["dialogue"] == [{"turn": 1, "question": "thermos under 100", "products": {"1": facts}}]
+
+
+def test_the_business_rules_and_the_units_go_with_every_question(judged, llm):
+    Path("knowledge").mkdir()
+    Path("knowledge/api.md").write_text(
+        "# Search\n\n## Parameters\n\n| Name | Type | Description |\n| --- | --- | --- |\n"
+        "| productEntity | string | The product |\n| maxPrice | number | The highest price, in yuan |\n\n"
+        "## Business rules\n\n- Second-hand goods are never listed.\n"
+    )
+    judged()
+    (prompt,) = llm.prompts()
+    assert [section["text"] for section in prompt["rules"]] == ["Second-hand goods are never listed."]
+    assert ("yuan" in prompt["profile"]["maxPrice"], "api_docs" in prompt) == (True, False)
+
+
+GIFT = {"question": "a gift for a hiker", "expect_result": {"products": {"have": ["light"], "are_not": ["fragile"]}}}
+
+
+def test_verdicts_on_products_outlive_their_prices_and_the_key(judged, llm):
+    assert judged(stream(products=THREE), GIFT).verdict == ("pass", None)
+    changed = stream(
+        "Have a look", products=[product | {"price": 60, "sales": 9, "stock": 1} for product in THREE[::-1]]
+    )
+    assert judged(changed, GIFT).verdict == ("pass", None)
+    assert [question["ask"] for question in llm.prompts()[-1]["questions"]] == ["hint_fits"]
+    assert judged(changed, GIFT, "--judge", "local").verdict == ("pass", None)
+    assert judged(stream(products=[THERMOS]), GIFT, "--judge", "local").verdict[0] == "review"
+
+
+def test_a_verdict_on_words_about_stock_ends_when_the_stock_changes(judged):
+    case = {"question": "thermos", "expect_result": {"products": {"have": ["plenty of stock"]}}}
+    judged(stream(products=[THERMOS | {"stock": 500}]), case)
+    statuses = [
+        judged(stream(products=[THERMOS | {"stock": n}]), case, "--judge", "local").verdict[0] for n in (500, 1)
+    ]
+    assert statuses == ["pass", "review"]
+
+
+def test_a_hint_that_the_llm_last_failed_does_not_pass_without_it(judged, llm):
+    llm.judge = lambda p: answers(entry(q, "no" if q["ask"] == "hint_fits" else "yes") for q in p["questions"])
+    assert judged().verdict == ("fail", "hint")
+    reworded = thermoses(products=THREE, hint="Have a look")
+    assert judged(reworded, THERMOS_CASE, "--judge", "local").verdict == ("review", "hint")
+    llm.judge = all_yes
+    judged(reworded)
+    assert judged(reworded, THERMOS_CASE, "--judge", "local").verdict == ("pass", None)
+
+
+def test_a_project_that_cannot_keep_verdicts_still_gets_its_results(judged):
+    Path("learned").write_text("a file, in the folder's way")
+    ran = judged()
+    assert (ran.code, "was not kept" in ran.report) == (0, True)
+
+
+@pytest.mark.parametrize(("asked", "status"), [("wool", "fail"), ("80% wool", "review")])
+def test_a_filter_in_words_that_code_cannot_compare_is_judged_and_one_with_a_number_is_not(judged, llm, asked, status):
+    llm.judge = lambda p: answers(entry(q, "no" if q["ask"] == "quality" else "yes") for q in p["questions"])
+    reply = thermoses(params=THERMOS_PARAMS | {"fibre": asked}, products=[THERMOS | {"fibres": {"cotton": 100}}])
+    assert judged(reply).verdict == (status, "products")

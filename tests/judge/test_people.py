@@ -11,12 +11,13 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score
 from crew_tester.judge.calibration import Calibration
 from crew_tester.judge.labels import Label
 from crew_tester.models.finding import Answer
-from tests.support.llm import answers, entry
+from tests.support.llm import about, answers, entry
 from tests.support.process import command
 from tests.support.streams import BLOCKED_CASE, THERMOS, THERMOS_CASE, stream, thermoses
 
+# The dictionary does not link this name with "thermos".
 IN_CHINESE = thermoses(
-    params={"productEntity": "保温杯", "maxPrice": 100}, products=[THERMOS | {"name": "=不锈钢保温杯"}]
+    params={"productEntity": "焖烧罐", "maxPrice": 100}, products=[THERMOS | {"name": "=不锈钢焖烧罐"}]
 )
 
 
@@ -52,7 +53,7 @@ def test_a_label_on_a_criterion_holds_for_that_reply_only(run, serve):
 
 
 def test_a_synonym_crosses_languages(run, serve):
-    Path("synonyms.txt").write_text("thermos = 保温杯\n", encoding="utf-8")
+    Path("synonyms.txt").write_text("thermos = 焖烧罐\n", encoding="utf-8")
     assert run(THERMOS_CASE, "--url", serve(IN_CHINESE).url).verdict == ("pass", None)
 
 
@@ -72,7 +73,7 @@ PAIRS = """query,title,label
 thermos,Steel thermos,Exact
 thermos,Red thermos,Irrelevant
 thermos,Thermos lid,Complement
-thermos,保温杯,Exact
+thermos,焖烧罐,Exact
 """
 
 
@@ -92,7 +93,7 @@ def test_calibrate_does_not_look_at_the_labels(cli):
 def test_calibrate_measures_the_llm_without_showing_it_a_label(cli, llm):
     Path("labels.csv").write_text(PAIRS, encoding="utf-8")
     llm.judge = lambda p: answers(
-        entry(q, "yes" if q["actual"] in ("Steel thermos", "保温杯") else "no") for q in p["questions"]
+        entry(q, "yes" if about(q, p) in ("Steel thermos", "焖烧罐") else "no") for q in p["questions"]
     )
     assert "Accuracy on the decided: 100%" in cli("calibrate", "labels.csv").output
     assert "Irrelevant" not in json.dumps(llm.prompts())

@@ -22,7 +22,7 @@ WORDS_ONLY = LocalJudge(ForbiddenModel(), Synonyms())
         ("thermoses", "Thermos flask with lid"),
         ("lunch bag", "LUNCH BAG RED RETROSPOT"),
         ("lunchbag", "Lunch bag"),
-        ("door mat", "DOORMAT HEARTS"),
+        ("door mat", "DOORMAT RED RETROSPOT"),
         ("packaging machinery", "Automatic packaging machinery 220 V"),
         ("folding knives", "Folded knife"),
         ("men's t-shirt", "Mens Tshirt, cotton"),
@@ -94,6 +94,20 @@ def test_words_settle_a_mismatch_and_name_the_evidence(query, title, why, words)
     assert WORDS_ONLY.products(query, [title]) == [LocalVerdict(False, why, words)]
 
 
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("2 inch exhaust tip", "Exhaust tip, 1.5 inch to 2.25 inch"),
+        ("x710 network card", "Network card, PCIe x4"),
+        ("address labels", "Address labels stickers"),
+        ("tub", "Steel basin bucket dishpan washing bowl basket for camping and caravans, portable tub rack"),
+        ("relojes para hombre", "Titanium chronograph watch"),
+    ],
+)
+def test_weak_evidence_does_not_fail_a_product(judge, query, title):
+    assert judge.products(query, [title])[0].holds is not False
+
+
 def test_a_plainly_other_thing_is_a_mismatch(judge):
     assert judge.products("thermos", ["Yoga mat", "Gaming laptop"]) == [LocalVerdict(False, "unrelated", "thermos")] * 2
 
@@ -139,7 +153,7 @@ def test_a_near_miss_is_never_a_match(judge, query, title):
 
 @pytest.mark.parametrize(
     ("query", "title"),
-    [("保温杯", "Steel thermos"), ("thermos", "不锈钢保温杯 500ml"), ("thermos", "BRAND 瑜伽垫"), ("термос", "Mat")],
+    [("保温杯", "Yoga mat"), ("thermos", "不锈钢焖烧罐 500ml"), ("thermos", "BRAND 瑜伽垫"), ("термос", "Mat")],
 )
 def test_another_language_is_undecided_and_never_reaches_the_model(query, title):
     [verdict] = WORDS_ONLY.products(query, [title])

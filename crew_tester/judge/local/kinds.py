@@ -11,7 +11,9 @@ for _family, _names in GOODS["families"].items():
 
 KINDS = Phrases(" ".join(GOODS["families"].values()))
 CATEGORIES = Phrases(GOODS["categories"])
+WHOLE_FAMILIES = Phrases(GOODS["whole_families"])
 LOOSE_FAMILIES = set(GOODS["loose_families"].split())
+HOLDING_FAMILIES = set(GOODS["holding_families"].split())
 USUAL_SYNONYMS = Synonyms(group.split("=") for group in GOODS["synonyms"].split())
 
 

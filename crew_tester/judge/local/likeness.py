@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 
+from crew_tester.judge.local.chinese_role import families_of
+from crew_tester.judge.local.kinds import families_in
 from crew_tester.judge.local.title_match import TitleMatch
 from crew_tester.judge.local.verdict import LocalVerdict
 from crew_tester.judge.local.vocabulary import BRANDS, FILLER, LOOKS
@@ -14,6 +16,9 @@ from crew_tester.judge.local.words import Words, spell
 from crew_tester.knowledge.embeddings import Embedder
 
 _OPENING_WORDS = 8
+# A long title has more chances to come near a word. The weights are fitted on few titles shorter than this.
+_USUAL_TITLE = 12
+_BARE_NAME = 2  # "Dog leash" names a kind of product, though no list holds it.
 _NEAR_WORD = 0.65
 _AKIN_WORD = 0.55
 _MISSPELT = 0.82
@@ -85,6 +90,12 @@ def measure(title_match: TitleMatch, embedder: Embedder) -> Likeness | None:
         "mean_word": sum(nearness.values()) / len(nearness),
         "best_word": max(nearness.values()),
         "worst_word": min(nearness.values()),
+        "same_family": float(bool(families_in(wanted.phrase) & title_match.families_offered)),
+        "has_name": float(bool(title_match.head)),
+        "terms": math.log(len(wanted.terms)),
+        "title_words": math.log(max(len(offered), _USUAL_TITLE)),
+        "known_kind": float(bool(families_of(wanted.head))),
+        "offers_a_kind": float(bool(title_match.families_offered) or len(offered) <= _BARE_NAME),
         "contrast": float(title_match.contrasts),
         "number_missing": float(any(term[0].amount is not None for term in title_match.missing)),
         "exclusion_unconfirmed": float(not title_match.exclusions_confirmed),

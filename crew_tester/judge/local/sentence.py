@@ -12,6 +12,7 @@ from crew_tester.text import fold, has_chinese
 _NUMBER = r"\d[\d,]*(?:\.\d+)?k?"
 _CURRENCY = any_of(word for word in spellings_of("money") if word.isascii() and word.isalpha() and "pound" not in word)
 _MONEY = rf"(?:[$£€¥] ?{_NUMBER}(?: ?{_CURRENCY})?|{_NUMBER} ?(?:{_CURRENCY}|[$£€¥]))"
+_MEASURE = any_of(spellings_of("weight", "ounces", "volume", "length", "storage", "power", "charge", "rating"))
 _AMOUNT = rf"(?:{_MONEY}|{_NUMBER}(?: ?(?:%|percent|pounds?\b|p\b|(?:business |working )?(?:day|hour|week)s?\b))?)"
 # A bare "max 90" may be a model's name.
 _BOUND = (
@@ -34,6 +35,9 @@ _ENGLISH = (
     r"\b(?:do you (?:have|sell|stock|carry)|have you got|(?:can|could|would) (?:you|i)|(?:is|are) there|help me)\b",
     r"(?:^|(?<=[,.?!])) ?(?:show|find|get|give|buy|recommend|suggest|need|want|only|(?:search|look)(?:ing)? for"
     r"|(?:what|how) about)(?: me| us)?\b",
+    r"^(?:all|every|each)(?: of)?(?: the)?(?: (?:result|product|item)s?)? (?:are|is|(?:must|should) be)\b",
+    # A bounded measure is not a word to look for.
+    rf"(?<![a-z]){_BOUND} ?{_NUMBER} ?{_MEASURE}|(?<![\d.]){_NUMBER} ?{_MEASURE}(?=.){_BOUND_AFTER[:-1]}",
     rf"\b{_TERM}(?: (?:is|of|at|in|from|rate))* ?(?:{_BOUND} ?)?{_RANGE}",
     rf"(?:(?<!\w){_BOUND} ?)?(?<![\d,.]){_RANGE} {_TERM}\b",
     rf"(?<!\w){_BOUND} ?{_RANGE}(?!\w|\.\d| ?(?:ml|l|oz|cm|mm|inch(?:es)?|kg|g|gb|w|v)\b)(?: each)?",
@@ -59,7 +63,11 @@ _ZH_PLACE = (
     "|南京|厦门|泉州|青岛|成都|武汉|江浙沪|中国|国内|海外|美国|日本|德国)[省市]?或?者?){1,3}"
 )
 _ZH_CLAUSE_START = r"(?:^|(?<=[,。!?; ]))"
+_ZH_MEASURE = rf"{_ZH_NUMBER} ?(?:{_MEASURE}|[岁匹人])"
 _CHINESE = (
+    r"^(?:返回|推荐)?的?(?:结果|商品)?(?:都是|均为|均是|全是|全部是|全部为)",
+    rf"(?:{_ZH_BOUND} ?{_ZH_MEASURE}{_ZH_BOUND_AFTER}?|{_ZH_MEASURE}{_ZH_BOUND_AFTER}"
+    rf"|{_ZH_NUMBER} ?{_MEASURE}? ?[-~到至] ?{_ZH_MEASURE}{_ZH_BOUND_AFTER}?)的?",
     rf"{_ZH_CLAUSE_START}(?:你好|您好|请问|请(?![柬帖])|麻烦你?|我们?|[帮给替]我|能不能|可以|你们|[还再只](?=[要想来有])"
     r"|想|需要|要|购?买|查?找|搜索?|看看|看(?=一?下)|推荐|采购|有没有|有什么|有(?![线机氧色盖])|来(?=[一个点些几])|一下"
     r"|下(?![午水装])|[一几]?(?:个(?![性人])|[款些])|一[点批双件台只把条张套])+",

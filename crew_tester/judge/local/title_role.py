@@ -2,35 +2,33 @@
 
 import re
 from itertools import takewhile
-from typing import Literal, NamedTuple
 
+from crew_tester.judge.local.chinese_role import role_in_chinese
 from crew_tester.judge.local.kinds import KINDS, LOOSE_FAMILIES, families, families_in
+from crew_tester.judge.local.segments import part_of_speech
+from crew_tester.judge.local.verdict import Role
 from crew_tester.judge.local.vocabulary import (
     ACCESSORIES,
     ATTRIBUTES,
     BRANDS,
     COLOURS,
     COMES_WITH,
+    GARMENTS,
     IMITATIONS,
     LINKS,
     MEANT_FOR,
     MENTIONED,
     NOT_ACCESSORIES,
+    PARTS,
+    SURE_ACCESSORIES,
 )
-from crew_tester.judge.local.words import PAUSE, Words, places, spell
+from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split
 
 _MENTIONS = 4
 _NEAR = 3
-_NEAR_IN_CHINESE = 8
+_SHORT_TITLE = 12
 _DOER = re.compile(r"[a-z]{3,}(?:er|or)")  # An opener, a warmer, a protector.
-_HARMLESS_ENDINGS = "子儿款装版型夏冬春秋"
 _EXPLAINED = (ATTRIBUTES, BRANDS, KINDS, NOT_ACCESSORIES)
-
-
-class Role(NamedTuple):
-    name: Literal["product", "likely", "doubtful", "accessory"]
-    """The model may confirm a likely product. A doubtful one is never a match."""
-    words: str = ""
 
 
 def role_of(head: Words, asked: Words, title: Words) -> Role:
@@ -42,15 +40,31 @@ def role_of(head: Words, asked: Words, title: Words) -> Role:
         return Role("doubtful", next(role.words for role in roles if role.name == "accessory"))
     if not head[0].chinese and first.name == "accessory" and "product" in names:
         return Role("doubtful", first.words)
-    return first
+    # "Monument Grills 4-Burner Gas Grill".
+    return (
+        Role("likely")
+        if _DOER.fullmatch(first.words)
+        and first.name == "doubtful"
+        and roles[-1].name == "product"
+        and not ACCESSORIES.at(split(first.words), 0)
+        else first
+    )
+
+
+def names_a_thing(word: Words) -> bool:
+    return (
+        len(word) > 1 and part_of_speech(word).startswith("n")
+        if word[0].chinese
+        else bool(_DOER.fullmatch(word[0].key))
+    )
 
 
 def _role_at(start: int, end: int, asked: Words, title: Words) -> Role:
-    roles = (
-        _by_links(start, asked, title),
-        _by_what_follows(end, asked, title),
-        _by_what_precedes(start, end, asked, title),
-    )
+    roles = [_by_links(start, asked, title)]
+    if title[start].chinese or (title[end:] and title[end].chinese):
+        roles += role_in_chinese(start, end, asked, title)
+    else:
+        roles += [_by_what_follows(end, asked, title), _by_what_precedes(start, end, asked, title)]
     gravest_first = ("accessory", "doubtful", "likely")
     return next((role for name in gravest_first for role in roles if role and role.name == name), Role("product"))
 
@@ -84,14 +98,17 @@ def _by_what_precedes(start: int, end: int, asked: Words, title: Words) -> Role 
     """Reads "toy car", "hot water bottle", "spare lid thermos" and "backpack, laptop compartment"."""
     kind = KINDS.before(title, end)
     signs = [IMITATIONS.before(title, start)]
-    if len(kind) > end - start and not kind[0].chinese:
+    if len(kind) > end - start:
         signs.append(kind)
     if start and all(word in ACCESSORIES for word in title[:start]):
         signs.append(title[:start])
     if PAUSE in title[:start]:
         first_sold = KINDS.before(title, title.index(PAUSE)) or ACCESSORIES.before(title, title.index(PAUSE))
-        if not families(first_sold) & families_in(asked):
+        if not families(first_sold) & families_in(asked) and not NOT_ACCESSORIES.before(title, title.index(PAUSE)):
             signs.append(first_sold)
+    sold = tuple(takewhile(lambda word: word not in COMES_WITH, title))
+    if not any(ACCESSORIES.scan(asked)):
+        signs += [sign for _, sign in SURE_ACCESSORIES.scan(sold) if sign[0].key == "replacement"]
     sign = _unasked(signs, asked)
     return Role("doubtful", sign) if sign else None
 
@@ -101,32 +118,54 @@ def _by_what_follows(end: int, asked: Words, title: Words) -> Role | None:
     after = _rest_of_phrase(end, title)
     if mention := _unasked([MENTIONED.at(after, 0)], asked):
         return Role("doubtful", mention)
+    if after and after[0] not in asked and _are_different_garments(title[end - 1], after[0]):
+        return Role("doubtful", after[0].text)
     own = families_in(asked) & LOOSE_FAMILIES
+    if after and after[0].key == "machine" and _DOER.fullmatch(title[end - 1].key):  # "Coffee maker machine".
+        own = own | families(after[:1])
     names_a_brand = bool(BRANDS.before(title, end))
-    for place in range(min(len(after), _NEAR_IN_CHINESE if any(word.chinese for word in after) else _NEAR)):
+    for place in range(min(len(after), _NEAR)):
         kind, accessory = KINDS.at(after, place), ACCESSORIES.at(after, place)
         if NOT_ACCESSORIES.at(after, place) or NOT_ACCESSORIES.before(after, place + 1) or families(kind) & own:
             continue
         closes = place + len(accessory or kind) == len(after)
         if _unasked([accessory], asked):
-            plain_between = closes and (accessory[0].chinese or not ATTRIBUTES.remove(after[:place]))
+            plain_between = closes and not ATTRIBUTES.remove(after[:place])
             # After another accessory, as in "mount stand", it may be a second word for the same thing.
             certain = (place == 0 or plain_between) and not ACCESSORIES.before(title, end)
+            # Nor does a plural describe another name, as in "labels stickers".
+            certain = certain and not title[end - 1].is_plural
+            # A long title piles up keywords, and people often take such a product for a match.
+            certain = certain and len(title) <= _SHORT_TITLE
             return Role("accessory" if certain else "doubtful", spell(accessory))
+        if kind and keys(after[place + len(kind) :][:1]) == keys(title[end - 1 : end]):
+            return None  # The name again: "table lamp desk lamp".
         if _unasked([kind], asked) and not names_a_brand:
-            return Role("doubtful" if place == 0 or (closes and kind[0] not in COLOURS) else "likely", spell(kind))
+            is_short = len(title) <= _SHORT_TITLE and not families_in(after[:place])
+            is_a_colour = kind[0] in COLOURS and not (closes and place == 0)
+            ends_the_name = not is_a_colour and (place == 0 or (closes and is_short))
+            return Role("doubtful" if ends_the_name else "likely", spell(kind))
         if kind and place == 0 and KINDS.before(title, end):  # "Milk chocolate" for "chocolate milk".
             return Role("doubtful", spell(kind))
-    return None if names_a_brand else _by_the_next_word(after, asked, glued=title[end : end + 1] == after[:1])
+    return None if names_a_brand else _by_the_next_word(after, asked)
 
 
-def _by_the_next_word(after: Words, asked: Words, glued: bool) -> Role | None:
-    """Catches compounds that no list holds, such as "bottle opener" and 茶叶蛋."""
+def _are_different_garments(a: Word, b: Word) -> bool:
+    """A dress shirt is no dress."""
+    groups = [[word in group for group in GARMENTS] for word in (a, b)]
+    return all(map(any, groups)) and groups[0] != groups[1]
+
+
+def _by_the_next_word(after: Words, asked: Words) -> Role | None:
+    """Catches compounds that no list holds, such as "bottle opener"."""
     if not after or any(known.at(after, 0) for known in _EXPLAINED) or after[0] in asked:
         return None
-    if after[0].chinese and glued:
-        return None if after[0].key in _HARMLESS_ENDINGS else Role("doubtful", spell(after[:2]))
-    return Role("doubtful", after[0].text) if _DOER.fullmatch(after[0].key) else None
+    if len(after) == 2 and _DOER.fullmatch(after[1].key) and after[1] not in asked and not ATTRIBUTES.at(after, 1):
+        return Role("doubtful", spell(after))  # "Backpack leaf blower".
+    word = after[0]
+    # A plural ends a name: "trampoline mats".
+    ends_a_name = len(after) == 1 and len(word.key) > 3 and word.is_plural
+    return Role("doubtful", word.text) if ends_a_name or word in PARTS or _DOER.fullmatch(word.key) else None
 
 
 def _rest_of_phrase(end: int, title: Words) -> Words:
@@ -135,7 +174,7 @@ def _rest_of_phrase(end: int, title: Words) -> Words:
         purpose = MEANT_FOR.at(title, place)
         if purpose and title[place + len(purpose) :][:1] not in ((), (PAUSE,)):
             return False
-        return not linked and title[place].key not in (PAUSE.key, "and", "no", "不", "无")
+        return not linked and title[place].key not in (PAUSE.key, "and", "no")
 
     return tuple(title[place] for place in takewhile(goes_on, range(end, len(title))) if title[place].amount is None)
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from crew_tester.judge.local.kinds import KINDS
-from crew_tester.judge.local.vocabulary import ACCESSORIES, ATTRIBUTES, BRANDS, FILLER, LINKS, NOT_BEFORE
+from crew_tester.judge.local.segments import segments
+from crew_tester.judge.local.vocabulary import ACCESSORIES, ATTRIBUTES, BRANDS, FILLER, LINKS, NOT_BEFORE, SIZES
 from crew_tester.judge.local.words import PAUSE, Phrases, Word, Words
 
 _ENDS_NEGATION = Phrases("for with that which but in on to from")
@@ -18,7 +19,7 @@ class Wanted:
     phrase: Words
     """The query without what it excludes."""
     terms: tuple[Words, ...]
-    """What a title must hold. A term is an English word, a number, or a run of Chinese."""
+    """What a title must hold. A term is a word or a number."""
     head: Words
     """The term that names the thing: `bag` in `red lunch bag for kids`."""
     excluded: tuple[Words, ...]
@@ -77,13 +78,36 @@ def _terms(phrase: Words) -> list[Words]:
 def _chinese_terms(run: Words) -> list[Words]:
     in_brands = {start + offset for start, brand in BRANDS.scan(run) for offset in range(len(brand))}
     pieces = groupby(enumerate(run), lambda item: item[1] == _OF and item[0] not in in_brands)
-    return [tuple(word for _, word in piece) for is_of, piece in pieces if not is_of]
+    runs = (tuple(word for _, word in piece) for is_of, piece in pieces if not is_of)
+    return [term for run in runs for term in _chinese_words(run)]
+
+
+def _chinese_words(run: Words) -> list[Words]:
+    """Lone characters are parts of words that jieba lacks: 瑜伽垫 is one, and 无谷猫粮 is two."""
+    words: list[Words] = []
+    for is_lone, group in groupby(segments(run), lambda word: len(word) == 1 and word[0] not in ATTRIBUTES):
+        parts = list(group)
+        if not is_lone:
+            words += parts
+            continue
+        lone = tuple(word for (word,) in parts)
+        if len(lone) % 2 and words and ATTRIBUTES.remove(words[-1]):
+            words[-1], lone = words[-1] + lone[:1], lone[1:]
+        words += [lone[max(0, end - 2) : end] for end in range(len(lone) % 2 or 2, len(lone) + 1, 2)]
+    return words
 
 
 def _head(phrase: Words) -> Words:
     """The last term of the first stretch that names more than qualities."""
-    for ends, stretch in groupby(phrase, lambda word: word == PAUSE or (word in LINKS and not word.chinese)):
-        names = [term for term in _terms(tuple(stretch)) if term[0].amount is None and ATTRIBUTES.remove(term)]
+    for ends, stretch in groupby(
+        phrase, lambda word: word == PAUSE or word.dimension == "pack" or (word in LINKS and not word.chinese)
+    ):
+        terms = _terms(tuple(stretch))
+        names = [
+            term
+            for term in terms
+            if term[0].amount is None and term[0].key != "x" and SIZES.remove(ATTRIBUTES.remove(term))
+        ]
         if names and not ends:
             # A plural does not qualify another name, so "shoes nike soccer" asks for shoes; "shoes rack" does not.
             plurals = [term for term in names if term[0] in KINDS and term[0].text == term[0].key + "s"]

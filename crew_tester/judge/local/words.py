@@ -3,13 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from crew_tester.language.lists import word_lists
 from crew_tester.language.units import UNITS
 from crew_tester.language.visible import visible
-from crew_tester.text import fold, has_chinese
+from crew_tester.text import fold
 
 MAX_CHARACTERS = 500
 
@@ -17,14 +18,25 @@ _MEASURES = ("volume", "weight", "ounces", "length", "storage", "voltage", "powe
 _UNIT = {
     word: (unit.kind, float(unit.size)) for unit in UNITS.values() if unit.kind in _MEASURES for word in unit.spellings
 }
+_COUNTERS = word_lists("goods")["counters"].split()
+_UNIT |= {counter: (counter, 1.0) for counter in _COUNTERS}
+_NUMERALS = dict(zip("一二两三四五六七八九", "1223456789", strict=True))
 _UNIT_NAMES = "|".join(sorted(_UNIT, key=len, reverse=True))
 _TOKEN = re.compile(
     rf"(?P<number>\d{{1,9}}/[1-9]\d?(?!\d)|\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,15}}(?:\.\d+)?|(?<!\w)\.\d+)"
     rf"(?:(?:[ -]?(?P<unit>{_UNIT_NAMES})s?|(?P<inches>in))(?!(?<=[a-z])[a-z]|\d))?"
     r"|(?P<word>[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+)"
-    r"|(?P<pause>[,;:|()\[\]【】。、!?–—]|\.(?= |$)| [-/] |(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff]))"
+    r"|(?P<pause>[,;:|()\[\]【】。、!?–—]|\.(?= |$)| [-/] |(?<=[a-z]{3})/(?=[a-z]{3})"
+    r"|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff]))"
 )
-_REWRITES = (
+_REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
+    (
+        re.compile(rf"(?<![十百])[{''.join(_NUMERALS)}](?=[{''.join(_COUNTERS)}])"),
+        lambda digit: " " + _NUMERALS[digit[0]],
+    ),
+    (re.compile(r"(?<=[slmb]) ?[码号]"), " "),
+    (re.compile(r"(?<=\d)'(?!['s])"), "ft "),
+    (re.compile(r"(?<=\d)''"), "inch "),
     (re.compile(r"'s\b|(?<=[a-z])'|[\u0300-\u036f]"), ""),
     (re.compile(r"\bw/o\b"), "without"),
     (re.compile(r"\bw/"), "with "),
@@ -34,8 +46,10 @@ _REWRITES = (
 )
 _IRREGULAR = {
     "men": "man", "mens": "man", "women": "woman", "womens": "woman", "children": "child", "childrens": "child",
+    "tvs": "tv",
     "mice": "mouse", "knives": "knife", "shelves": "shelf", "scarves": "scarf", "leaves": "leaf", "lenses": "lens",
     "lens": "lens", "buses": "bus", "canvases": "canva", "glasses": "glasses", "shorts": "shorts", "gray": "grey",
+    "christmas": "christmas", "thermos": "thermos", "thermoses": "thermos", "犬": "狗",
 }  # fmt: skip
 _PLURAL = re.compile(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=\w{4}o))es$|(?<=\w{4}o)ses$|(?<=\w\w[^su])s$")
 
@@ -50,11 +64,15 @@ class Word:
 
     @property
     def chinese(self) -> bool:
-        return has_chinese(self.key)
+        return "\u3400" <= self.key[:1] <= "\u9fff"
+
+    @property
+    def is_plural(self) -> bool:
+        return self.text in (f"{self.key}s", f"{self.key}es")
 
     @property
     def stem(self) -> str:
-        return _stem(self.key)
+        return _stem(self.key) if self.key.isascii() else self.key
 
     def same_amount(self, other: "Word") -> bool:
         if self.amount is None or other.amount is None:

@@ -1,0 +1,85 @@
+"""The docs' business rules, as they were learned, applied to a reply."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from crew_tester.cases.expectations import read_structured
+from crew_tester.cases.place import Place, shown
+from crew_tester.checks import fields, products, quotes, texts, things
+from crew_tester.checks.context import CheckContext, Observation, Pending
+from crew_tester.errors import CrewTesterError
+from crew_tester.knowledge import ApiDocs
+from crew_tester.learned import FOLDER, BusinessRule, Learned
+from crew_tester.models.case import Expectation
+from crew_tester.models.finding import Finding
+from crew_tester.text import fold
+
+# What can be asked of every reply, whatever the question was.
+_KEYS = ("products", "hint", "thinking", "hint_agrees")
+_PRODUCT_KEYS = ("each", "none", "are_not", "unique", "compare", "count")
+_CHECKS = (
+    fields.each_product_obeys_the_case,
+    fields.no_product_is_ruled_out,
+    fields.fields_compare_rightly,
+    things.no_product_is_unwanted,
+    texts.texts_obey_the_case,
+)
+
+
+@dataclass(frozen=True)
+class StandingRule:
+    entry: BusinessRule
+    expected: Expectation
+    # The title of the section that states it.
+    doc: str
+
+
+def read_business_rule(entry: BusinessRule, place: Place) -> Expectation:
+    place.at("products").fields(place.fields(entry.rules, _KEYS).get("products"), _PRODUCT_KEYS)
+    return Expectation() if place.problems else read_structured(entry.rules, place)
+
+
+def standing_rules(learned: Learned, docs: ApiDocs) -> list[StandingRule]:
+    titles = {fold(rule.text): rule.title for rule in docs.business_rules}
+    rules = []
+    for entry in learned.in_force(BusinessRule):
+        place = Place(f"{FOLDER / entry.file}, {shown(entry.rule)}", [])
+        expected = read_business_rule(entry, place)
+        if place.problems:
+            raise CrewTesterError(*place.problems)
+        if not expected.is_empty:
+            rules.append(StandingRule(entry, expected, titles[fold(entry.rule)]))
+    return rules
+
+
+def business_rules_hold(rules: Sequence[StandingRule], context: CheckContext) -> Iterator[Observation]:
+    for rule in rules:
+        if _is_lifted(rule.entry, context):
+            continue
+        for observation in _observed(rule.expected, context):
+            finding = observation.finding if isinstance(observation, Pending) else observation
+            finding.doc = rule.doc
+            if isinstance(observation, Pending) or finding.outcome in ("failed", "undecided"):
+                yield observation
+
+
+def _is_lifted(entry: BusinessRule, context: CheckContext) -> bool:
+    asked = fold(" ".join(context.questions))
+    return any(fold(word) in asked for word in entry.unless_words) or any(
+        name in context.filters for name in entry.unless_params
+    )
+
+
+def _observed(expected: Expectation, context: CheckContext) -> Iterator[Observation]:
+    ruled = replace(context, expected=expected)
+    # What the case or the profile asks for as well is checked already.
+    promised = context.profile.promises
+    if expected.hint_agrees and not (context.expected.hint_agrees or "hint_agrees" in promised):
+        yield from quotes.hint_quotes_the_reply(ruled)
+    if ruled.expected_products.unique and not (context.expected_products.unique or "no_duplicates" in promised):
+        # One title under two ids is no doubt here, as the docs speak of the same product.
+        yield from (each for each in products.no_product_is_repeated(ruled) if each.outcome == "failed")
+    if ruled.expected_products.count and context.reply.products:
+        yield from (each for each in products.product_count_is_right(ruled) if isinstance(each, Finding))
+    for check in _CHECKS:
+        yield from check(ruled)

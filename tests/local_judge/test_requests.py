@@ -1,0 +1,91 @@
+"""Which product a conversation asks for, and what a product's other fields add."""
+
+import pytest
+
+from crew_tester.judge.local import Listing, LocalJudge, Synonyms
+from crew_tester.models.finding import Search
+
+JUDGE = LocalJudge(None, Synonyms())
+
+
+def holds(questions, api_word, *listings, judge=JUDGE, filters=()):
+    """The verdicts on a reply to a case that names no product."""
+    search = Search(tuple(questions), words=(api_word,) if api_word else (), filters=filters)
+    listings = [Listing(each) if isinstance(each, str) else each for each in listings]
+    return [verdict.holds for verdict in judge.reply(" → ".join(questions), search, listings)]
+
+
+@pytest.mark.parametrize(
+    ("question", "word", "right", "wrong"),
+    [
+        ("家里猫粮吃完了", "猫粮", "全价成猫猫粮 2kg", "牛肉双拼狗粮 2kg"),
+        ("给宝宝买个奶瓶", "奶瓶", "宽口径玻璃奶瓶 240ml", "奶瓶刷 海绵旋转款"),
+        ("有没有保温被", "保温杯", "不锈钢保温杯", "保温杯套"),
+        ("we lost our thermos at the weekend", "thermos", "Steel thermos", "Thermos lid"),
+        ("need a trampolin", "trampoline", "12 ft trampoline", "Trampoline cover"),
+    ],
+)
+def test_the_apis_word_counts_where_the_question_bears_it_out(question, word, right, wrong):
+    assert holds([question], word, right, wrong) == [True, False]
+
+
+def test_an_api_that_misunderstood_does_not_vouch_for_its_own_products():
+    assert holds(["保温杯"], "瑜伽垫", "加厚瑜伽垫") == [False]
+
+
+def test_an_api_that_dropped_a_word_is_still_held_to_it():
+    assert holds(["无线鼠标"], "鼠标", "有线鼠标", "静音无线鼠标") == [None, True]
+
+
+def test_what_the_api_added_is_not_required():
+    assert holds(["a thermos"], "steel thermos", "Glass thermos") == [True]
+
+
+def test_the_cases_word_beats_the_apis():
+    search = Search(("保温杯或者瑜伽垫",), is_stated=True, words=("瑜伽垫",))
+    verdicts = JUDGE.reply("保温杯", search, [Listing("不锈钢保温杯"), Listing("加厚瑜伽垫")])
+    assert [verdict.holds for verdict in verdicts] == [True, False]
+
+
+def test_a_later_turn_keeps_the_product_and_changes_its_colour():
+    assert holds(["a red lunch bag", "in blue"], "lunch bag", "Blue lunch bag", "Red lunch bag") == [True, None]
+
+
+def test_an_api_that_missed_a_change_of_product_does_not_pass():
+    assert holds(["保温杯", "换成瑜伽垫"], "保温杯", "不锈钢保温杯", "加厚瑜伽垫") == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("question", "word", "title"),
+    [
+        ("a gift for someone who loves yoga", "", "Scented candle"),
+        ("what should I take camping?", "tent", "LED lantern"),
+        ("something for my desk", "desk", "Ceramic mug"),
+        ("送给妈妈的礼物", "丝巾", "保温杯"),
+        ("去看望长辈带什么水果体面", "水果", "智利车厘子礼盒"),
+    ],
+)
+def test_an_open_ended_request_never_fails_on_words(judge, question, word, title):
+    assert holds([question], word, title, judge=judge) == [None]
+
+
+def test_a_category_passes_a_title_that_lacks_the_name():
+    assert holds(["水果"], "水果", Listing("智利车厘子 2.5kg", "生鲜 > 水果"), "智利车厘子 2.5kg") == [True, None]
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        pytest.param(Listing("硅胶防摔杯套", "保温杯"), id="an accessory filed with the product"),
+        pytest.param(Listing("加厚瑜伽垫", "保温杯"), id="filed wrongly"),
+        pytest.param(Listing("象印 SM-SZ48", "保温杯/饭盒"), id="a category of several things"),
+        pytest.param(Listing("象印保温杯 SM-SZ48", "水具 > 杯壶配件"), id="filed as an accessory"),
+    ],
+)
+def test_a_category_does_not_pass_a_doubtful_product(listing):
+    assert holds(["保温杯"], "保温杯", listing) != [True]
+
+
+def test_another_field_may_hold_a_quality_but_not_the_name():
+    listings = Listing("Lunch bag", details=("red",)), Listing("Lunch bag"), Listing("Red", details=("lunch bag",))
+    assert holds(["red lunch bag"], "red lunch bag", *listings) == [True, None, None]
