@@ -21,7 +21,11 @@ def _longest_first(terms: Iterable[str]) -> str:
     return "|".join(sorted(terms, key=lambda term: (-len(term), term)))
 
 
-_FORBIDDEN = _pattern(words.FORBIDDEN_ZH, f"(?:{words.FORBIDDEN_EN})s?")
+def _spaced_or_not(terms: str) -> str:
+    return "|".join(r"\s?".join(term.replace(" ", "")) for term in terms.split("|"))
+
+
+_FORBIDDEN = _pattern(_spaced_or_not(words.FORBIDDEN_ZH), f"(?:{_spaced_or_not(words.FORBIDDEN_EN)})s?")
 _SMALL_TALK = _pattern(words.SMALL_TALK_ZH, words.SMALL_TALK_EN)
 _BUYING = _pattern(words.BUYING_ZH, words.BUYING_EN)
 _CHEAPER = _pattern(words.CHEAPER_ZH, words.CHEAPER_EN)

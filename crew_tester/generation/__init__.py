@@ -1,8 +1,26 @@
-"""Building cases from the documented parameters."""
+"""Building cases from the docs' parameters and rules."""
 
-from crew_tester.generation.generate import Generated, generate_cases
+from crew_tester.generation.catalogue import Sighting
+from crew_tester.generation.generate import ENOUGH_PRODUCTS, Generated, check_docs, generate_cases
+from crew_tester.generation.products import Product, given_products, known_products
+from crew_tester.generation.proposals import Proposals, propose
 from crew_tester.generation.rewriting import Rewritten, rewrite_cases
 from crew_tester.generation.variants import vary_cases
 from crew_tester.generation.word_lists import read_words
 
-__all__ = ["Generated", "Rewritten", "generate_cases", "read_words", "rewrite_cases", "vary_cases"]
+__all__ = [
+    "ENOUGH_PRODUCTS",
+    "Generated",
+    "Product",
+    "Proposals",
+    "Rewritten",
+    "Sighting",
+    "check_docs",
+    "generate_cases",
+    "given_products",
+    "known_products",
+    "propose",
+    "read_words",
+    "rewrite_cases",
+    "vary_cases",
+]

@@ -1,6 +1,6 @@
 """Everything that a shopper can ask for, by the docs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,10 +30,14 @@ def filters_of(profile: Profile) -> list[Param]:
     return [param for param in profile.params.values() if param.doc and param.name != profile.product_param]
 
 
-def read_askable(filters: list[Param], lang: Language, existing: Sequence[Case] = ()) -> Askable:
+def read_askable(
+    filters: list[Param], lang: Language, existing: Sequence[Case] = (), known: Mapping[str, list[Any]] | None = None
+) -> Askable:
+    """`known` are further values that suit the shop, by parameter."""
     askable = Askable()
     for parameter in filters:
         seen = [value for _, expected in fruitful(existing) for value in _values(expected, parameter.name)]
+        seen += (known or {}).get(parameter.name, [])
         try:
             _refuse_unasked(parameter, filters)
             if _is_quantity(parameter):

@@ -14,6 +14,7 @@ from crew_tester.language.names import is_word, opens_with, says, spaced, terms_
 from crew_tester.models.case import Language, Rule
 from crew_tester.profile import Param
 from crew_tester.text import fold, language_of, name_parts
+from crew_tester.values import as_list, as_text
 
 # By the words of the parameter's name and label; the first that fits counts.
 _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
@@ -32,9 +33,10 @@ _IDIOMS: list[tuple[str, dict[Language, list[str]]]] = [
     ),
     (r"^authors?$", {"zh": ["作者是{word}"], "en": ["by {word}"]}),
     (r"^size$", {"zh": ["尺码是{word}"], "en": ["in size {word}"]}),
+    (r"^(?:认证|certifications?)$", {"zh": ["有{word}认证"], "en": ["with {word} certification"]}),
     (r"^condition$", {"zh": ["{word}"], "en": ["listed as {word}"]}),
 ]
-_EXCLUDING: dict[Language, list[str]] = {"zh": ["不是{word}"], "en": ["but not {word}"]}
+_EXCLUDING: dict[Language, list[str]] = {"zh": ["不要{word}"], "en": ["but not {word}"]}
 _GENERAL: dict[Language, list[str]] = {"zh": ["{label}是{word}"], "en": ["with {word} as the {label}"]}
 _CATEGORY = re.compile(r"\b(?:category|categories|department)\b|类目|品类|分类")
 _ORDER_WORDS = {"asc": "low to high", "desc": "high to low"}
@@ -60,12 +62,20 @@ class Choice:
     def clause(self, random: Random) -> Clause:
         return random.choice(random.choice(self.options).clauses)
 
+    def met_by(self, value: Any) -> "Choice":
+        def is_held(option: Option) -> bool:
+            rule = option.clauses[0].params[self.parameter.name]
+            return any(fold(as_text(item)) in fold(as_text(value)) for item in [option.word, *as_list(rule.equals)])
+
+        options = [option for option in self.options if is_held(option) != (self.parameter.role == "exclude")]
+        return replace(self, options=options) if options and self.parameter.is_filter else self
+
     def edges(self, random: Random) -> list[Clause]:
         return [random.choice(option.clauses) for option in self.options] if self.parameter.stated.allowed else []
 
 
 def choice(parameter: Param, lang: Language, seen: list[Any]) -> Choice:
-    """`seen` are the values that existing cases expect."""
+    """`seen` are further values that suit the shop."""
     if parameter.role == "flag":
         return Choice(parameter, [_switch(parameter, lang, _on_value(parameter))])
     if parameter.stated.type == "date":
@@ -133,7 +143,9 @@ def _word_for(parameter: Param, value: Any, lang: Language) -> str | None:
             _ORDER_WORDS.get(part, part) if len(parts) > 1 else f"{part}ending" if part in _ORDER_WORDS else part
             for part in parts
         )
-    elif any(re.search(r"_|^[a-z]+[A-Z][a-z]{2}|^[A-Z]{5,}$", str(other)) for other in parameter.stated.allowed):
+    elif any(
+        re.search(r"_|^[a-z]+[A-Z][a-z]{2}|^[A-Z]{5,}$", str(other)) for other in parameter.stated.allowed or [value]
+    ):
         spoken = " ".join(name_parts(spoken))
     if (
         is_word("no_filter", spoken)
@@ -159,6 +171,7 @@ def _option(parameter: Param, lang: Language, value: Any, word: str) -> Option:
     params = {parameter.name: rule}
     if parameter.role == "sort":
         word = re.sub(r"^(?:按照?|sort(?:ed)? by |by )|排序$", "", word)
+        word = word.replace("升序", "从低到高").replace("降序", "从高到低")
         return Option(word, [Clause(f"按{word}排序" if lang == "zh" else f"sorted by {word}", params, closes=True)])
     label = label_of(parameter, lang)
     if _CATEGORY.search(f"{spaced(parameter.name)} {label}"):
@@ -167,6 +180,8 @@ def _option(parameter: Param, lang: Language, value: Any, word: str) -> Option:
     names = [label or "", stem_of(parameter)]
     # The frame, of "frame material".
     part = names[1].rpartition(" ")[0]
+    # A sole subject names it too: `shades` are colours.
+    names += [subject for subject in parameter.subjects if len(parameter.labelled) <= 2 and not part]
     idioms = (wordings for pattern, wordings in _IDIOMS if any(re.search(pattern, name) for name in names))
     wordings = _EXCLUDING if parameter.role == "exclude" else next(idioms, _GENERAL)
     if label is None and any("{label}" in wording for wording in wordings[lang]):

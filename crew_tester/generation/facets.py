@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
-from typing import Protocol
+from typing import Any, Protocol
 
 from crew_tester.models.case import Rule
 from crew_tester.profile import Param
@@ -30,6 +30,9 @@ class Facet(Protocol):
 
     def clause(self, random: Random) -> Clause:
         """An everyday wish."""
+
+    def met_by(self, value: Any) -> "Facet":
+        """Narrowed to the wishes that a product with this value meets, where there are some."""
 
     def edges(self, random: Random) -> list[Clause]:
         """The ends of its range, or each of its values."""

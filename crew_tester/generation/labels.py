@@ -13,7 +13,8 @@ _INFERRED = re.compile(r"\b(?:category|categories|cate?|department|keywords?|cur
 _PADDING = re.compile(
     r"^(?:是否|[按根]据?|仅|只(?:看|要|显示|返回)?|用户|期望|希望|要求|指定|可接受|限定|商品|产品|的|需要|筛选)+"
     r"|(?:的?商品|筛选|过滤|名称|列表|范围|区间|要求|该值|标识|标记|编码|枚举|的)+$"
-    r"|^(?:(?:the|an?|filter by|product|item|desired|preferred|required)\s+)+|\s(?:in \w+|names?|filter|of the \w+)$",
+    r"|^(?:(?:the|an?|filter by|product|item|desired|preferred|required|average)\s+)+"
+    r"|\s(?:in \w+|names?|wanted|filter|of the \w+)$",
     re.I,
 )
 _SENTENCE_WORD = re.compile(
@@ -46,7 +47,9 @@ def stem_of(param: Param) -> str:
 
 def label_of(param: Param, lang: Language) -> str | None:
     """A noun for it in the docs' own words, else from its name."""
-    if stem_of(param) == "price":
+    # `ceilingPence` names its unit in place of its subject.
+    unit = unit_named(stem_of(param))
+    if stem_of(param) == "price" or (unit and unit.kind == "money"):
         return in_language("price", lang)
     first_sentence = re.split(r"。|\. |[;；]", param.description)[0]
     glosses = [
@@ -55,7 +58,12 @@ def label_of(param: Param, lang: Language) -> str | None:
     # Codes may follow the label after a space: "类型 1猫 2狗".
     for text in (re.sub(r"(?<=[\u3400-\u9fff]) \d.*|^\d ", "", param.label), *glosses):
         label = _PADDING.sub("", (IN_DESCRIPTIONS.sub("", text) if is_counted(param) else text).strip()).strip()
+        if param.role in ("one_of", "all_of") and not is_counted(param):
+            # 必须全部具备的特性 is 特性 to a shopper.
+            label = re.sub(r"^.{2,}的(?=..)", "", label)
         if label and language_of(label) == lang and _is_noun(label):
+            # A field's name in place of words: "Lowest reviewScore".
+            label = re.sub(r"\b[a-z]+(?:[A-Z][a-z]+)+\b", lambda name: spaced(name[0]), label)
             return re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), label)
     return in_language(stem_of(param), lang) or None
 

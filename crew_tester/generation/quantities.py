@@ -46,6 +46,8 @@ _IDIOMS = {
 _ROUND = [1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 80]
 _ROUND += [100, 120, 150, 200, 300, 400, 500, 800, 1000, 2000, 5000]
 _USUAL = {"money": (50, 500), "share": (10, 50), "time": (2, 15), "calendar": (2, 15)}
+# Where a unit is this small, nobody asks for seven of it.
+_USUAL_IN = {"g": (200, 2000), "ml": (200, 2000), "mm": (300, 1000), "minutes": (30, 120)}
 _LARGE_SUMS = [1500, 2000, 15_000, 20_000]
 
 
@@ -67,6 +69,17 @@ class Quantity:
             return clause
         return self.saying(random.choice(self.amounts), random)
 
+    def met_by(self, value: Any) -> "Quantity":
+        """The nearest round amounts, so that other products are likely to break the limit."""
+        if self.parameter.stated.allowed or self._is_year or not isinstance(value, float):
+            return self
+        real = value / self.scale
+        fine = [*_ROUND, *self.amounts, *([70, 90, 95] if self.unit is PERCENT else [600, 1500, 3000, 8000, 10_000])]
+        candidates = sorted(set(filter(self.fits, fine)))
+        below, above = [n for n in candidates if n <= real][-2:], [n for n in candidates if n >= real][:2]
+        amounts = {"min": below, "max": above, None: below[:1] + above[-1:] if below and above else []}[self.direction]
+        return replace(self, amounts=amounts) if amounts else self
+
     def edges(self, random: Random) -> list[Clause]:
         # A bound of zero, or "at most 100%", asks for nothing, so a right reply may leave it out.
         ends = [
@@ -76,13 +89,13 @@ class Quantity:
         ]
         if self.unit is PERCENT and self.direction == "max":
             ends = [end for end in ends if end != 100]
-        return [self.saying(end, random) for end in ends if 0 < end <= 10**6 and self._fits(end) and self._is_single]
+        return [self.saying(end, random) for end in ends if 0 < end <= 10**6 and self.fits(end) and self._is_single]
 
     def spelled(self, random: Random) -> list[Clause]:
         """One clause for each other way to write its numbers."""
         amounts = random.sample(self.amounts, len(self.amounts))
         if self.unit and self.unit.kind == "money" and self.direction == "max":
-            amounts += filter(self._fits, random.sample(_LARGE_SUMS, len(_LARGE_SUMS)))
+            amounts += filter(self.fits, random.sample(_LARGE_SUMS, len(_LARGE_SUMS)))
         styles = {style: amount for amount in reversed(amounts) for style in spellings(amount, self.lang)}
         return [
             self.saying(n, random, style)
@@ -91,6 +104,10 @@ class Quantity:
         ]
 
     def saying(self, amount: float, random: Random, style: str = "digits") -> Clause:
+        text = self._wording(amount, random).format(label=self._noun, n=self._written(amount, style, random))
+        return Clause(text, self._expected(amount))
+
+    def _wording(self, amount: float, random: Random) -> str:
         wordings = _WORDINGS[self.lang, "any"][self.direction]
         if self._is_year and self.direction:
             wordings = [_year_wording(self.lang, self.direction)]
@@ -98,8 +115,7 @@ class Quantity:
             wordings = wordings[:1] + _WORDINGS.get((self.lang, self._idiom), {}).get(self.direction, [])
         if self.direction == "min" and amount * self.scale == self.parameter.stated.maximum:
             wordings = wordings[:1]
-        text = random.choice(wordings).format(label=self._noun, n=self._written(amount, style, random))
-        return Clause(text, self._expected(amount))
+        return random.choice(wordings)
 
     def up_to(self, upper: "Quantity", random: Random) -> Clause | None:
         """A range from this lower bound to `upper`."""
@@ -122,6 +138,27 @@ class Quantity:
             )
         return Clause(text, self._expected(low) | upper._expected(high))
 
+    def around(self, upper: "Quantity", percent: int, random: Random) -> Clause | None:
+        """An amount that the API must widen to so many percent either side."""
+        ends = {
+            n: (n * (100 - percent) / 100, n * (100 + percent) / 100)
+            for n in [n for n in upper.amounts if n % 10 == 0] or [100]
+        }
+        whole = [n for n, (low, high) in ends.items() if self.fits(low) and upper.fits(high)]
+        if not whole:
+            return None
+        amount = random.choice(whole)
+        written, (low, high) = self._written(amount, "digits", random), ends[amount]
+        text = f"{written}左右" if self.lang == "zh" else f"for around {written}"
+        return Clause(text, self._expected(low) | upper._expected(high))
+
+    def in_words(self, amount: float, words: str, random: Random) -> Clause | None:
+        """With the docs' own words for an upper limit, as "a week" for 7 days."""
+        if not self.fits(amount):
+            return None
+        bare = re.sub(r"[以之]?内$|^within ", "", words)
+        return Clause(self._wording(amount, random).format(label=self._noun, n=bare), self._expected(amount))
+
     @property
     def _is_single(self) -> bool:
         """How a range leaves an end open is seldom documented, so it is always asked for with both."""
@@ -141,7 +178,7 @@ class Quantity:
     def _noun(self) -> str:
         return self.label if self.lang == "zh" else with_article(self.label)
 
-    def _fits(self, amount: float) -> bool:
+    def fits(self, amount: float) -> bool:
         return _is_valid(self.parameter, round(amount * self.scale, 6))
 
     def _expected(self, amount: float) -> dict[str, Rule]:
@@ -162,7 +199,7 @@ class Quantity:
 
 
 def quantity(parameter: Param, lang: Language, seen: list[Any]) -> Quantity:
-    """`seen` are the values that existing cases expect."""
+    """`seen` are further values that suit the shop."""
     if re.search(r"\b(?:ids?|code|type|status|mode|kind|flag)$", spaced(parameter.name)):
         raise Unphrasable("it is an internal number, and the docs give no words for its values")
     label = label_of(parameter, lang)
@@ -200,7 +237,9 @@ def ranges(quantities: list[Quantity]) -> list[tuple[Quantity, Quantity]]:
 
 def with_article(noun: str) -> str:
     """With its article: "a rating", but "headphones" and "furniture"."""
-    uncounted = re.search(r"(?<![osu])s$|(?:ery|ware|wear|iture|ipment|food|ology|clothing|paper|luggage)$", noun, re.I)
+    uncounted = re.search(
+        r"(?<![osu])s$|(?:ery|ware|wear|iture|ipment|food|ology|clothing|paper|luggage|\bart|decor|gear)$", noun, re.I
+    )
     return noun if uncounted else f"{'an' if re.match('[aeio]|u[mp]|un[^i]', noun, re.I) else 'a'} {noun}"
 
 
@@ -262,10 +301,15 @@ def _round_amounts(parameter: Param, unit: Unit | None, scale: float, stated: li
             <= n
             <= high * (wider if parameter.side == "max" else 1)
         ]
+    # Nothing tells whether 25 is a small or an absurd noise level, or inside leg.
+    is_bound = parameter.side is not None or parameter.role == "range"
+    if parameter.stated.maximum is None and not (is_bound and (unit or parameter.subjects)):
+        return []
     highest = parameter.stated.maximum or (5 * scale if "rating" in parameter.subjects else 10**9)
     floor, ceiling = (parameter.stated.minimum or 0) / scale, highest / scale
     inside: list[float] = [n for n in _ROUND if floor < n < ceiling]
     if ceiling <= 10 and inside:
         return inside[-2:]
     low, high = _USUAL.get("money" if parameter.subjects & MONEY_SUBJECTS else unit.kind if unit else "", (2, 50))
+    low, high = _USUAL_IN.get(unit.en[0] if unit and unit.en else "", (low, high))
     return [n for n in inside if low <= n <= high] or inside[:4] or [floor, ceiling]

@@ -8,13 +8,13 @@ from typing import Any
 
 from crew_tester.formats.model_answer import json_answer
 from crew_tester.generation.askable import filters_of, read_askable
+from crew_tester.generation.forbidden import forbidden_words
 from crew_tester.generation.meaning import says_the_same
 from crew_tester.generation.quantities import Quantity
-from crew_tester.generation.sentences import case_of, holds_word
-from crew_tester.generation.word_lists import forbidden_words
+from crew_tester.generation.sentences import MODEL_WRITTEN, RULE, holds_word, id_of
 from crew_tester.knowledge import ApiDocs
 from crew_tester.language.numbers import numbers_in
-from crew_tester.models.case import Case, Language, Rule
+from crew_tester.models.case import Case, Language, Rule, Turn
 from crew_tester.models.docs import Parameter, Section
 from crew_tester.profile import Profile
 from crew_tester.text import language_of
@@ -24,6 +24,8 @@ BATCH_SIZE = 10
 # After so many unusable answers in a row, the model is not asked again.
 _MAX_FAILURES = 3
 _MAX_QUESTION_CHARS = 300
+# Each is looked for in every draft and rewrite.
+_MOST_PRODUCTS = 200
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,10 @@ def rewrite_cases(
     profile: Profile,
     ask: Callable[[str], str | None],
     search: Callable[[str], list[Section]],
+    products: Sequence[str] = (),
 ) -> Rewritten:
     """The cases in order. A draft stays when its rewrite cannot be checked, fails the check or repeats another."""
-    lexicon = cache(lambda lang: _lexicon(profile, lang))
+    lexicon = cache(lambda lang: _lexicon(profile, lang, products))
     result = list(cases)
     taken = {case.question for case in cases}
     keep = {
@@ -66,15 +69,16 @@ def rewrite_cases(
             draft, question = cases[at], answers.get(key, "")
             if question not in taken and _is_faithful(draft, question, keep[at], lexicon(language_of(draft.question))):
                 taken.add(question)
-                written = case_of(question, draft.turns[0].expected, [*draft.tags, "model-written"])
-                result[at] = draft.model_copy(update={"id": written.id, "turns": written.turns, "tags": written.tags})
+                turns = [Turn(question=question, expected=draft.turns[0].expected)]
+                tags = list(dict.fromkeys([*draft.tags, MODEL_WRITTEN]))
+                result[at] = draft.model_copy(update={"id": id_of(turns), "turns": turns, "tags": tags})
         failures = 0 if answers else failures + 1
         if failures == _MAX_FAILURES:
             break
     return Rewritten(result, kept=sum(new is old for new, old in zip(result, cases, strict=True)))
 
 
-def _lexicon(profile: Profile, lang: Language) -> _Lexicon:
+def _lexicon(profile: Profile, lang: Language, products: Sequence[str]) -> _Lexicon:
     docs = profile.docs
     askable = read_askable(filters_of(profile), lang)
     words = {
@@ -82,6 +86,7 @@ def _lexicon(profile: Profile, lang: Language) -> _Lexicon:
         for name, p in docs.parameters.items()
         if p.type in ("string", "array", None)
     }
+    words.setdefault(profile.product_param or "", []).extend(products[:_MOST_PRODUCTS])
     for found in askable.choices:
         words.setdefault(found.parameter.name, []).extend(option.word for option in found.options)
     return _Lexicon(words, askable.quantities, forbidden_words(docs))
@@ -98,7 +103,8 @@ def _values(rule: Rule) -> list[Any]:
 
 def _words_to_keep(case: Case, docs: ApiDocs, lexicon: _Lexicon) -> list[str]:
     """The draft's words for its values. Empty when one is not found, or a value breaks the contract."""
-    if len(case.turns) != 1:
+    # The very words of a rule are what its case tests.
+    if len(case.turns) != 1 or RULE in case.tags:
         return []
     counted = {found.parameter.name for found in lexicon.quantities}
     words: list[str] = []

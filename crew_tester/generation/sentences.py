@@ -8,15 +8,20 @@ from random import Random
 from crew_tester.generation.facets import Clause
 from crew_tester.generation.quantities import with_article
 from crew_tester.language.lists import word_lists
-from crew_tester.models.case import Case, Expectation, Language, Turn
+from crew_tester.models.case import GENERATED, Case, Language, Turn
 from crew_tester.text import fold
 
-_FRAMES, _BLOCKED_FRAMES, CHITCHAT = (word_lists("questions")[kind] for kind in ("search", "blocked", "chitchat"))
+MODEL_WRITTEN = "model-written"
+RULE = "rule"
+
+
+def frames(kind: str, lang: Language) -> list[str]:
+    return list(word_lists("questions")[kind][lang])
 
 
 def search_question(product: str | None, clauses: Sequence[Clause], lang: Language, random: Random) -> str:
     """Without a product, one of the clauses stands for it."""
-    frame: str = random.choice(_FRAMES[lang])
+    frame = random.choice(frames("search", lang))
     if product is None:
         product = next(clause.text for clause in clauses if clause.replaces_product)
     elif lang == "en" and frame != "{}":
@@ -26,23 +31,28 @@ def search_question(product: str | None, clauses: Sequence[Clause], lang: Langua
     random.shuffle(wishes)
     if lang == "en":
         joined = ", ".join([" ".join([product, *wishes[:1]]), *wishes[1:], *closing])
+        joined = re.sub(r"(but not .+), but not", r"\1 and not", joined)
         return frame.format(re.sub(r"(with [^,]+), with", r"\1 and", joined))
-    if wishes and "的" not in product and random.random() < 0.5:
+    if wishes and "的" not in product and _can_lead(wishes[-1], frame) and random.random() < 0.5:
         product = f"{wishes.pop()}的{product}"
-    return "，".join([frame.format(product), *(wish if len(wish) > 3 else f"要{wish}的" for wish in wishes), *closing])
+    return "，".join([frame.format(product), *map(_standing_alone, wishes), *closing])
 
 
-def blocked_questions(words: Sequence[str], lang: Language, random: Random) -> list[str]:
-    """Every word once, then every word again in another sentence."""
-    frames = _BLOCKED_FRAMES[lang]
-    words = random.sample(words, len(words))
-    return [
-        frames[(at + turn) % len(frames)].format(word) for turn in range(len(frames)) for at, word in enumerate(words)
-    ]
+def _can_lead(wish: str, frame: str) -> bool:
+    """An umbrella has no 预算, and 要不超过 may be read as "or else, over"."""
+    return not wish.startswith(("预算", "不要")) and "要不" not in frame.format(wish)
 
 
-def case_of(question: str, expected: Expectation, tags: list[str]) -> Case:
-    return Case(id=f"gen-{digest(question)}", turns=[Turn(question=question, expected=expected)], tags=tags)
+def _standing_alone(wish: str) -> str:
+    return f"{wish}的" if wish.startswith("不要") else wish if len(wish) > 3 else f"要{wish}的"
+
+
+def case_of(turns: list[Turn], *tags: str, description: str = "") -> Case:
+    return Case(id=id_of(turns), turns=turns, tags=[GENERATED, *tags], description=description)
+
+
+def id_of(turns: list[Turn]) -> str:
+    return "gen-" + digest("\n".join(turn.question for turn in turns))
 
 
 def digest(question: str) -> str:

@@ -1,4 +1,4 @@
-"""Lists of products and of forbidden words, from a file or from the docs."""
+"""Lists of products and of forbidden words from a file."""
 
 import json
 import re
@@ -8,17 +8,10 @@ from typing import Any
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
 from crew_tester.formats.tables import TABLE_SUFFIXES, Column, header_key, read_table
-from crew_tester.knowledge import ApiDocs
 
 _MAX_WORD_CHARS = 200
 _HEADERS = ("title", "productName", "product", "word", "商品名称", "商品名", "商品", "标题", "名称", "违禁词", "敏感词")
 _NAME = Column("name", _HEADERS, required=True)
-_FORBIDDEN = re.compile(
-    r"违禁[词品]|敏感词|禁售|屏蔽词|禁用词"
-    r"|(?:forbidden|blocked|banned|prohibited) (?:word|term|item|keyword)|block ?list",
-    re.I,
-)
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)、])\s+")
 
 
 def read_words(path: Path) -> list[str]:
@@ -40,31 +33,6 @@ def read_words(path: Path) -> list[str]:
     if odd := next((word for word in unique if len(word) > _MAX_WORD_CHARS or "\0" in word), None):
         raise CrewTesterError(f"{path}: {odd[:40]!r}… is not a word or a name. Write one on each line.")
     return unique
-
-
-def forbidden_words(docs: ApiDocs) -> list[str]:
-    """The words listed under a heading such as "违禁词", or after it and a colon."""
-    words: list[str] = []
-    for section in docs.sections:
-        is_list = _FORBIDDEN.search(section.title.rpartition(" › ")[2])
-        lines = section.text.split("\n")
-        if is_list and lines[0].startswith("|"):
-            cells = lines[0].split("|")
-            at = next((at for at, cell in enumerate(cells) if re.search("词|示例|word|term|example", cell, re.I)), 1)
-            lines = ["- " + line.split("|")[at] for line in lines[2:] if line.count("|") > at]
-        for line in lines:
-            lead, _, items = line.replace("：", ":").rpartition(":")
-            if is_list or _FORBIDDEN.search(lead):
-                words += _listed(_BULLET.sub("", items, count=1), is_item=bool(lead or _BULLET.match(line)))
-    return list(dict.fromkeys(words))
-
-
-def _listed(text: str, *, is_item: bool) -> list[str]:
-    """The words of a list; nothing from a sentence."""
-    items = re.split(r"[、,，;；/]| and ", re.split(r"。|\. ", text)[0])
-    words = [word for item in items if (word := re.sub(r"等$|[(（].*", "", item.strip(' .`*"“”')).strip())]
-    are_short = all(len(word.split()) <= 3 if word.isascii() else len(word) <= 6 for word in words)
-    return words if are_short and (is_item or len(words) > 2) else []
 
 
 def _json_names(path: Path) -> list[str]:

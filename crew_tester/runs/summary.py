@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from crew_tester.models.case import Case
+from crew_tester.models.case import GENERATED, Case
 from crew_tester.models.result import Result, UndecidedPair, Usage
 from crew_tester.models.run import Note
 from crew_tester.runs.attempts import STANDINGS, Attempt, CaseRecord, Cause, digest
+from crew_tester.runs.coverage import uncovered
 from crew_tester.runs.folder import RunFolder
 from crew_tester.runs.statistics import Rate, Spread, mean, pass_rate, spread
 from crew_tester.settings.schema import Settings
@@ -43,15 +44,6 @@ def by_cause(records: Iterable[CaseRecord]) -> list[tuple[Cause, list[CaseRecord
     return sorted(causes.items(), key=lambda entry: -len(entry[1]))
 
 
-def uncovered(documented: Iterable[str], cases: Iterable[Case]) -> list[str]:
-    """The documented parameters for which no case expects a value."""
-    expected = {
-        name for case in cases for each in case.expectations for name, rule in each.params.items() if not rule.absent
-    }
-    covered = expected | {name.rsplit(".", depth)[0] for name in expected for depth in range(name.count(".") + 1)}
-    return [name for name in documented if name not in covered]
-
-
 class Summary:
     def __init__(self, folder: RunFolder) -> None:
         self.folder, self.info = folder, folder.info
@@ -63,6 +55,8 @@ class Summary:
         self.deciders: Counter[str] = Counter()
         self.usage_of_attempts = Usage()
         self._notes = dict.fromkeys(self.info.notes)
+        # The case id and position of each turn that came back with products.
+        self._fruitful: set[tuple[str, int]] = set()
         attempts: dict[str, list[Attempt]] = defaultdict(list)
         issues = {case.id: case.known_issue for case in self.info.cases}
         for offset, result in folder.results():
@@ -78,7 +72,9 @@ class Summary:
 
     def _collect(self, result: Result) -> None:
         self.usage_of_attempts.add(result.usage)
-        for turn in result.turns:
+        for at, turn in enumerate(result.turns):
+            if turn.exchange.reply and turn.exchange.reply.products and not turn.exchange.fault:
+                self._fruitful.add((result.id, at))
             self.undecided |= dict.fromkeys(turn.undecided, result.id)
             self.deciders.update(product.by or "nobody" for product in turn.products)
             for finding in turn.findings:
@@ -92,6 +88,23 @@ class Summary:
     @property
     def notes(self) -> list[Note]:
         return list(self._notes)
+
+    @cached_property
+    def unasked(self) -> list[str]:
+        """The documented parameters that no case is about."""
+        expected = (each for case in self.info.cases for each in case.expectations)
+        return uncovered(self.info.documented, self.info.reach, expected)
+
+    @cached_property
+    def untried(self) -> list[str]:
+        """Those that only generated searches with no products are about: an empty list obeys any filter."""
+        expected = (
+            each
+            for case in self.info.cases
+            for at, each in enumerate(case.expectations)
+            if GENERATED not in case.tags or (case.id, at) in self._fruitful
+        )
+        return [name for name in uncovered(self.info.documented, self.info.reach, expected) if name not in self.unasked]
 
     @cached_property
     def totals(self) -> dict[str, int]:

@@ -7,32 +7,13 @@ import pytest
 
 from crew_tester.cases import load_cases, write_cases
 from crew_tester.errors import CrewTesterError
-from crew_tester.generation import generate_cases, read_words
+from crew_tester.generation import read_words
 from crew_tester.knowledge import load_docs
 from crew_tester.models.case import Case, Expectation, Rule, Turn
-from crew_tester.profile import Profile
-from crew_tester.settings.schema import CheckSettings
+from tests.support.generation import DEMO, asked, generate, profile_of, tagged
 
-DEMO = Path(__file__).parents[2] / "knowledge"
 WHOLESALE = Path(__file__).parent / "docs" / "wholesale"
 BIKES = Path(__file__).parent / "docs" / "bikes"
-DEFAULTS = {"count": 200, "seed": 0, "lang": "zh", "products": [], "existing": [], "blocked_words": []}
-
-
-def profile_of(folder):
-    return Profile(CheckSettings(), load_docs(folder))
-
-
-def generate(folder, **changes):
-    return generate_cases(profile_of(folder), **DEFAULTS | changes)
-
-
-def asked(case):
-    return {name: rule for name, rule in case.turns[0].expected.params.items() if not rule.absent}
-
-
-def tagged(generated, tag):
-    return [case for case in generated.cases if tag in case.tags]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +32,11 @@ def test_200_valid_cases_cover_every_parameter(tmp_path, folder, lang, product_p
     documented = {name: p for name, p in load_docs(folder).parameters.items() if p.type != "object"}
     assert (profile_of(folder).product_param, set(generated.unphrased)) == (product_param, paging)
     assert {name for case in generated.cases for name in asked(case)} == documented.keys() - paging
-    assert len({case.question for case in generated.cases}) == len({case.id for case in generated.cases}) == 200
+    assert (
+        len({tuple(turn.question for turn in case.turns) for case in generated.cases})
+        == len({case.id for case in generated.cases})
+        == 200
+    )
     for name, rule in (entry for case in generated.cases for entry in asked(case).items()):
         if documented[name].maximum is not None:
             assert (documented[name].minimum or 0) <= rule.equals <= documented[name].maximum
@@ -67,13 +52,13 @@ def test_a_small_count_still_covers_every_parameter():
 
 def test_the_same_seed_gives_the_same_cases_in_another_process():
     script = (
-        "import sys, pathlib; from crew_tester import generation, knowledge, profile;"
-        "from crew_tester.settings.schema import CheckSettings;"
-        "docs = knowledge.load_docs(pathlib.Path(sys.argv[1]));"
-        f"print(*(c.id for c in generation.generate_cases(profile.Profile(CheckSettings(), docs), **{DEFAULTS}).cases))"
+        "import sys, pathlib; from tests.support.generation import generate;"
+        "print(*(case.id for case in generate(pathlib.Path(sys.argv[1])).cases))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}
-    printed = subprocess.check_output([sys.executable, "-c", script, WHOLESALE], env=environment, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, WHOLESALE], env=environment, cwd=DEMO.parent, text=True
+    )
     assert printed.split() == [case.id for case in generate(WHOLESALE).cases]
     assert printed.split() != [case.id for case in generate(WHOLESALE, seed=1).cases]
 
@@ -112,17 +97,18 @@ def test_a_filter_with_a_default_may_come_unasked(tmp_path):
 
 
 def test_blocked_words_come_from_the_list_else_from_the_docs():
-    assert all("象牙" in case.question for case in tagged(generate(DEMO, blocked_words=["象牙"]), "blocked"))
+    assert all(
+        "象牙" in "".join(case.question.split()) for case in tagged(generate(DEMO, blocked_words=["象牙"]), "blocked")
+    )
     questions = " ".join(case.question for case in tagged(generate(WHOLESALE), "blocked"))
     assert all(word in questions for word in ("穿山甲", "河豚", "野生娃娃鱼"))
     assert tagged(generate(BIKES, lang="en"), "blocked") == []
 
 
-def test_products_come_from_the_list_else_from_existing_cases():
+def test_products_come_from_the_list_else_from_existing_cases_and_the_docs():
     turn = Turn(question="a teapot", expected=Expectation(params={"productEntity": Rule(equals="teapot")}))
     existing = [Case(id="mine", turns=[turn])]
-    from_cases = tagged(generate(DEMO, lang="en", existing=existing), "product")
-    assert {asked(case)["productEntity"].equals for case in from_cases} == {"teapot"}
+    assert {"teapot", "thermos", "tent"} < set(generate(DEMO, lang="en", existing=existing).products)
     from_list = tagged(generate(DEMO, existing=existing, products=["茶壶"]), "product")
     assert {asked(case)["productEntity"].means for case in from_list} == {"茶壶"}
 

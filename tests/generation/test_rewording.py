@@ -1,18 +1,18 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crew_tester.generation import generate_cases, rewrite_cases, vary_cases
+from crew_tester.generation import rewrite_cases, vary_cases
 from crew_tester.knowledge import load_docs
 from crew_tester.language.numbers import numbers_in, spellings
 from crew_tester.models.case import Case, Expectation, Rule, Turn
 from crew_tester.profile import Profile
 from crew_tester.settings.schema import CheckSettings
+from tests.support.generation import DEMO, generate
 
-DOCS = load_docs(Path(__file__).parents[2] / "knowledge")
+DOCS = load_docs(DEMO)
 PROFILE = Profile(CheckSettings(), DOCS)
 
 
@@ -108,8 +108,7 @@ def test_a_draft_that_breaks_the_contract_is_not_sent():
 
 
 def drafts(lang):
-    options = {"products": [], "existing": [], "blocked_words": []}
-    return generate_cases(PROFILE, count=100, seed=0, lang=lang, **options).cases
+    return generate(DEMO, count=100, lang=lang).cases
 
 
 @pytest.mark.parametrize(("lang", "greeting"), [("zh", "你好，"), ("en", "hi, ")])
@@ -120,7 +119,8 @@ def test_every_generated_search_can_be_rewritten(lang, greeting):
         return json.dumps({"rewrites": [{**d, "question": greeting + d["question"]} for d in request["drafts"]]})
 
     for found in rewrite_cases(drafts(lang), PROFILE, greet, DOCS.search).cases:
-        assert ("model-written" in found.tags) == (found.turns[0].expected.intent == "search")
+        is_plain_search = found.turns[0].expected.intent == "search" and {"rule", "conversation"}.isdisjoint(found.tags)
+        assert ("model-written" in found.tags) == is_plain_search
 
 
 @pytest.mark.parametrize("answer", [None, "Sure!", '{"rewrites": 3}', '{"rewrites": [1, {"id": "1", "question": 2}]}'])
