@@ -8,11 +8,17 @@ from urllib.parse import quote, unquote
 
 import httpx
 
-from crew_tester.discovery.shell import curl_words
+from crew_tester.discovery.shell import curl_commands
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.target.multipart import is_multipart, read_multipart, write_multipart
+from crew_tester.target.request import WEBSOCKET
 
 MAX_COMMAND_CHARS = 1_000_000
+SIGNED_ADVICE = (
+    "A signature cannot be made for other questions. Ask the API's developers for a test key or an environment "
+    "that does not check it, or name a proxy that signs in SEARCH_API_PROXY."
+)
 _SHORT = {
     "H": "header",
     "d": "data",
@@ -34,7 +40,7 @@ _DATA = ("data", "data-raw", "data-binary", "data-ascii", "data-urlencode", "jso
 _AS_HEADER = {"cookie": "Cookie", "user-agent": "User-Agent", "referer": "Referer"}
 _WITH_VALUE = {
     *(*_DATA, *_AS_HEADER, "header", "request", "url", "user", "proxy", "proxy-user", "cacert", "oauth2-bearer"),
-    *("output", "max-time", "connect-timeout", "retry", "write-out", "max-redirs", "noproxy"),
+    *("output", "max-time", "connect-timeout", "retry", "write-out", "max-redirs", "noproxy", "form", "form-string"),
 }
 _SWITCH = re.compile(
     r"insecure|get|silent|show-error|compressed|no-buffer|location(-trusted)?|include|verbose|globoff|basic"
@@ -59,20 +65,41 @@ class CopiedRequest:
     ca_bundle: str | None = None
     verify_tls: bool = True
 
+    @property
+    def userinfo(self) -> str:
+        """The login as an address holds it."""
+        return ":".join(quote(part, safe="") for part in self.login) + "@" if self.login else ""
 
-def read_curl(path: Path) -> CopiedRequest:
+
+def read_curl(path: Path) -> list[CopiedRequest | CrewTesterError]:
     text = read_text(path)
     try:
-        return parse_curl(text)
+        return parse_commands(text)
     except CrewTesterError as error:
         raise CrewTesterError(f"{path}: {error}") from None
 
 
-def parse_curl(text: str) -> CopiedRequest:
-    """No message quotes the command, which holds secrets."""
+def parse_commands(text: str) -> list[CopiedRequest | CrewTesterError]:
+    """Each command, or why it cannot be sent. No message quotes a command, which holds secrets."""
     if len(text) > MAX_COMMAND_CHARS:
-        raise CrewTesterError(f"longer than {MAX_COMMAND_CHARS:,} characters. Copy only the one request.")
-    options = list(_options(curl_words(text)))
+        raise CrewTesterError(
+            f"longer than {MAX_COMMAND_CHARS:,} characters. Choose Fetch/XHR in the Network tab, and copy again."
+        )
+    requests: list[CopiedRequest | CrewTesterError] = []
+    for words in curl_commands(text):
+        try:
+            requests.append(_request(words))
+        except CrewTesterError as error:
+            requests.append(error)
+    if len(requests) == 1 and isinstance(requests[0], CrewTesterError):
+        raise requests[0]
+    return requests
+
+
+def _request(words: list[str]) -> CopiedRequest:
+    options = list(_options(words))
+    if any(name == "header" and re.match(r"upgrade:\s*websocket", value, re.I) for name, value in options):
+        raise CrewTesterError(WEBSOCKET)
     last = dict(options)
     url = _address([value for name, value in options if name == "url"])
     data = [_data(name, value) for name, value in options if name in _DATA]
@@ -80,12 +107,17 @@ def parse_curl(text: str) -> CopiedRequest:
     if "get" in last and body:
         query = "&".join(filter(None, [url.query.decode(), quote(body, safe="%&=+")]))
         url, body = url.copy_with(query=query.encode()), None
+    headers = _headers(options, url)
+    if form := _form(options, headers, body):
+        headers = {name: value for name, value in headers.items() if name.lower() != "content-type"}
+        headers["Content-Type"], content = write_multipart(form)
+        body = content.decode()
     user, _, password = last.get("user", "").partition(":")
     login = (user, password) if "user" in last else (url.username, url.password)
     return CopiedRequest(
         url=url.copy_with(username="", password="", fragment=None),
-        method=last.get("request", "POST" if data and "get" not in last else "GET").upper(),
-        headers=_headers(options, url),
+        method=last.get("request", "POST" if (data or form) and "get" not in last else "GET").upper(),
+        headers=headers,
         body=body,
         login=login if any(login) else None,
         proxy=_proxy(last),
@@ -104,8 +136,10 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
             continue
         is_long = word.startswith("--")
         name, _, attached = word[2:].partition("=") if is_long else (_SHORT.get(word[1:2], ""), "", word[2:])
-        if name in ("form", "form-string", "upload-file"):
-            raise CrewTesterError("the request uploads a form or a file. Only JSON and URL-encoded bodies can be sent.")
+        if name == "upload-file":
+            raise CrewTesterError("the request uploads a file, which is never sent. Copy one without an attachment.")
+        if name == "aws-sigv4":
+            raise CrewTesterError(f"the request is signed (--aws-sigv4). {SIGNED_ADVICE}")
         if name in _WITH_VALUE and (attached or waiting):
             yield name, attached or waiting.pop()
         elif _SWITCH.fullmatch(name):
@@ -126,6 +160,8 @@ def _address(given: list[str]) -> httpx.URL:
         url = httpx.URL(text if "://" in text else f"http://{text}")
     except httpx.InvalidURL:
         url = httpx.URL()
+    if url.scheme in ("ws", "wss"):
+        raise CrewTesterError(WEBSOCKET)
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise CrewTesterError("the address is not an http or https URL. Copy the request again.")
     return url
@@ -142,6 +178,22 @@ def _data(option: str, value: str) -> str:
         return value
     name, _, content = value.partition("=") if "=" in value else ("", "", value)
     return f"{name}={quote(content, safe='')}".removeprefix("=")
+
+
+def _form(options: list[tuple[str, str]], headers: dict[str, str], body: str | None) -> list[tuple[str, str]]:
+    """The fields of a multipart body, given one by one or as a browser copies them."""
+    if body and any(name.lower() == "content-type" and is_multipart(value) for name, value in headers.items()):
+        return read_multipart(body)
+    fields = []
+    for option, text in options:
+        name, _, value = text.partition("=")
+        if option == "form" and value.startswith(("@", "<")):
+            raise _from_file(option)
+        if option == "form" and (quoted := re.fullmatch(r'"(.*)"', value, re.S)):
+            value = re.sub(r'\\(["\\])', r"\1", quoted[1])
+        if option in ("form", "form-string"):
+            fields.append((name, value))
+    return fields
 
 
 def _headers(options: list[tuple[str, str]], url: httpx.URL) -> dict[str, str]:

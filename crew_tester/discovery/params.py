@@ -9,14 +9,18 @@ from crew_tester.discovery.selectors import Stream
 from crew_tester.discovery.shapes import is_generated, named, weighed
 from crew_tester.discovery.slots import KIND, Slot, step
 from crew_tester.language.bounds import IN_NAMES
+from crew_tester.language.names import ROLE_NAMES, plain_name
 from crew_tester.language.numbers import numbers_in
 from crew_tester.settings.connection import Selector
+from crew_tester.target.likeness import is_row_of_outputs
 from crew_tester.text import fold, name_parts
 from crew_tester.values import as_number, as_span, as_text, flatten
 
 _PARAMS = "params?|parameters|filters?|query|slots|args|arguments|criteria|conditions?|intent|parsed|参数|条件"
 _WANTED = "products?|entity|keywords?|kw|query|q|items?|goods|category|term|what|name|商品|关键词|品类"
 _BOUND = "|".join([*IN_NAMES, "budget", "预算"])
+# How the search was set up, which a reply may echo and no shopper asked for.
+_SETTINGS = "flags|experiments?|abtests?|ab|toggles|buckets?"
 _TALLY = "index|seq|count|total|page|size|tokens?|code|status|id|time"
 
 
@@ -39,9 +43,9 @@ class Clues:
 
     def weight(self, key: str, value: Any) -> float:
         """How strongly a value shows that it was parsed from the question."""
-        if isinstance(value, list):
+        if isinstance(value, list) and not named(key, "ids"):
             return max((self.weight(key, item) for item in value if not isinstance(item, dict | list)), default=0)
-        if isinstance(value, bool) or value is None or value == "":
+        if isinstance(value, bool | list) or value is None or value == "":
             return 0
         text = fold(as_text(value))
         if (number := as_number(value)) is not None:
@@ -89,7 +93,8 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
     """The smallest object that holds the most of what was asked. `taken` are the slots of products and texts."""
     weights: dict[Slot, float] = {}
     for slot in slots:
-        if not isinstance(slot.value, dict) and taken.isdisjoint(slot.lineage):
+        is_setting = any(named(above.key, _SETTINGS) for above in slot.lineage)
+        if not isinstance(slot.value, dict) and taken.isdisjoint(slot.lineage) and not is_setting:
             weight = clues.weight(slot.key, slot.value)
             for above in slot.lineage[1:]:
                 if not isinstance(above.value, dict):
@@ -98,7 +103,8 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
     holders = {above for slot in taken for above in slot.lineage}
 
     def evidence(slot: Slot) -> float:
-        in_list = slot.parent is not None and isinstance(slot.parent.value, list) and len(slot.parent.value) > 1
+        beside = slot.parent.value if slot.parent else None
+        in_list = isinstance(beside, list) and len(beside) > 1 and not is_row_of_outputs(beside)
         is_range = all(len(name_parts(key)) == 1 and named(key, _BOUND) for key in slot.value)
         if in_list or (is_range and slot.parent):
             return 0
@@ -115,7 +121,8 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
     foreign = [
         slot.key
         for slot in slots
-        if slot.parent is best and (slot in holders or (best.parent is None and _is_envelope(stream, slot)))
+        if slot.parent is best
+        and (slot in holders or named(slot.key, _SETTINGS) or (best.parent is None and _is_envelope(stream, slot)))
     ]
     return Params(best, foreign) if len(foreign) < len(best.value) else None
 
@@ -153,10 +160,18 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
             for path, values in columns.items()
             if clues.products and path != clues.products.name
         )
-        in_names = clues.names_with(text) / len(clues.products.names) if clues.products else 0
+        # "dry food" is in "Dry Dog Food".
+        in_names = (
+            min(map(clues.names_with, text.split() or [text])) / len(clues.products.names) if clues.products else 0
+        )
         echo = fold(text) == fold(clues.question)
         is_said = fold(text) in fold(clues.question + clues.said)
-        return weighed((2, in_names), (1.5, named(name, _WANTED)), (1, is_said), (-1, mirrored), (-2, echo))
+        is_named_so = named(name, _WANTED) or plain_name(name.rpartition(".")[2]) in ROLE_NAMES["product"]
+        # "Rear Light" is a light, and lists are mostly of features.
+        is_the_head = bool(text and clues.products and any(fold(n).endswith(fold(text)) for n in clues.products.names))
+        is_a_list = isinstance(value, list)
+        signs = (2, in_names), (1.5, is_named_so), (1, is_said), (1, is_the_head)
+        return weighed(*signs, (-0.5, is_a_list), (-1, mirrored), (-2, echo))
 
     worded = [
         name

@@ -9,13 +9,15 @@ import httpx
 
 from crew_tester.discovery.curl import CopiedRequest
 from crew_tester.settings.connection import ReplySettings, RequestSettings
-from crew_tester.target.deadline import Deadline, Watchdog
+from crew_tester.target.deadline import Deadline, Watchdog, named_faults
 from crew_tester.target.events import DONE, Event, parse_json, read_events
-from crew_tester.target.faults import BrokenReplyError, network_fault
+from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.http import Body, open_http, refuse_bad_status
-from crew_tester.target.request import default_headers
+from crew_tester.target.template import default_headers
 
 MAX_EVENTS = 20_000
+# Longer than a run waits, since a "done" may only end a step, with a slow search to follow.
+_WAIT_AFTER_LAST_WORD = 8
 _DEFAULTS = ReplySettings()
 # Only what cannot be the end of a mere step: a search may take long after "thinking_done".
 _LAST_WORD = re.compile(r"\W*(done|end|finish(ed)?|completed?|message_end|run_finished)\W*", re.I)
@@ -27,6 +29,8 @@ class Sample:
 
     data: bytearray = field(default_factory=bytearray)
     charset: str = "utf-8"
+    # The second at which each event came.
+    times: list[float] = field(default_factory=list)
     # False when the stream was still open, or broke, after its last event.
     closed: bool = False
 
@@ -48,24 +52,26 @@ def _worth_reading(events: Iterator[Event]) -> Iterator[Event]:
             raise
 
 
-def send_once(copied: CopiedRequest, timeout: float) -> Sample:
+def open_copied(copied: CopiedRequest, timeout: float) -> httpx.Client:
+    connection = RequestSettings(proxy=copied.proxy, ca_bundle=copied.ca_bundle, verify_tls=copied.verify_tls)
+    return open_http(connection, timeout)
+
+
+def send_once(request: httpx.Request, copied: CopiedRequest, timeout: float) -> Sample:
     """Raises BrokenReplyError when no reply comes, or one that is plainly no answer."""
     deadline = Deadline(timeout)
-    connection = RequestSettings(proxy=copied.proxy, ca_bundle=copied.ca_bundle, verify_tls=copied.verify_tls)
-    with open_http(connection, timeout) as http, closing(Watchdog()) as watchdog:
-        watchdog.watched.add(deadline)
-        try:
-            request = _request(copied)
-            request.extensions["trace"] = deadline.trace
-            with closing(http.send(request, stream=True, auth=copied.login)) as response:
-                return _record(response, deadline)
-        except (httpx.HTTPError, UnicodeError) as error:
-            fault = network_fault(error)
-            kind = "silence" if fault.kind == "cut_socket" and deadline.passed else fault.kind
-            raise BrokenReplyError(kind, f"{timeout:g}" if kind == "silence" else fault.detail) from None
+    request.extensions["trace"] = deadline.trace
+    with (
+        open_copied(copied, timeout) as http,
+        closing(Watchdog()) as watchdog,
+        watchdog.watching(deadline),
+        named_faults(deadline),
+        closing(http.send(request, stream=True, auth=copied.login)) as response,
+    ):
+        return _record(response, deadline)
 
 
-def _request(copied: CopiedRequest) -> httpx.Request:
+def as_copied(copied: CopiedRequest) -> httpx.Request:
     headers = default_headers(None if not copied.body else "form" if parse_json(copied.body) is None else "json")
     for name, value in copied.headers.items():
         headers[name] = value
@@ -76,16 +82,17 @@ def _record(response: httpx.Response, deadline: Deadline) -> Sample:
     body = Body(_DEFAULTS.max_bytes, deadline, end_unknown=True)
     chunks = body.chunks(response)
     refuse_bad_status(response, chunks)
-    said_done = False
+    said_done, times = False, []
     for count, event in enumerate(_worth_reading(read_events(chunks, charset=body.charset))):
         if count == MAX_EVENTS:
             raise BrokenReplyError("too_large", f"{MAX_EVENTS} events")
+        times.append(deadline.elapsed())
         said_done |= event.text == DONE
         if (said_done or _is_last_word(event)) and not deadline.passed:
-            deadline.wind_down(_DEFAULTS.wait_after_end)
+            deadline.wind_down(_WAIT_AFTER_LAST_WORD)
         else:
             deadline.carry_on()
-    return Sample(body.received, body.charset, body.closed)
+    return Sample(body.received, body.charset, times, body.closed)
 
 
 def _is_last_word(event: Event) -> bool:

@@ -11,6 +11,7 @@ from crew_tester.discovery.selectors import Stream
 from crew_tester.discovery.shapes import DATE, is_generated, is_prose, named, weighed
 from crew_tester.discovery.slots import Slot
 from crew_tester.settings.connection import Selector
+from crew_tester.target.likeness import topics
 from crew_tester.text import fold
 from crew_tester.values import as_span, as_text, flatten
 
@@ -110,6 +111,9 @@ class Products:
     @cached_property
     def evidence(self) -> float:
         if not self.name or not (self.amounts or (self.id and named(self.name, _NAME))):
+            return 0
+        # The record of a call has a name and an id too, and may hold a price limit.
+        if any("tool" in topics(path) for path in (self.name, self.id or "")):
             return 0
         has_money = any(map(self.is_money, self.amounts))
         mentioned = _share(self.names, self._is_mentioned)

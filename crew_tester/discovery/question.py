@@ -2,19 +2,23 @@
 
 import json
 import re
+from copy import deepcopy
 from typing import Any
 
-from crew_tester.discovery.fields import Field, RequestDraft, closed
+from crew_tester.discovery.fields import Field, RequestDraft, closed, fields_of
 from crew_tester.discovery.shapes import is_generated, is_prose, named
+from crew_tester.discovery.slots import Slot
 from crew_tester.errors import CrewTesterError
 from crew_tester.settings.secrets import is_secret_name
+from crew_tester.target.turns import is_from_the_shopper
+from crew_tester.values import leaves
 
 QUESTION = "{{question}}"
-_ASKING = "q|question|query|prompt|message|msg|text|input|content|utterance|keywords?|kw|ask|问题"
+ASKING = "q|question|query|prompt|message|msg|text|input|content|utterance|keywords?|kw|ask|问题"
 _NOT_ASKING = "system|instructions?|description|type|id|mode|role"
 _GRAPHQL = re.compile(r"\s*(query|mutation|subscription)\b[^{]*\{")
 # The shopper's word for itself in a message list, and the word for the other side.
-_ROLES = {"user": "assistant", "human": "ai", "USER": "ASSISTANT", "User": "Assistant"}
+_ROLES = {"user": "assistant", "human": "ai", "USER": "ASSISTANT", "User": "Assistant", "ROLE_USER": "ROLE_AGENT"}
 _ANSWERING = ("assistant", "ai", "bot", "model")
 
 
@@ -48,7 +52,9 @@ def _may_be_question(field: Field) -> bool:
         message.key != len(message.holder) - 1 or _role(message.value) not in _ROLES
     ):
         return False
-    if field.area == "headers" and (field.value == field.holder[field.key] or not named(field.name, _ASKING)):
+    if field.name in ("jsonrpc", "method"):
+        return False
+    if field.area == "headers" and (field.value == field.holder[field.key] or not named(field.name, ASKING)):
         return False
     is_login = is_secret_name(field.name) and not (is_prose(field.value) and field.area != "headers")
     return not (is_login or is_generated(field.value) or _GRAPHQL.match(field.value) or field.value in _ROLES)
@@ -59,7 +65,7 @@ def _guess(fields: list[Field]) -> str:
     likely = prose or [field for field in fields if field.area != "path"]
     tie_breakers = (
         lambda field: not named(field.name, _NOT_ASKING),
-        lambda field: named(field.name, _ASKING),
+        lambda field: named(field.name, ASKING),
         lambda field: message_of(field) is not None,
     )
     for prefer in tie_breakers:
@@ -95,6 +101,21 @@ def place_history(draft: RequestDraft, asked: Field, server_remembers: bool) -> 
     return holder.place if holder else "body"
 
 
+def keep_only_history(draft: RequestDraft, question: str) -> None:
+    """For a request that stores the chat so far, and asks nothing."""
+    _, asked = place_question(draft, question)
+    if message := message_of(asked):
+        place_history(draft, asked, server_remembers=False)
+        message.holder.pop()
+
+
+def make_room_for_history(asked: Field, reply: list[Slot], question: str) -> None:
+    """Gradio's inputs have no names. Where the reply shows a chat, an empty list beside the question is that chat."""
+    shown = (slot.value for slot in reply if is_from_the_shopper(slot.value) and question in leaves(slot.value))
+    if isinstance(asked.holder, list) and [] in asked.holder and (message := next(shown, None)):
+        asked.holder[asked.holder.index([])].append(deepcopy(message))
+
+
 def _answer_template(user: dict[str, Any], messages: list[Any]) -> Any:
     """The shopper's message with the other side's role, as the copied messages spell it, and the hint for its text."""
     asking = _role(user) or ""
@@ -112,9 +133,18 @@ def _is_history(field: Field) -> bool:
 
 
 def _as_template(message: dict[str, Any]) -> dict[str, Any] | None:
+    """The message with the placeholder for its longest text, which may sit in a block of its content."""
     _renew_ids(message)
-    texts = [key for key, value in message.items() if isinstance(value, str) and value not in (*_ROLES, "{{uuid}}")]
-    return closed(message) | {max(texts, key=lambda key: len(message[key])): QUESTION} if texts else None
+    template: dict[str, Any] = closed(message)
+    texts = [
+        field
+        for field in fields_of("body", template)
+        if isinstance(field.value, str) and field.value not in (*_ROLES, "{{uuid}}") and field.name != "type"
+    ]
+    if not texts:
+        return None
+    max(texts, key=lambda field: len(field.value)).put(QUESTION)
+    return template
 
 
 def _renew_ids(message: dict[str, Any]) -> None:

@@ -1,27 +1,30 @@
-"""From one recorded reply to the `[reply]` and `[checks]` tables that read it."""
+"""From one recorded reply to the `[reply]` and `[checks]` tables that read it, proved by reading it back."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from crew_tester.discovery.ending import error_selectors, find_end, refuse_failure
-from crew_tester.discovery.params import Clues, check_settings, find_params
+from crew_tester.discovery.end_markers import ending_keys
+from crew_tester.discovery.ending import error_selectors, refuse_failure
+from crew_tester.discovery.params import check_settings
 from crew_tester.discovery.probe import Sample
-from crew_tester.discovery.products import Products, find_products
-from crew_tester.discovery.selectors import Stream
-from crew_tester.discovery.shapes import is_prose
+from crew_tester.discovery.products import Products
+from crew_tester.discovery.proof import Proof, read_back
 from crew_tester.discovery.slots import Slot
-from crew_tester.discovery.texts import THINKING, Channel, channels_of, hint_and_thinking
-from crew_tester.models.exchange import Reply
-from crew_tester.settings.connection import ReplySettings, Selector
+from crew_tester.discovery.structure import Structure
+from crew_tester.discovery.texts import THINKING
+from crew_tester.discovery.tool_use import refuse_failed_tool, tool_events, tool_selectors
+from crew_tester.models.exchange import Reply, Unread
+from crew_tester.settings.connection import Selector
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import Event
 from crew_tester.target.faults import BrokenReplyError
-from crew_tester.target.mapping import NO_PRESET, evaluate, presets, selects
-from crew_tester.target.reading import ReplyReader
-from crew_tester.text import fold
+from crew_tester.target.mapping import NO_PRESET, presets, selects
+from crew_tester.target.turns import without_earlier_turns
+from crew_tester.target.unread import without_ignored
 
 _SELECTED = ("hint", "thinking", "params", "products", "end")
+_REPORTED = ("error_event", "json_error", "login")
 _THINKING_MARKER = re.compile(r"\s*<(\w+)>.*?</\1>|.*?</(think)>", re.S)
 
 
@@ -32,67 +35,19 @@ class ReplyFound:
     checks: dict[str, Any]
     # The sample as these settings read it, with secrets masked.
     reply: Reply
+    unread: list[Unread]
     # The slots that are no part of the products or the parameters.
     envelope: list[Slot]
+    # A protocol that the sample is in, though that protocol's end marker never came.
+    unfinished_in: str | None = None
 
+    @property
+    def is_plain_json(self) -> bool:
+        return self.envelope[0].event.document
 
-class _Parts:
-    """Where the sample's structure says that each part is."""
-
-    def __init__(self, events: list[Event], question: str) -> None:
-        self.stream = stream = Stream(events)
-        channels = channels_of(stream)
-        self.slots = stream.slots + [slot for channel in channels for slot in channel.documents]
-        streamed = [channel for channel in channels if channel.is_streamed and is_prose(channel.text)]
-        self.products = find_products(stream, self.slots, question)
-        in_products = self._copies_of(self.products)
-        outside = [channel for channel in channels if in_products.isdisjoint(channel.slots[0].lineage)]
-        spoken = [channel for channel in outside if channel in streamed and len(channel.slots) > 2]
-        spoken += [channel for channel in hint_and_thinking(outside, question) if channel and _is_sentence(channel)]
-        self.clues = Clues(question, fold(" ".join(channel.text for channel in spoken)), self.products)
-        taken = in_products | {slot for channel in spoken for slot in channel.slots}
-        self.params = find_params(stream, self.slots, taken, self.clues)
-        data = in_products | self._own_params()
-        self.envelope = [slot for slot in stream.slots if data.isdisjoint(slot.lineage)]
-        outside = [channel for channel in outside if data.isdisjoint(channel.slots[0].lineage)]
-        self.hint, self.thinking = hint_and_thinking(outside, question)
-
-    def _copies_of(self, products: Products | None) -> set[Slot]:
-        """A workflow may hand the same products on from step to step."""
-        values = [slot.value for slot in products.slots] if products else []
-        return {slot for slot in self.slots if isinstance(slot.value, dict | list) and slot.value in values}
-
-    def _own_params(self) -> set[Slot]:
-        if not (params := self.params):
-            return set()
-        own = {key: value for key, value in params.slot.value.items() if key not in params.foreign}
-        holders = {slot for slot in self.slots if isinstance(slot.value, dict) and slot.value == params.slot.value}
-        return {slot for slot in self.slots if slot.parent in holders and slot.key in own}
-
-    def selectors(self) -> dict[str, list[Selector]]:
-        stream = self.stream
-        found = {
-            "hint": self.hint and self.hint.selectors(stream),
-            "thinking": self.thinking and self.thinking.selectors(stream),
-            "params": self.params and [self.params.selector(stream, self.slots, self.clues)],
-            "products": self.products and [self.products.selector(stream)],
-        }
-        return {part: selectors for part, selectors in found.items() if selectors}
-
-    def end(self) -> Selector | None:
-        data = list(self.products.slots) if self.products else []
-        if self.params:
-            data.append(self.params.slot)
-        data_events = {piece.at for slot in data for piece in slot.pieces or [slot]}
-        texts = [slot.at for channel in (self.hint, self.thinking) if channel for slot in channel.slots]
-        if self.stream.events[0].document:
-            return None
-        return find_end(self.stream, max([0, *texts, *data_events]), data_events)
-
-
-def _is_sentence(channel: Channel) -> bool:
-    """Longer than a parameter's value would be."""
-    return channel.is_streamed or len(channel.text.encode()) > 24 or channel.text[-1] in ".!?。！？:："
+    @property
+    def is_proved(self) -> bool:
+        return not (self.unread or self.unfinished_in)
 
 
 def discover_reply(sample: Sample, question: str, secrets: Secrets) -> ReplyFound:
@@ -100,87 +55,126 @@ def discover_reply(sample: Sample, question: str, secrets: Secrets) -> ReplyFoun
     events = sample.events()
     if not events:
         raise BrokenReplyError("empty" if sample.closed else "silence")
-    table: dict[str, Any] = {"preset": _fitting_preset(events)}
-    parts = _Parts(events, question)
-    has_tokens = any(channel and channel.slots[0].path == "@" for channel in (parts.hint, parts.thinking))
-    if has_tokens and re.search(rb"^data:[^ \r\n]", sample.data, re.M):
-        # This server puts no space after "data:", so a space there belongs to the token.
-        table["keep_leading_space"] = True
-        parts = _Parts(sample.events(keep_leading_space=True), question)
-    if table["preset"] == NO_PRESET:
-        refuse_failure(parts.stream, bool(parts.products or parts.params))
-        table |= parts.selectors()
-    else:
-        table |= _beyond_preset(parts, _read(sample, table, secrets, forgiving=True), presets()[table["preset"]])
-    table |= _ending(parts, presets()[table["preset"]], sample.closed) | _product_fields(parts.products)
-    if table["preset"] == NO_PRESET:
-        conditions = [selector.when or "" for part in _SELECTED for selector in table.get(part, [])]
-        table["error"] = error_selectors(parts.stream, conditions)
-    if marker := _THINKING_MARKER.match(_read(sample, table, secrets).hint):
-        table["thinking_until"] = f"</{marker[1] or marker[2]}>"
-    reply = _read(sample, table, secrets)
-    return ReplyFound(table, check_settings(reply.params, parts.clues), reply, parts.envelope)
-
-
-def _read(sample: Sample, table: dict[str, Any], secrets: Secrets, forgiving: bool = False) -> Reply:
-    settings = ReplySettings(**table)
-    reader = ReplyReader(settings)
+    known, unfinished_in = None, None
+    if preset := _recognised(events):
+        try:
+            known = _Mapper(sample, question, secrets, preset).find()
+        except BrokenReplyError as broken:
+            if broken.fault.kind in _REPORTED:
+                raise
+            unfinished_in = preset if broken.fault.kind == "no_end_marker" else None
+    # A guess knows less of errors and of later replies, so it gets its turn only where the preset misses a whole part.
+    if known and all(getattr(known.reply, unread.part) for unread in known.unread):
+        return known
     try:
-        reader.read(sample.read(settings.keep_leading_space))
+        guessed = _Mapper(sample, question, secrets, NO_PRESET).find()
     except BrokenReplyError:
-        if not forgiving:
+        if known is None:
             raise
-    return reader.reply(None, secrets) or Reply(conversation_id=None, thinking="", hint="", params={}, products=[])
+        return known
+    if known and guessed.unread:
+        return known
+    # Many servers borrow OpenAI's events, and end in a way of their own.
+    has_own_end = unfinished_in == "openai" and "end" in guessed.table
+    return guessed if has_own_end else replace(guessed, unfinished_in=unfinished_in)
 
 
-def _fitting_preset(events: list[Event]) -> str:
-    """The preset whose text events and end marker both came."""
-
-    def came(selector: Selector) -> bool:
-        # A reply that only calls a tool has the text's holder, but no text.
-        path = re.sub(r"(?<=\.delta)\.\w+$", "", selector.path)
-        return any(selects(selector, event) and evaluate(path, event.value) for event in events)
-
-    for name, preset in presets().items():
-        ended = not preset.end or any(selects(selector, event) for selector in preset.end for event in events)
-        if ended and any(map(came, preset.hint)) and not events[0].document:
+def _recognised(events: list[Event]) -> str | None:
+    """Other protocols borrow OpenAI's events, so that preset comes last."""
+    for name, preset in sorted(presets().items(), key=lambda each: each[0] == "openai"):
+        if any(selects(selector, event) for selector in preset.recognised_by for event in events):
             return name
-    return NO_PRESET
+    return None
 
 
-def _beyond_preset(parts: _Parts, read: Reply, preset: ReplySettings) -> dict[str, list[Selector]]:
-    """The application's own parts, and a text that does not come as the preset says."""
-    found = parts.selectors()
-    table: dict[str, list[Selector]] = {
-        part: found[part] for part in ("params", "products") if part in found and not getattr(read, part)
-    }
-    hint, thinking = parts.hint, parts.thinking
-    if thinking and thinking.is_named(THINKING) and not read.thinking and thinking.text not in read.hint:
-        table["thinking"] = found["thinking"]
-    if hint and hint.text != read.hint:
-        same_place = [selector for selector in preset.hint if selector.path.startswith(hint.slots[0].path)]
+class _Mapper:
+    """Maps what one preset leaves open."""
+
+    def __init__(self, sample: Sample, question: str, secrets: Secrets, preset: str) -> None:
+        self._sample, self._question, self._secrets = sample, question, secrets
+        self._preset = presets()[preset]
+        self._table: dict[str, Any] = {"preset": preset}
+
+    def find(self) -> ReplyFound:
+        table, events = self._table, self._events()
+        whole = self._structure(events)
+        has_tokens = any(channel and channel.slots[0].path == "@" for channel in (whole.hint, whole.thinking))
+        if has_tokens and re.search(rb"^data:[^ \r\n]", self._sample.data, re.M):
+            # This server puts no space after "data:", so a space there belongs to the token.
+            table["keep_leading_space"] = True
+            whole = self._structure(events := self._events())
+        searched = whole
+        if table["preset"] == NO_PRESET:
+            refuse_failure(whole.stream, bool(whole.products or whole.params))
+            table |= whole.selectors()
+        else:
+            self._map_texts(whole)
+            searched = self._map_search(events, whole)
+        table |= _product_fields(searched.products)
+        table |= ending_keys(self._sample, whole, self._preset)
+        if table["preset"] == NO_PRESET:
+            conditions = [selector.when or "" for part in _SELECTED for selector in table.get(part, [])]
+            table["error"] = error_selectors(whole.stream, conditions)
+        if marker := _THINKING_MARKER.match(self._read().reply.hint):
+            table["thinking_until"] = f"</{marker[1] or marker[2]}>"
+        proof = self._read()
+        checks = check_settings(proof.reply.params, replace(whole.clues, products=searched.products))
+        return ReplyFound(table, checks, proof.reply, proof.unread, whole.envelope)
+
+    def _read(self, forgiving: bool = False) -> Proof:
+        return read_back(self._sample, self._table, self._question, self._secrets, forgiving)
+
+    def _events(self) -> list[Event]:
+        events = self._sample.events(self._table.get("keep_leading_space", False))
+        return [without_earlier_turns(event, self._question) for event in events]
+
+    def _structure(self, events: list[Event]) -> Structure:
+        preset = self._preset
+        whole = [event for event in events if any(selects(selector, event) for selector in preset.whole_in)]
+        shown = [replace(event, value=without_ignored(event, preset) or "") for event in whole or events]
+        return Structure(shown if preset.ignore else events, self._question)
+
+    def _selectors(self, structure: Structure) -> dict[str, list[Selector]]:
+        first = structure.stream.events[0]
+        only = next((selector.when for selector in self._preset.whole_in if selects(selector, first)), None)
+        states = {name for selector in self._preset.opening_state for name in selector.event}
+        found = structure.selectors()
+        for selector in (selector for selectors in found.values() for selector in selectors):
+            selector.when = " && ".join(dict.fromkeys(filter(None, [only, selector.when]))) or None
+            if states.intersection(selector.event):
+                selector.mode = "replace"
+        return found
+
+    def _map_texts(self, whole: Structure) -> None:
+        """A text that does not come as the preset says."""
+        read, found = self._read(forgiving=True).reply, self._selectors(whole)
+        hint, thinking = whole.hint, whole.thinking
+        if thinking and thinking.is_named(THINKING) and not read.thinking and thinking.text not in read.hint:
+            self._table["thinking"] = found["thinking"]
+        if not hint or hint.text == read.hint:
+            return
+        same_place = [selector for selector in self._preset.hint if selector.path.startswith(hint.slots[0].path)]
         in_deltas = hint.is_streamed and hint.pieces[-1] == read.hint and same_place
-        if in_deltas or (hint.text in read.hint and read.hint.lstrip().startswith("{")):
-            table["hint"] = found["hint"]
-    return table
+        is_beside_json = hint.text in read.hint and read.hint.lstrip().startswith("{")
+        if in_deltas or is_beside_json or (not read.hint and hint.text not in read.thinking):
+            self._table["hint"] = found["hint"]
 
-
-def _ending(parts: _Parts, preset: ReplySettings, closed: bool) -> dict[str, list[Selector]]:
-    events = parts.stream.events
-    if preset.end:
-        return {}
-    if came := [selector for selector in preset.optional_end if any(selects(selector, event) for event in events)]:
-        return {"end": came}
-    # Inside a preset's own events, a "stop" ends one model call and not the reply.
-    if (end := parts.end()) and (end.event or not preset.hint or preset.optional_end):
-        return {"end": [end]}
-    if closed:
-        return {}
-    products = parts.products
-    if products and len(products.slots) == 1 and products.slots[0].at == len(events) - 1:
-        last = products.selector(parts.stream)
-        return {"optional_end": [Selector(event=last.event, when=last.when or last.path)]}
-    raise BrokenReplyError("endless")
+    def _map_search(self, events: list[Event], whole: Structure) -> Structure:
+        """The application's own parts. Returns the structure in which the products were found."""
+        read = self._read(forgiving=True).reply
+        tools = Structure(tool_events(events, self._preset), self._question)
+        sources = [(tools, tool_selectors(tools)), (whole, self._selectors(whole))]
+        # A step's own output tells what this turn did, where a state may hold what an earlier one did.
+        states = {name for selector in self._preset.opening_state for name in selector.event}
+        if 0 < len(steps := [event for event in events if event.name not in states]) < len(events):
+            sources.insert(1, (by_steps := self._structure(steps), self._selectors(by_steps)))
+        for part in ("params", "products"):
+            found = next((selectors[part] for _, selectors in sources if part in selectors), None)
+            if found and not getattr(read, part):
+                self._table[part] = found
+        if "products" not in self._table and not read.products:
+            refuse_failed_tool(tools.stream.events)
+        return next((structure for structure, selectors in sources if "products" in selectors), whole)
 
 
 def _product_fields(products: Products | None) -> dict[str, list[str]]:

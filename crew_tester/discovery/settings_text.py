@@ -8,11 +8,13 @@ import tomli_w
 from crew_tester.settings.connection import Selector
 
 _OPENING = """\
-# Written by `init --curl` from one request and its reply. ${NAME} is read from .env.
+# Written by `init --curl` from copied requests and one reply. ${NAME} is read from .env.
 # `crew-tester ask "a question"` shows the events beside the reply as these settings read it.
 """
 _COMMENTS = {
     "body": "{{question}} and the other placeholders are placed as JSON values.",
+    "later_body": "The body of every turn but the first.",
+    "take": "Values from the reply, for the placeholders of these names.",
     "first_conversation_id": "What a first turn sends, before the server has made the conversation id.",
     "verify_tls": "The copied command has -k. Prefer ca_bundle.",
     "history": "How an earlier turn is written where the body has {{history}}.",
@@ -25,11 +27,18 @@ _COMMENTS = {
     "products": "The products found.",
     "end": "A reply without this is an error.",
     "optional_end": "The stream stays open, so reading stops here.",
-    "error": "A reply with any of these is an error, as is one with an event named error.",
+    "last_event": "A reply that does not close with this is an error. It also ends steps on the way.",
+    "wait_after_end": "Seconds. In the sample, more of the reply came long after its end marker.",
+    "error": "A reply with any of these is an error, as is one with the usual signs of one.",
     "conversation_id": "The server makes the conversation id, and later turns send it back.",
     "product_name": "The fields of a product.",
     "product_param": "The parameter that says what the shopper wants. It is compared by meaning.",
     "not_filters": "Parameters that do not narrow the search.",
+}
+_STEP_COMMENTS = {
+    "run": "Sent once for a run, and again when the login expires. Its cookies go with every later request.",
+    "case": "Sent before the first question of each case.",
+    "turn": "Sent for each question. [request] then fetches the answer.",
 }
 _TABLES = ("query", "headers", "history")
 
@@ -39,17 +48,27 @@ def settings_text(tables: dict[str, dict[str, Any]]) -> str:
     for name, table in tables.items():
         if not table:
             continue
-        lines.append(f"[{name}]")
-        for key in sorted(table, key=lambda key: key in _TABLES):
-            comment = [f"# {_COMMENTS[key]}"] if key in _COMMENTS else []
-            write = _json_text if key in ("body", "history") else _value
-            if key in _TABLES:
-                lines += ["", *comment, f"[{name}.{key}]"]
-                lines += [f"{_key(inner)} = {write(value)}" for inner, value in table[key].items()]
-            else:
-                lines += [*comment, f"{key} = {write(table[key])}"]
-        lines.append("")
+        lines += [*_table_lines(f"[{name}]", name, table), ""]
+        for step in table.get("steps", []):
+            lines += [
+                f"# {_STEP_COMMENTS[step['each']]}",
+                *_table_lines(f"[[{name}.steps]]", f"{name}.steps", step),
+                "",
+            ]
     return "\n".join(lines)
+
+
+def _table_lines(header: str, name: str, table: dict[str, Any]) -> list[str]:
+    lines = [header]
+    for key in sorted(table.keys() - {"steps"}, key=lambda key: (key in _TABLES, list(table).index(key))):
+        comment = [f"# {_COMMENTS[key]}"] if key in _COMMENTS else []
+        write = _json_text if key in ("body", "later_body", "history") else _value
+        if key in _TABLES:
+            lines += ["", *comment, f"[{name}.{key}]"]
+            lines += [f"{_key(inner)} = {write(value)}" for inner, value in table[key].items()]
+        else:
+            lines += [*comment, f"{key} = {write(table[key])}"]
+    return lines
 
 
 def _key(key: str) -> str:
@@ -74,7 +93,7 @@ def _value(value: Any) -> str:
         items = [_value(item) for item in value]
         if len(items) == 1:
             return items[0]
-        if isinstance(value[0], Selector):
+        if value and isinstance(value[0], Selector):
             return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
         return f"[{', '.join(items)}]"
     return tomli_w.dumps({"v": value}).removeprefix("v = ").rstrip("\n")

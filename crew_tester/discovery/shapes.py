@@ -7,10 +7,14 @@ from typing import Any
 from crew_tester.text import has_chinese, name_parts
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{5,}")
 DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ][\d:.+Z-]*)?")
 _TOKEN = re.compile(r"[\w.:+/=~-]{6,}", re.ASCII)
+_RANDOM = re.compile(r"[\w-]{8,}", re.ASCII)
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+[_-]?+|[A-Z]{2,}+(?:_|$))++v?\d?")
 _GENERATED = re.compile(r"\d{6}|\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]+\d|[_-]\d{3}|(?:[a-z][A-Z]+[a-z]?\d)")
-_ADDRESS = re.compile(r"\w+://\S+|Mozilla/.*")
+# An address, a browser's name, or a date as HTTP writes it.
+_OF_THE_WIRE = re.compile(r"\w+://\S+|Mozilla/.*|\w{3}, \d\d \w{3} \d{4} [\d:]{8} \S+")
 
 
 def is_generated(value: Any) -> bool:
@@ -20,9 +24,16 @@ def is_generated(value: Any) -> bool:
     return isinstance(value, str) and bool(_TOKEN.fullmatch(value) and _GENERATED.search(value))
 
 
+def could_be_an_id(value: Any) -> bool:
+    """Looser than `is_generated`, for where an id is expected: a random one may be all letters."""
+    if not isinstance(value, str):
+        return is_generated(value)
+    return is_generated(value) or value.isdecimal() or bool(_RANDOM.fullmatch(value) and not _WORDS.fullmatch(value))
+
+
 def is_prose(value: Any) -> bool:
     """Whether it looks like words for a person."""
-    if not isinstance(value, str) or DATE.fullmatch(value) or _ADDRESS.fullmatch(value):
+    if not isinstance(value, str) or DATE.fullmatch(value) or _OF_THE_WIRE.fullmatch(value):
         return False
     words = value.strip()
     return has_chinese(words) or (any(map(str.isalpha, words)) and (" " in words or not words.isascii()))

@@ -5,11 +5,12 @@ import re
 from crew_tester.errors import CrewTesterError
 from crew_tester.text import whole_characters
 
-_COPY_AGAIN = 'In the browser\'s Network tab, right-click the one request and choose "Copy as cURL (bash)".'
+_COPY_AGAIN = 'In the browser\'s Network tab, right-click a request and choose "Copy all as cURL (bash)".'
+_CURL = re.compile(r"curl(\.exe)?(?!\S)", re.I)
 _POWERSHELL = re.compile(r"^\s*(\$\w+\s*=|Invoke-(WebRequest|RestMethod)|iwr |irm )|[\"' ]`\n\s*-", re.I)
 _CMD = re.compile(r"""\A[^']*?(\s\^"|\s\^\n|\s"[{\[]+"")""")
 _BASH_PIECE = re.compile(
-    r"""(?P<blank>[^\S\n]+|\\[^\S\n]*(?:\n|\Z))|(?P<stop>[\n;|&])|\$'(?P<ansi>(?:\\.|[^'\\])*)'|'(?P<single>[^']*)'"""
+    r"""(?P<blank>(?<=\n)#[^\n]*|[^\S\n]+|\\[^\S\n]*(?:\n|\Z))|(?P<stop>[\n;|&])|\$'(?P<ansi>(?:\\.|[^'\\])*)'|'(?P<single>[^']*)'"""
     r"""|"(?P<double>(?:\\.|[^"\\])*)"|\\(?P<escaped>.)|(?P<bare>(?:(?!\$')[^\s'"\\;|&]|&(?=\w))+)""",
     re.S,
 )
@@ -19,18 +20,18 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "\\": "\\", 
 _CMD_PIECE = re.compile(r'(?P<quoted>"[^"]*")|\^[^\S\n]*\n(?P<newline>\n)?|\^(?P<escaped>.)|(?P<stop>[\n&|])|.', re.S)
 
 
-def curl_words(text: str) -> list[str]:
-    """The arguments of the one curl command in `text`."""
+def curl_commands(text: str) -> list[list[str]]:
+    """The arguments of each curl command in `text`."""
     text = re.sub(r"\A(\s*(#|```).*\n)*\s*(\$ )?|\n```\s*\Z", "", text)
     if _POWERSHELL.search(text):
         raise CrewTesterError(f"this is a PowerShell command. {_COPY_AGAIN}")
-    if not re.match(r"curl(\.exe)?\s", text, re.I):
+    if not _CURL.match(text):
         raise CrewTesterError(f"this is not a curl command. {_COPY_AGAIN}")
     split = _cmd_commands if _CMD.match(text) else _bash_commands
     commands = [words for words in split(text) if words]
-    if len(commands) > 1:
-        raise CrewTesterError(f"there are several commands, or a line lacks its closing \\ or ^. {_COPY_AGAIN}")
-    return commands[0][1:]
+    if not all(_CURL.fullmatch(words[0]) for words in commands):
+        raise CrewTesterError(f"a line is no curl command, or the one before lacks its closing \\ or ^. {_COPY_AGAIN}")
+    return [words[1:] for words in commands]
 
 
 def _unclosed() -> CrewTesterError:

@@ -8,11 +8,13 @@ from typing import Any
 
 from crew_tester.discovery.shapes import is_generated, is_prose, named
 from crew_tester.target.events import Event, parse_json
+from crew_tester.target.likeness import is_row_of_outputs
 
 # Names of fields that say what kind of thing their object is.
 KIND = "type|kind|event|stage|phase|step|role|channel|action|node|tool|op|cmd|类型"
 _IDENTIFIER = re.compile(r"[A-Za-z_/$#@][\w.:/-]{0,39}", re.ASCII)
 _MAX_ITEMS = 8
+_FIELDS_OF_A_RECORD = 4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,8 +85,8 @@ def walk(slot: Slot) -> Iterator[Slot]:
 def _items(slot: Slot) -> Iterator[tuple[str, Any]]:
     """Items go by their kind where they have one, since their positions change from reply to reply."""
     items, path = slot.value, slot.path.removeprefix("@")
-    if not all(isinstance(item, dict) for item in items):
-        if slot.parent is None:
+    if not all(isinstance(item, dict) for item in items) or is_row_of_outputs(items):
+        if slot.parent is None or slot.key == "data" or any(isinstance(item, dict | list) for item in items):
             yield from ((f"{path}[{at}]", item) for at, item in enumerate(items[:_MAX_ITEMS]))
         return
     if key := _kind_key(items):
@@ -120,4 +122,7 @@ def _kind_key(items: list[dict[str, Any]]) -> str | None:
 
 
 def _differ_in_shape(items: list[dict[str, Any]]) -> bool:
-    return len({tuple((key, type(value)) for key, value in item.items()) for item in items}) > 1
+    """Products that differ in a field or two have much in common, and are of one kind."""
+    common = set(items[0]).intersection(*items)
+    shapes = {tuple((key, type(value)) for key, value in item.items()) for item in items}
+    return len(shapes) > 1 and len(common) < _FIELDS_OF_A_RECORD

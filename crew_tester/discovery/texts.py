@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from crew_tester.discovery.shapes import is_prose, named
 from crew_tester.discovery.slots import Slot, walk
 from crew_tester.settings.connection import Selector
 from crew_tester.target.events import parse_documents
+from crew_tester.target.likeness import is_status_line, topics
 
 THINKING = r"think\w*|thoughts?|reason(ing|er)?|rationale|analysis|plan(ning)?|cot|思考|推理|分析"
 ENDING = "done|end|ended|finish|finished|stop|complete|completed|final|last|eof|eos|over|close|closed|bye|结束|完成"
@@ -23,6 +25,10 @@ _ASIDE = (
 _ACKNOWLEDGEMENT = re.compile(r".{0,12}(成功|success\w*|\bok)\W*", re.I)
 # Every text block of a list counts. Of a list of messages only the last does: the others are earlier turns.
 _LAST_BLOCK = re.compile(r"\((?!.*'(?:assistant|ai|bot|model)')([^()]*)\)\[-1\]([\w.]+)")
+_OPENING = "start|begin|first"
+_SHORTEST_REVISED = 6
+_KEPT_IN_A_REVISION = 0.8
+_COMPARED = 1000
 SENTINEL = re.compile(r"\s*\"?([\[<_]+[\w|/ ]+[\]>_]+|DONE|END|EOF)\"?\s*")
 
 
@@ -40,7 +46,7 @@ class Channel:
 
     @cached_property
     def is_cumulative(self) -> bool:
-        return len(self.pieces) > 1 and all(later.startswith(earlier) for earlier, later in pairwise(self.pieces))
+        return len(self.pieces) > 1 and all(_retells(earlier, later) for earlier, later in pairwise(self.pieces))
 
     @property
     def is_repeated_whole(self) -> bool:
@@ -83,6 +89,29 @@ class Channel:
         return [selector]
 
 
+def _retells(earlier: str, later: str) -> bool:
+    """Text that is sent whole each time may be revised on the way, as when a citation is put in."""
+    if later.startswith(earlier):
+        return True
+    if len(earlier) < _SHORTEST_REVISED:
+        return False
+    blocks = SequenceMatcher(None, earlier[:_COMPARED], later[: 2 * _COMPARED], autojunk=False).get_matching_blocks()
+    kept = sum(block.size for block in blocks if block.size > 1)
+    return later[0] == earlier[0] and kept >= _KEPT_IN_A_REVISION * len(earlier[:_COMPARED])
+
+
+def opening_piece(channels: list[Channel], hint: Channel) -> Channel | None:
+    """The hint's first words, where they come in an event of their own kind."""
+    first = hint.slots[0]
+    for channel in channels:
+        slot = channel.slots[-1]
+        is_just_before = len(channel.slots) == 1 and (slot.at, slot.key) == (first.at - 1, first.key)
+        is_new = not (is_status_line(channel.text) or hint.text.startswith(channel.text))
+        if is_just_before and is_new and channel.is_named(_OPENING) and not channel.is_named(THINKING):
+            return channel
+    return None
+
+
 def _tag_of_last(stream: Stream, slots: list[Slot]) -> Slot | None:
     earlier = {condition_of(tag) for slot in slots[:-1] for tag in stream.tags_beside(slot)}
     return next((tag for tag in stream.tags_beside(slots[-1]) if condition_of(tag) not in earlier), None)
@@ -122,7 +151,8 @@ def _tells_texts_apart(path: str, values: list[object]) -> bool:
     marks_last = len(set(values[:-1])) == 1 and (
         not isinstance(values[-1], str) or named(f"{path} {values[-1]}", ENDING)
     )
-    marks_first = set(values[1:]) == {None} or any(named(str(value), "start|begin|first") for value in set(values))
+    is_flag_of_first = len(set(values[1:])) == 1 and not isinstance(values[0], str) and not isinstance(values[1], str)
+    marks_first = is_flag_of_first or set(values[1:]) == {None} or any(named(str(value), _OPENING) for value in values)
     return not (marks_last or marks_first)
 
 
@@ -157,4 +187,7 @@ def _is_spoken(channel: Channel, question: str) -> bool:
     text = channel.text.strip()
     if channel.documents or text == question.strip() or (not channel.is_streamed and _ACKNOWLEDGEMENT.fullmatch(text)):
         return False
-    return is_prose(text)
+    slot = channel.slots[0]
+    around = frozenset().union(*(topics(above.key) for above in slot.lineage))
+    is_half_of_the_arguments = "tool" in around and "params" in topics(slot.key)
+    return is_prose(text) and "plumbing" not in around and not is_half_of_the_arguments

@@ -3,25 +3,35 @@
 import threading
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import closing
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 import httpx
 
 from crew_tester.models.case import Case
 from crew_tester.models.exchange import Exchange, Fault
-from crew_tester.settings.connection import ReplySettings, RequestSettings
+from crew_tester.settings.connection import ReplySettings, RequestSettings, Step
 from crew_tester.settings.secrets import Secrets
-from crew_tester.target.deadline import Deadline, Watchdog
+from crew_tester.target.deadline import Deadline, Watchdog, named_faults
 from crew_tester.target.events import read_events
-from crew_tester.target.faults import BrokenReplyError, network_fault
+from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.http import Body, open_http, refuse_bad_status
+from crew_tester.target.login import Login
 from crew_tester.target.mapping import with_preset
 from crew_tester.target.reading import ReplyReader
+from crew_tester.target.record import readable, record
 from crew_tester.target.repeat import curl_command
 from crew_tester.target.request import Conversation, RequestTemplate
-from crew_tester.target.split_secrets import events_spelling_secrets
-from crew_tester.text import shorten, whole_characters
+from crew_tester.target.steps import Gathered, secrets_given, send_step, take_values
+from crew_tester.target.template import build_request
+from crew_tester.values import as_text
+
+# A case may be overtaken by several logins, but one that is always refused must not keep causing them.
+_MOST_STARTS = 10
+_MOST_RENEWALS = 2
+_TURNED_DOWN = ("step_failed", "client_error")
 
 
 class StoppedError(Exception):
@@ -48,6 +58,7 @@ class SearchClient:
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._watchdog = Watchdog()
+        self._login = Login(self._log_in)
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +69,21 @@ class SearchClient:
         self._http.close()
 
     def start(self, case: Case) -> Conversation:
-        return Conversation(None if self.mapping.conversation_id else str(uuid.uuid4()), case.agent_type, case.vars)
+        takers = (step for step in self.template.steps if "conversation_id" in step.take)
+        server_makes_id = self.mapping.conversation_id or any(takers)
+        return Conversation(None if server_makes_id else str(uuid.uuid4()), case.agent_type, case.vars)
+
+    def conversations(self, case: Case) -> Iterator[Conversation]:
+        """One for the case, and a new one whenever an expired login cost the last. The server may have forgotten it."""
+        renewals = 0
+        for _ in range(_MOST_STARTS):
+            yield (conversation := self.start(case))
+            if not (conversation.was_refused and conversation.login):
+                return
+            if not self._login.is_replaced(conversation.login):
+                renewals += 1
+                if renewals > _MOST_RENEWALS or not self._login.give_up(conversation.login):
+                    return
 
     def pause(self, seconds: float) -> None:
         if self._closed.wait(seconds):
@@ -73,6 +98,9 @@ class SearchClient:
             exchange = self._exchange(question, conversation)
         exchange.question = self._secrets.mask(question)
         conversation.history.append((question, exchange.reply.hint if exchange.reply else ""))
+        conversation.was_refused = bool(exchange.fault and exchange.fault.kind == "login")
+        if exchange.http_status and not conversation.was_refused:
+            self._login.note_accepted()
         return exchange
 
     def _wait_for_turn(self) -> None:
@@ -83,35 +111,95 @@ class SearchClient:
         self.pause(turn - now)
 
     def _exchange(self, question: str, conversation: Conversation) -> Exchange:
-        self._wait_for_turn()
         exchange = Exchange(question=question, fetched_at=datetime.now().astimezone())
-        deadline = Deadline(self._timeout)
-        reader = ReplyReader(self._reply, deadline.elapsed)
-        body = Body(self.mapping.max_bytes, deadline)
-        self._watchdog.watched.add(deadline)
+        values = self.template.values_for(question, conversation)
         try:
-            request = self.template.build(question, conversation)
-            exchange.curl = curl_command(request, self._request, self._secrets)
-            request.extensions["trace"] = deadline.trace
-            response = self._http.send(request, stream=True)
-            exchange.http_status = response.status_code
-            try:
-                self._read(response, body, reader, deadline)
-            finally:
-                response.close()
+            self._open(conversation, values)
         except BrokenReplyError as broken:
             exchange.fault = broken.fault
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            exchange.fault = network_fault(error)
-        finally:
-            self._watchdog.watched.discard(deadline)
-        if exchange.fault and exchange.fault.kind == "cut_socket" and deadline.passed:
-            exchange.fault = Fault(kind="endless" if body.is_live else "silence", detail=f"{self._timeout:g}")
+            broken.fault.detail = readable(broken.fault.detail, self._secrets.including(conversation.secrets))
+            return exchange
+        self._wait_for_turn()
+        exchange.fetched_at = datetime.now().astimezone()
+        deadline = Deadline(self._timeout)
+        reader = ReplyReader(self._reply, deadline.elapsed, question)
+        body = Body(self.mapping.max_bytes, deadline)
+        sent: list[httpx.Request] = []
+        try:
+            with self._watchdog.watching(deadline), named_faults(deadline, lambda: body.is_live):
+                # A question that is submitted first is timed from there.
+                for step in self.template.steps_for("turn"):
+                    self._take_step(step, conversation, values, deadline, sent)
+                sent.append(request := self._request_for(values, conversation))
+                request.extensions["trace"] = deadline.trace
+                with closing(self._http.send(request, stream=True)) as response:
+                    exchange.http_status = response.status_code
+                    self._read(response, body, reader, deadline)
+        except BrokenReplyError as broken:
+            exchange.fault = broken.fault
         if exchange.fault or reader.timing.total is None:
             reader.timing.total = deadline.elapsed()
         conversation.id = reader.conversation_id or conversation.id
-        self._record(exchange, body, reader, conversation.id)
+        secrets = self._secrets.including(conversation.secrets)
+        exchange.curl = " && ".join(curl_command(request, self._request, secrets) for request in sent)
+        record(exchange, body, reader, conversation, secrets)
         return exchange
+
+    def _request_for(self, values: dict[str, Any], conversation: Conversation) -> httpx.Request:
+        if not (gathered := conversation.gathered):
+            return self.template.build(values, conversation)
+        request = self.template.build(values | gathered.values, conversation)
+        gathered.add_cookies_to(request)
+        return request
+
+    def _open(self, conversation: Conversation, values: dict[str, Any]) -> None:
+        """The steps before a case's first question."""
+        if conversation.gathered or not self.template.steps:
+            return
+        conversation.login = self._login.current() if self.template.steps_for("run") else None
+        conversation.gathered = conversation.login.copy() if conversation.login else Gathered()
+        self._take_steps("case", conversation, values)
+
+    def _log_in(self) -> Gathered:
+        """Sent as a conversation of its own, whose secrets are then the whole run's."""
+        own = Conversation(None, gathered=(gathered := Gathered()))
+        try:
+            self._take_steps("run", own, self._request.vars)
+        except BrokenReplyError as broken:
+            if broken.fault.kind in _TURNED_DOWN:
+                broken.fault.kind = "login"
+            raise
+        finally:
+            self._secrets.add(own.secrets)
+        return gathered
+
+    def _take_steps(self, each: str, conversation: Conversation, values: dict[str, Any]) -> None:
+        for step in self.template.steps_for(each):
+            self._wait_for_turn()
+            with self._watchdog.watching(deadline := Deadline(self._timeout)):
+                self._take_step(step, conversation, values, deadline, [])
+
+    def _take_step(
+        self,
+        step: Step,
+        conversation: Conversation,
+        values: dict[str, Any],
+        deadline: Deadline,
+        sent: list[httpx.Request],
+    ) -> None:
+        gathered = conversation.gathered = conversation.gathered or Gathered()
+        try:
+            with named_faults(deadline):
+                sent.append(request := build_request(step, values | gathered.values))
+                reply = send_step(self._http, request, gathered, deadline)
+            taken = take_values(step, reply)
+        except BrokenReplyError as broken:
+            broken.fault.detail = f'step "{step.name}": {broken.fault.detail}'
+            raise
+        gathered.values |= taken
+        conversation.secrets |= secrets_given(reply, taken, is_login=step.each == "run")
+        if "conversation_id" in taken:
+            conversation.id = as_text(taken["conversation_id"])
 
     def _read(self, response: httpx.Response, body: Body, reader: ReplyReader, deadline: Deadline) -> None:
         def wait_for_more() -> None:
@@ -123,25 +211,5 @@ class SearchClient:
         refuse_bad_status(response, chunks)
         events = read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space)
         reader.read(events, wait_for_more)
-
-    def _record(self, exchange: Exchange, body: Body, reader: ReplyReader, conversation_id: str | None) -> None:
-        raw = body.received.decode(body.charset, "replace")
-        for data in events_spelling_secrets(reader.events, self._secrets):
-            raw = raw.replace(f"data:{data}", "data:***").replace(f"data: {data}", "data: ***")
-            raw = raw.replace(data, "***") if data.startswith("{") else raw
-        exchange.raw = self._secrets.mask_cut(raw)
-        exchange.reply = reader.reply(conversation_id, self._secrets)
-        if self._secrets and (unmasked := reader.reply(conversation_id, Secrets({}))) != exchange.reply:
-            exchange.unmasked = unmasked
-        exchange.timing, exchange.events, exchange.untyped_text = reader.timing, reader.marks, reader.untyped_text
-        exchange.unread = [] if exchange.fault else reader.unread(exchange.question)
-        for unread in exchange.unread:
-            unread.event = self._readable(unread.event)
-        for mark in exchange.events:
-            mark.name = self._readable(mark.name)
-        if fault := exchange.fault:
-            fault.detail = self._readable(exchange.raw if fault.kind == "not_a_stream" else fault.detail)
-
-    def _readable(self, text: str) -> str:
-        # Masked first: a secret that is cut short is no longer found.
-        return shorten(whole_characters(self._secrets.mask_cut(text)), 300)
+        if reader.went_on and body.broke:
+            raise BrokenReplyError("cut_socket")

@@ -3,8 +3,13 @@
 import socket
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
+
+import httpx
+
+from crew_tester.target.faults import BrokenReplyError, network_fault
 
 _TICK = 0.05
 
@@ -14,7 +19,7 @@ class Deadline:
 
     def __init__(self, seconds: float) -> None:
         self._start = time.monotonic()
-        self._seconds = seconds
+        self.seconds = seconds
         self._socket: socket.socket | None = None
         self._last_wait: float | None = None
         self.was_cut = False
@@ -24,7 +29,7 @@ class Deadline:
 
     @property
     def passed(self) -> bool:
-        return self.elapsed() >= self._seconds
+        return self.elapsed() >= self.seconds
 
     @property
     def is_due(self) -> bool:
@@ -53,21 +58,41 @@ class Deadline:
                 socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
 
+@contextmanager
+def named_faults(deadline: Deadline, is_live: Callable[[], bool] = lambda: False) -> Iterator[None]:
+    """Whatever goes wrong on the wire leaves as a BrokenReplyError. A socket that we cut is no fault of the socket."""
+    try:
+        yield
+    except (BrokenReplyError, httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        fault = error.fault if isinstance(error, BrokenReplyError) else network_fault(error)
+        if fault.kind == "cut_socket" and deadline.passed:
+            raise BrokenReplyError("endless" if is_live() else "silence", f"{deadline.seconds:g}") from None
+        raise BrokenReplyError(fault.kind, fault.detail, fault.retry_after) from None
+
+
 class Watchdog:
-    """One thread that enforces the deadlines in `watched`."""
+    """One thread that enforces deadlines."""
 
     def __init__(self) -> None:
-        self.watched: set[Deadline] = set()
+        self._watched: set[Deadline] = set()
         self._closed = threading.Event()
         threading.Thread(target=self._watch, name="deadlines", daemon=True).start()
 
+    @contextmanager
+    def watching(self, deadline: Deadline) -> Iterator[None]:
+        self._watched.add(deadline)
+        try:
+            yield
+        finally:
+            self._watched.discard(deadline)
+
     def _watch(self) -> None:
         while not self._closed.wait(_TICK):
-            for deadline in self.watched.copy():
+            for deadline in self._watched.copy():
                 if deadline.is_due:
                     deadline.cut()
 
     def close(self) -> None:
         self._closed.set()
-        for deadline in self.watched.copy():
+        for deadline in self._watched.copy():
             deadline.cut()

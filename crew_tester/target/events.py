@@ -20,6 +20,8 @@ _DATA_FIELD = re.compile(rb"^data:", re.M)
 _EVENT_FIELD = re.compile(rb"^event:", re.M)
 _SSE_FIELD = re.compile(rb"^(?:(?:data|event|id|retry)\b|:)", re.M)
 _HEARTBEAT = re.compile(r"\W*(ping|pong|heart_?beat|keep[-_]?alive)\W*", re.I)
+# LangGraph names a subgraph's events "values|search:<id>", with a new id each time.
+_TASK_ID = re.compile(r":[0-9a-f-]{36}(?=\||$)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 
 
@@ -81,6 +83,8 @@ def _event(name: str, text: str, whole: bool = True, document: bool = False) -> 
     value = parse_json(text)
     if name == UNNAMED and isinstance(value, dict):
         name = next((value[key] for key in ("event", "type") if isinstance(value.get(key), str)), name)
+    if "|" in name:
+        name = _TASK_ID.sub("", name)
     return Event(name, text, text if value is None else value, whole, document)
 
 

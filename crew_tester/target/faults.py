@@ -21,12 +21,14 @@ _LOGIN_PAGE = re.compile(
 )
 _LOGIN_MESSAGE = re.compile(
     r"(?<![a-z])(log(ged)?|sign)[ _-]?in(?![a-z])|unauthori[sz]ed|unauthenticated"
-    r"|(token|session|cookie).{0,12}(expired|过期|失效)"
+    r"|(token|session|cookie|jwt|令牌).{0,12}(expired|过期|失效)"
+    r"|(invalid|expired)[ _](access[ _])?token|token.{0,4}(invalid|无效)"
     r"|登录|登陆|未授权|未认证",
     re.I,
 )
 _MESSAGE_KEYS = ("message", "msg", "errorText", "errmsg", "errorMessage", "error", "detail", "content", "data")
 _SUCCESS_CODES = frozenset({"0", "200", "00000", "000000", "ok", "success", "none"})
+_CODE_KEYS = frozenset({"code", "errcode", "errno"})
 
 
 class BrokenReplyError(Exception):
@@ -42,9 +44,15 @@ def server_message(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def reported_error(kind: FaultKind, value: Any) -> BrokenReplyError:
-    message = server_message(value)
-    return BrokenReplyError("login" if _LOGIN_MESSAGE.search(message) else kind, message)
+def asks_for_login(error: Any) -> bool:
+    codes = [error.get(key) for key in ("code", "status", "errcode")] if isinstance(error, dict) else []
+    return "401" in map(str, codes) or _LOGIN_MESSAGE.search(server_message(error)) is not None
+
+
+def reported_error(kind: FaultKind, error: Any, around: Any = None) -> BrokenReplyError:
+    """`around` is the whole event, when `error` is only the part that the settings name."""
+    is_login = asks_for_login(error) or (is_error_envelope(around) and asks_for_login(around))
+    return BrokenReplyError("login" if is_login else kind, server_message(error))
 
 
 def is_error_envelope(body: Any) -> bool:
@@ -55,7 +63,7 @@ def is_error_envelope(body: Any) -> bool:
         bool(body.get("error") or body.get("errors"))
         or body.get("success") is False
         or str(body.get("status")).lower().startswith(("error", "fail", "4", "5"))
-        or any(str(body.get(key)).lower() not in _SUCCESS_CODES for key in ("code", "errcode", "errno"))
+        or any(str(body[key]).lower() not in _SUCCESS_CODES for key in body.keys() & _CODE_KEYS)
     )
 
 

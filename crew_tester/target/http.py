@@ -7,6 +7,7 @@ import httpx
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.settings.connection import RequestSettings
+from crew_tester.settings.environment import network_variables
 from crew_tester.target.compression import unpacked
 from crew_tester.target.deadline import Deadline
 from crew_tester.target.events import parse_json, read_start
@@ -37,7 +38,8 @@ def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
         if settings.ca_bundle and settings.verify_tls:
             tls = ssl.create_default_context(cafile=settings.ca_bundle)
         else:
-            tls = httpx.create_ssl_context(verify=settings.verify_tls)
+            with network_variables():
+                tls = httpx.create_ssl_context(verify=settings.verify_tls)
     except OSError as error:
         raise CrewTesterError(
             f"{settings.ca_bundle or 'SSL_CERT_FILE'}: not a readable PEM file. Check the path."
@@ -74,6 +76,8 @@ class Body:
         self.charset = "utf-8"
         # Whether the server ended it properly.
         self.closed = False
+        # Whether the connection failed by itself, where that may be no fault.
+        self.broke = False
 
     @property
     def is_live(self) -> bool:
@@ -104,6 +108,7 @@ class Body:
                 deadline.cut()
             if not self._may_break_off():
                 raise
+            self.broke = not deadline.was_cut
             return
         # A socket that we shut looks like a clean end when the body has no length.
         self.closed = not deadline.was_cut

@@ -58,6 +58,12 @@ def is_sentence(text: str) -> bool:
     return len(text) >= _CHARACTERS_IN_SENTENCE if has_chinese(text) else len(text.split()) >= _WORDS_IN_SENTENCE
 
 
+def is_row_of_outputs(items: list[Any]) -> bool:
+    """A list whose places each mean something else, as a function's outputs do. Other lists hold things of a kind."""
+    keys = [key for item in items if isinstance(item, dict) for key in item]
+    return len(items) > 1 and (not all(isinstance(item, dict) for item in items) or len(set(keys)) == len(keys))
+
+
 def _values_about(fields: dict[str, Any], topic: Topic) -> list[Any]:
     return [value for key, value in fields.items() if topic in topics(key) and not is_blank(value)]
 

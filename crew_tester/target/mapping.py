@@ -11,20 +11,31 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from crew_tester.errors import CrewTesterError
-from crew_tester.settings.connection import ReplySettings, Selector
+from crew_tester.settings.connection import ReplySettings, Selector, Selectors
 from crew_tester.target.events import Event, parse_json
 from crew_tester.text import did_you_mean
 
 NO_PRESET = "none"
 
 
+class Preset(ReplySettings):
+    """A protocol's `[reply]` keys, and what `init` needs to know of it."""
+
+    # Events that no other protocol sends.
+    recognised_by: Selectors = []
+    # The events that hold every part whole, where the others only show it growing.
+    whole_in: Selectors = []
+    # Given a conversation id, the server keeps the earlier turns, so a request does not repeat them.
+    remembers: bool = False
+
+
 @cache
-def presets() -> dict[str, ReplySettings]:
+def presets() -> dict[str, Preset]:
     found = {
-        file.name.removesuffix(".toml"): ReplySettings.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))
+        file.name.removesuffix(".toml"): Preset.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))
         for file in files("crew_tester.target").joinpath("presets").iterdir()
     }
-    return dict(sorted(found.items())) | {NO_PRESET: ReplySettings()}
+    return dict(sorted(found.items())) | {NO_PRESET: Preset()}
 
 
 def with_preset(reply: ReplySettings) -> ReplySettings:
@@ -33,13 +44,25 @@ def with_preset(reply: ReplySettings) -> ReplySettings:
         raise CrewTesterError(f'reply.preset: there is no preset "{reply.preset}".{advice}')
     preset = presets()[reply.preset]
     stated = {name: getattr(reply, name) for name in reply.model_fields_set}
-    return preset.model_copy(update=stated | {"error": preset.error + reply.error})
+    if "end" in stated:
+        stated.setdefault("last_event", [])
+    added = {"error": preset.error + reply.error, "ignore": preset.ignore + reply.ignore}
+    return preset.model_copy(update=stated | added)
 
 
 class _Functions(functions.Functions):
     @functions.signature({"types": []})
     def _func_from_json(self, value: Any) -> Any:
         return parse_json(value) if isinstance(value, str) else value
+
+    @functions.signature({"types": []})
+    def _func_text_of(self, content: Any) -> str:
+        """The words of a message's content: a string, a text block, or a list of those."""
+        if isinstance(content, list):
+            return "".join(map(self._func_text_of, content))
+        if isinstance(content, dict) and content.get("type", "text") == "text":
+            return self._func_text_of(content.get("text"))
+        return content if isinstance(content, str) else ""
 
 
 class _Interpreter(TreeInterpreter):
@@ -67,8 +90,31 @@ def evaluate(expression: str, value: Any) -> Any:
         return None
 
 
+def last_reached(expression: str, value: Any) -> Any:
+    """The last value on an expression's way, which tells what stands there when the expression finds nothing."""
+    try:
+        return _last_reached(_syntax_tree(expression), value)
+    except (JMESPathError, TypeError):
+        return value
+
+
+def _last_reached(node: Any, value: Any) -> Any:
+    if (found := _INTERPRETER.visit(node, value)) is not None:
+        return found
+    if node["type"] in ("subexpression", "index_expression", "pipe"):
+        for step in node["children"]:
+            if (found := _INTERPRETER.visit(step, value)) is None:
+                return _last_reached(step, value)
+            value = found
+    if node["type"] in ("function_expression", "projection", "filter_projection", "flatten") and node["children"]:
+        return _last_reached(node["children"][0], value)
+    return value
+
+
 def names(selector: Selector, event: Event) -> bool:
-    return not selector.event or event.name in selector.event
+    if not selector.event or event.name in selector.event:
+        return True
+    return any(name.endswith("*") and event.name.startswith(name[:-1]) for name in selector.event)
 
 
 def selects(selector: Selector, event: Event) -> bool:

@@ -4,48 +4,58 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, get_args
 
-from crew_tester.language.stance import is_outage
-from crew_tester.models.exchange import EventMark, FaultKind, Reply, Timing, Unread
+from crew_tester.models.exchange import EventMark, Reply, Timing, Unread, UnreadPart
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import DONE, UNNAMED, Event, parse_documents, parse_json
-from crew_tester.target.faults import BrokenReplyError, is_error_envelope, reported_error, server_message
-from crew_tester.target.mapping import describe, evaluate, names, selects, with_preset
+from crew_tester.target.faults import BrokenReplyError, server_message
+from crew_tester.target.likeness import topics
+from crew_tester.target.mapping import describe, evaluate, last_reached, names, selects, with_preset
+from crew_tester.target.parts import PARTS, TEXTS, Parts
+from crew_tester.target.reported import ErrorSigns, is_empty_result, is_failure
+from crew_tester.target.tools import TOOL_RESULT, ToolUse, tool_event
+from crew_tester.target.turns import without_earlier_turns, without_unchanged
 from crew_tester.target.unread import Place, Taken, find_unread
 from crew_tester.text import whole_characters
 from crew_tester.values import as_text, is_blank
 
-MAX_PRODUCTS = 1000
 _MAX_MARKS = 60
 _MAX_UNREAD = 10
-_PARTS = ("thinking", "hint", "params", "products")
 _MEANT_AS_JSON = re.compile(r"""\s*(\{\s*["']|\[\s*\{)""")
 
 
 class ReplyReader:
-    """Reads one reply. What came before a fault stays readable."""
+    """Reads the reply to one question. What came before a fault stays readable."""
 
-    def __init__(self, settings: ReplySettings, clock: Callable[[], float] = lambda: 0.0) -> None:
+    def __init__(self, settings: ReplySettings, clock: Callable[[], float] = lambda: 0.0, question: str = "") -> None:
         self._mapping = with_preset(settings)
-        self._knows_its_errors = bool(settings.error)
-        self._clock = clock
+        self._clock, self._question = clock, question
+        self._errors, self._tools, self._parts = (
+            ErrorSigns(self._mapping, settings.error),
+            ToolUse(self._mapping),
+            Parts(self._mapping),
+        )
         self._ends = [*self._mapping.end, *self._mapping.optional_end]
-        self._selectors = [(part, selector) for part in _PARTS for selector in getattr(self._mapping, part)]
-        self._texts: dict[str, list[str]] = {"thinking": [], "hint": []}
-        self._params: dict[str, Any] = {}
-        self._products: list[dict[str, Any]] = []
+        self._selectors = [(part, selector) for part in PARTS for selector in getattr(self._mapping, part)]
         self._fragments: dict[tuple[int, str], list[str]] = {}
-        self._found_any = False
         self._ended = False
-        self.events: list[Event] = []
-        self._taken = Taken()
+        self._opening_state: Event | None = None
+        # Where a part is in doubt unless it comes elsewhere too, and where it is in doubt whatever else comes.
+        self._carried_over: dict[str, str] = {}
+        self._doubts: dict[tuple[str, UnreadPart], None] = {}
         self._seen: Counter[str] = Counter()
+        self.events: list[Event] = []
         self.conversation_id: str | None = None
         self.marks: list[EventMark] = []
         self.timing = Timing()
-        self.untyped_text = False
+        # Whether more of the reply followed the latest end marker.
+        self.went_on = False
+
+    @property
+    def untyped_text(self) -> bool:
+        return self._parts.untyped_text
 
     def read(self, events: Iterable[Event], wait_for_more: Callable[[], None] = lambda: None) -> None:
         """Raises BrokenReplyError when the reply cannot be trusted.
@@ -55,26 +65,40 @@ class ReplyReader:
         self._take_all(events, wait_for_more)
         if not self.events:
             raise BrokenReplyError("empty")
-        ended, last = self._ended, self.events[-1]
-        if not ended and self._mapping.end and (self._found_any or self._fragments):
+        if not self._is_whole() and (self._parts.came or self._fragments or self._tools.calls()):
             raise BrokenReplyError("no_end_marker")
         self._join_fragments()
-        if not self._found_any:
-            if ended and self._seen.total() == 1 and not last.document:
+        self._take_tool_calls()
+        if not self._parts.came:
+            self._refuse_nothing_mapped()
+
+    def _is_whole(self) -> bool:
+        mapping = self._mapping
+        if self._ended or not (mapping.end or mapping.last_event):
+            return True
+        last = next((event for event in reversed(self.events) if not event.is_heartbeat), self.events[-1])
+        return any(selects(selector, last) for selector in mapping.last_event)
+
+    def _refuse_nothing_mapped(self) -> None:
+        last = self.events[-1]
+        if len(self.events) == 1:
+            self._errors.refuse_unmapped(last)
+            if self._ended and not last.document:
                 raise BrokenReplyError("empty")
-            came = ", ".join(f"{name} ×{count}" for name, count in self._seen.most_common(12))
-            if last.document and isinstance(last.value, dict):
-                came = "JSON {" + ", ".join(last.value) + "}"
-            raise BrokenReplyError("nothing_mapped", came)
+        came = ", ".join(f"{name} ×{count}" for name, count in self._seen.most_common(12))
+        if last.document and isinstance(last.value, dict):
+            came = "JSON {" + ", ".join(last.value) + "}"
+        raise BrokenReplyError("nothing_mapped", came)
 
     def _take_all(self, events: Iterable[Event], wait_for_more: Callable[[], None]) -> None:
         for event in self._until_cut(events):
             if self._ended and (event.is_heartbeat or event.text == DONE):
                 continue
-            ends, is_part = self._take(event)
+            ends, is_part = self._take(without_earlier_turns(event, self._question))
             # A server may repeat its marker for as long as the stream is open.
             is_first_marker, is_late_part = ends and not self._ended, is_part and self._ended
             self._ended |= ends
+            self.went_on = (self.went_on or is_late_part) and not ends
             if is_first_marker or is_late_part:
                 self.timing.total = self._clock()
                 if not self._mapping.wait_after_end:
@@ -99,16 +123,18 @@ class ReplyReader:
         ends = any(selects(selector, event) for selector in self._ends)
         parts: list[str] = []
         try:
-            self._refuse_error(event, ends)
+            self._errors.refuse(event, ends)
             if not event.whole and not self._lacks_only_its_blank_line(event, ends):
                 raise BrokenReplyError("cut_event")
             if self._is_broken(event):
                 raise BrokenReplyError("broken_json", f"{event.name}: {event.text}")
-            for position, (part, selector) in enumerate(self._selectors):
-                if selects(selector, event) and self._add(position, event):
-                    parts.append(part)
+            if self._opening_state is None and any(selects(each, event) for each in self._mapping.opening_state):
+                self._opening_state = event
+            parts = self._feed(event)
         finally:
-            self._mark(describe(event), ", ".join(dict.fromkeys(parts + ["end"] * ends)), now)
+            self._mark(describe(event), ", ".join(parts + ["end"] * ends), now)
+        for result in self._tools.results_in(event):
+            parts += self._take_tool_event(result)
         if "products" in parts and self.timing.products is None:
             self.timing.products = now
         for selector in self._mapping.conversation_id:
@@ -116,67 +142,85 @@ class ReplyReader:
                 self.conversation_id = as_text(found)
         return ends, bool(parts)
 
+    def _feed(self, event: Event, only_by_name: bool = False) -> list[str]:
+        """Gives the event to each selector, and names the parts that it adds to."""
+        chosen = [
+            (position, part, selector)
+            for position, (part, selector) in enumerate(self._selectors)
+            if selects(selector, event) and (selector.event or not only_by_name)
+        ]
+        fed = [part for position, part, _ in chosen if self._add(position, event)]
+        for _, part, selector in chosen:
+            if part == "products" and not fed and selector.mode != "fragments":
+                self._look_in_place_of_products(selector, event)
+        return list(dict.fromkeys(fed))
+
+    def _take_tool_event(self, event: Event) -> list[str]:
+        parts = self._feed(event, only_by_name=True)
+        self._mark(f"{event.name}/{event.value['name']}", ", ".join(parts), self._clock())
+        return parts
+
+    def _take_tool_calls(self) -> None:
+        for call in self._tools.calls():
+            self._take_tool_event(call)
+        if disputed := self._parts.disputed:
+            self._doubts[f"searches that differ in {', '.join(disputed)}", "params"] = None
+        searches = [selector for selector in self._mapping.products if TOOL_RESULT in selector.event and selector.when]
+        for name in self._tools.unanswered() if "products" not in self._parts.came else ():
+            if any(selects(selector, tool_event(TOOL_RESULT, name=name)) for selector in searches):
+                raise BrokenReplyError("error_event", f"{name}: no result")
+
+    def _look_in_place_of_products(self, selector: Selector, event: Event) -> None:
+        """A tool that fails often says so where its products would be, and the agent carries on."""
+        found = last_reached(selector.path, event.value)
+        if found is event.value or is_blank(found):
+            return
+        is_of_a_tool = _is_of_a_tool(selector, describe(event))
+        if is_failure(found) and (is_of_a_tool or isinstance(found, dict)):
+            raise BrokenReplyError("error_event", server_message(found))
+        # Without `when`, the selector also meets the results of other tools.
+        is_doubtful = is_failure(found) or (is_of_a_tool and (selector.when or isinstance(found, str)))
+        if is_doubtful and not is_empty_result(found):
+            self._doubts[describe(event), "products"] = None
+
     def _lacks_only_its_blank_line(self, event: Event, ends: bool) -> bool:
         is_whole_json = not isinstance(event.value, str)
         return (ends and not self._is_broken(event)) or (self._ended and is_whole_json)
-
-    def _refuse_error(self, event: Event, ends: bool) -> None:
-        kind: FaultKind = "json_error" if event.document else "error_event"
-        for selector in self._mapping.error:
-            if selects(selector, event):
-                raise reported_error(kind, evaluate(selector.path, event.value) or event.value)
-        fields = event.value if isinstance(event.value, dict) else {}
-        if "error" in (event.name.lower(), fields.get("type"), fields.get("event"), fields.get("subType")):
-            raise reported_error(kind, event.value)
-        # The usual signs of an error count until the settings say what this API's are.
-        signs = fields.get("error") or event.name.lower().endswith("error") or (ends and fields.get("success") is False)
-        if not self._knows_its_errors and (signs or _is_envelope_of_an_error(event)):
-            raise reported_error(kind, event.value)
 
     def _is_broken(self, event: Event) -> bool:
         """Whether an event that the mapping may want was meant as JSON and is not."""
         if not isinstance(event.value, str) or not event.text.strip():
             return False
         wanted = [(part, selector) for part, selector in self._selectors if names(selector, event)]
-        if any(part in self._texts and _takes_plain_text(selector) for part, selector in wanted):
+        if any(part in TEXTS and _takes_plain_text(selector) for part, selector in wanted):
             return False
         if _MEANT_AS_JSON.match(event.text):
             # An unnamed event may have its name inside the JSON.
             return bool(wanted) or event.name == UNNAMED
-        wants_json = [selector for part, selector in wanted if part not in self._texts and selector.event]
+        wants_json = [selector for part, selector in wanted if part not in TEXTS and selector.event]
         return any(selector.mode != "fragments" for selector in wants_json) and event.name != UNNAMED
 
     def _add(self, position: int, event: Event) -> bool:
         part, selector = self._selectors[position]
-        as_sent = selector.path == "@" and (part in self._texts or selector.mode == "fragments")
+        as_sent = selector.path == "@" and (part in TEXTS or selector.mode == "fragments")
         value = event.text if as_sent else evaluate(selector.path, event.value)
-        if value is None or value == "" or (part in self._texts and is_blank(value)):
+        if value is None or value == "" or (part in TEXTS and is_blank(value)):
             return False
+        group = as_text(evaluate(selector.group, event.value)) if selector.group else ""
         if selector.mode == "fragments":
-            group = as_text(evaluate(selector.group, event.value)) if selector.group else ""
             self._fragments.setdefault((position, group), []).append(as_text(value))
+        elif value and self._was_there_before(selector, event, value):
+            self._carried_over[part] = describe(event)
+            return False
+        elif part == "products" and event.name == TOOL_RESULT and _holds_no_products(value):
+            return False
         else:
-            self._put(part, selector, value)
+            self._parts.put(part, selector, value, group, _is_of_a_tool(selector, event.name))
         return True
 
-    def _put(self, part: str, selector: Selector, value: Any) -> None:
-        replace = selector.mode == "replace"
-        if part in self._texts:
-            if replace:
-                self._texts[part].clear()
-            self._texts[part].append(as_text(value))
-            getattr(self._taken, part).append(as_text(value))
-            self.untyped_text |= selector.untyped
-        elif part == "params":
-            self._taken.params.append(params := _as_params(_opened(value)))
-            self._params = ({} if replace else self._params) | params
-        else:
-            self._taken.products.append(products := _as_products(_opened(value), self._mapping))
-            self._products = ([] if replace else self._products) + products
-            if len(self._products) > MAX_PRODUCTS:
-                del self._products[MAX_PRODUCTS:]
-                raise BrokenReplyError("too_large", f"{MAX_PRODUCTS} products")
-        self._found_any = True
+    def _was_there_before(self, selector: Selector, event: Event, value: Any) -> bool:
+        before = self._opening_state
+        return before is not None and before.name == event.name and evaluate(selector.path, before.value) == value
 
     def _join_fragments(self) -> None:
         for (position, _), pieces in self._fragments.items():
@@ -185,7 +229,7 @@ class ReplyReader:
                 raise BrokenReplyError("broken_json", "".join(pieces))
             for document in documents:
                 if (value := evaluate(selector.inner, document)) is not None:
-                    self._put(part, selector, value)
+                    self._parts.put(part, selector, value, of_a_tool=_is_of_a_tool(selector, *selector.event))
 
     def _mark(self, name: str, parts: str, now: float) -> None:
         self._seen[name] += 1
@@ -194,12 +238,17 @@ class ReplyReader:
         elif len(self.marks) < _MAX_MARKS or "end" in parts:
             self.marks.append(EventMark(name=name, parts=parts, seconds=now))
 
-    def unread(self, question: str, taken: Taken | None = None) -> list[Unread]:
+    def unread(self, taken: Taken | None = None) -> list[Unread]:
         """What the mapping missed, or what is not among `taken`. The marks of those events say so too."""
-        found = find_unread(self.events, taken or self._taken, self._mapping, question)
+        events = [without_unchanged(event, self._opening_state) for event in self.events]
+        found = find_unread(events, taken or self._parts.taken, self._mapping, self._question)
         # A few of each part are enough to mend the mapping by.
-        found = [each for part in _PARTS for each in [each for each in found if each[1] == part][:_MAX_UNREAD]]
-        named = dict.fromkeys((self._name_of(place), part) for place, part in found)
+        found = [each for part in PARTS for each in [each for each in found if each[1] == part][:_MAX_UNREAD]]
+        named = dict.fromkeys((self._name_of(place), part) for place, part in found) | self._doubts
+        # A state that did not change may be an earlier turn's, or the same result again.
+        for part in get_args(UnreadPart):
+            if part in self._carried_over and part not in self._parts.came:
+                named[self._carried_over[part], part] = None
         for mark in self.marks:
             missed = dict.fromkeys(f"unread {part}" for place, part in found if place.event == mark.name)
             mark.parts = ", ".join(filter(None, [mark.parts, *missed]))
@@ -217,9 +266,9 @@ class ReplyReader:
 
     def reply(self, conversation_id: str | None, secrets: Secrets) -> Reply | None:
         """The reply with secrets masked, or None when no part of one came."""
-        if not self._found_any:
+        if not self._parts.came:
             return None
-        thinking, hint = ("".join(self._texts[part]) for part in ("thinking", "hint"))
+        thinking, hint = map(self._parts.text, TEXTS)
         if marker := self._mapping.thinking_until:
             opening = marker.replace("</", "<", 1)
             if marker in hint or hint.lstrip().startswith(opening):
@@ -230,45 +279,20 @@ class ReplyReader:
             "thinking": thinking,
             "hint": hint,
         }
-        read |= {"params": self._params, "products": self._products}
+        read |= {"params": self._parts.params, "products": self._parts.products}
         text = as_text(read)
         if (mended := whole_characters(text)) != text:
             read = json.loads(mended)
         return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
 
 
-def _is_envelope_of_an_error(event: Event) -> bool:
-    """An event's `code` may be its kind, so there the message has to be an error's too."""
-    return is_error_envelope(event.value) and (event.document or is_outage(server_message(event.value)))
+def _is_of_a_tool(selector: Selector, *event_names: str) -> bool:
+    return any("tool" in topics(name) for name in (*event_names, selector.path))
+
+
+def _holds_no_products(result: Any) -> bool:
+    return (isinstance(result, str) and parse_json(result) is None) or is_failure(result)
 
 
 def _takes_plain_text(selector: Selector) -> bool:
     return selector.path == "@" and selector.when is None
-
-
-def _opened(value: Any) -> Any:
-    """A payload, which may be JSON inside a string."""
-    if not isinstance(value, str):
-        return value
-    if (inner := parse_json(value)) is None and value.strip() != "null":
-        raise BrokenReplyError("broken_json", value)
-    return inner
-
-
-def _as_params(value: Any) -> dict[str, Any]:
-    if value and not isinstance(value, dict):
-        raise BrokenReplyError("wrong_shape", f"reply.params: {as_text(value)}")
-    return value or {}
-
-
-def _as_products(value: Any, mapping: ReplySettings) -> list[dict[str, Any]]:
-    if isinstance(value, dict) and value:
-        lists = [item for item in value.values() if isinstance(item, list)]
-        if any(path.partition(".")[0] in value for path in mapping.product_name):
-            return [value]
-        if len(lists) == 1:
-            # A page, such as {"items": [...], "total": 3}.
-            value = lists[0]
-    if value and not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
-        raise BrokenReplyError("wrong_shape", f"reply.products: {as_text(value)}")
-    return value or []

@@ -7,6 +7,7 @@ import httpx
 
 from crew_tester.settings.connection import RequestSettings
 from crew_tester.settings.secrets import Secrets, is_secret_name
+from crew_tester.target.multipart import is_multipart, read_multipart
 
 _SET_BY_CURL = frozenset({"host", "content-length", "transfer-encoding"})
 _SAFE_IN_DOUBLE_QUOTES = re.compile(r"[\w :;=/?&.,@%+-]*")
@@ -14,13 +15,17 @@ _SAFE_IN_DOUBLE_QUOTES = re.compile(r"[\w :;=/?&.,@%+-]*")
 
 def curl_command(request: httpx.Request, settings: RequestSettings, secrets: Secrets) -> str:
     words = ["curl", "-N", "-g", "-X", request.method, _word(str(request.url), secrets)]
+    is_form = is_multipart(request.headers.get("content-type", ""))
     for raw_name, raw_value in request.headers.raw:
         name, value = raw_name.decode(), raw_value.decode()
         if is_secret_name(name) and (variable := secrets.name_of(value)):
             words += ["-H", _with_variables([f"{name}: ", variable, ""])]
-        elif name.lower() not in _SET_BY_CURL:
+        elif name.lower() not in _SET_BY_CURL and not (is_form and name.lower() == "content-type"):
             words += ["-H", _word(f"{name}: {value}", secrets)]
-    if request.content:
+    if is_form and request.content:
+        for name, value in read_multipart(request.content.decode()):
+            words += ["--form-string", _word(f"{name}={value}", secrets)]
+    elif request.content:
         words += ["--data-raw", _word(request.content.decode(), secrets)]
     if settings.proxy:
         words += ["--proxy", '"$SEARCH_API_PROXY"' if "@" in settings.proxy else shlex.quote(settings.proxy)]

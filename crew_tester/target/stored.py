@@ -13,7 +13,7 @@ def with_unread(exchange: Exchange, settings: ReplySettings) -> Exchange:
     """Accounts for the events anew: older runs did not, and `ignore` may have changed."""
     if exchange.fault or not (stored := exchange.reply):
         return exchange
-    reader = ReplyReader(settings)
+    reader = ReplyReader(settings, question=exchange.question)
     try:
         reader.read(read_events([exchange.raw.encode()], keep_leading_space=settings.keep_leading_space))
     except BrokenReplyError:
@@ -22,7 +22,7 @@ def with_unread(exchange: Exchange, settings: ReplySettings) -> Exchange:
             return exchange
     is_same = reader.reply(stored.conversation_id, Secrets({})) == stored
     # The stored reply is what gets judged, so what only today's mapping reads is still unread.
-    unread = reader.unread(exchange.question, None if is_same else _taken(stored))
+    unread = reader.unread(None if is_same else _taken(stored))
     return exchange.model_copy(update={"unread": unread})
 
 

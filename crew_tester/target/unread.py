@@ -15,6 +15,7 @@ from crew_tester.target.likeness import (
     could_be_product,
     holds_text,
     is_priced_product,
+    is_row_of_outputs,
     is_sentence,
     is_status_line,
     is_words,
@@ -22,8 +23,9 @@ from crew_tester.target.likeness import (
     topics,
 )
 from crew_tester.target.mapping import describe, evaluate, selects
-from crew_tester.text import fold
-from crew_tester.values import as_list, as_text, flatten
+from crew_tester.target.turns import is_from_the_shopper
+from crew_tester.text import fold, squeezed
+from crew_tester.values import as_list, as_text, flatten, leaves
 
 _NOT_FOR_THE_SHOPPER: frozenset[Topic] = frozenset({"trace", "tool", "extra", "asked"})
 _NO_PARAMETER: frozenset[Topic] = frozenset({"kind", "text", "name", "trace", "tool", "asked"})
@@ -71,8 +73,7 @@ def find_unread(
 ) -> list[tuple[Place, UnreadPart]]:
     search = _Search(taken, mapping, question)
     for event in events:
-        ignored = [evaluate(selector.path, event.value) for selector in mapping.ignore if selects(selector, event)]
-        search.visit(_without(event.value, ignored), Place(describe(event)).of_kind(event.name))
+        search.visit(without_ignored(event, mapping), Place(describe(event)).of_kind(event.name))
     search.visit_texts()
     return list(search.found)
 
@@ -94,8 +95,10 @@ class _Search:
             self._visit_object(value, place)
         elif isinstance(value, list):
             inside = replace(place, in_list=True, depth=place.depth + 1)
-            for item in self._this_turn(value):
-                self.visit(item, inside)
+            alone = replace(inside, in_list=False) if is_row_of_outputs(value) else inside
+            for item in value:
+                if not is_from_the_shopper(item):
+                    self.visit(item, alone if isinstance(item, dict) else inside)
         elif isinstance(value, str) and not self._visit_json(value, place):
             self._texts.setdefault(place, []).append(value)
 
@@ -132,16 +135,6 @@ class _Search:
         if not (was_read and "trace" in place.around):
             self.found[place, part] = None
 
-    def _this_turn(self, items: list[Any]) -> list[Any]:
-        """A list of messages may retell the conversation up to the question."""
-        asked = [at for at, item in enumerate(items) if self._is_question(item)]
-        return items[asked[-1] + 1 :] if asked else items
-
-    def _is_question(self, item: Any) -> bool:
-        if not isinstance(item, dict) or item.get("role", item.get("type")) not in ("user", "human"):
-            return False
-        return any(fold(text) == self._question for text in _leaves(item) if isinstance(text, str))
-
     def _is_product(self, fields: dict[str, Any], place: Place) -> bool:
         if is_priced_product(fields, self._mapping):
             return "params" not in place.nearest or place.in_list
@@ -156,7 +149,7 @@ class _Search:
 
     @cached_property
     def _product_values(self) -> set[Any]:
-        return set(_leaves(self._products))
+        return set(leaves(self._products))
 
     def _has_new_params(self, fields: dict[str, Any], place: Place) -> bool:
         if "extra" in place.around or (place.in_list and "params" not in place.around):
@@ -194,24 +187,32 @@ class _Search:
         key = place.keys[-1] if place.keys else "data"
         if topics(key) & {"id", "name"} or "params" in place.nearest or (place.in_list and not holds_text(key)):
             return False
+        # Short texts in a list of "tips" are buttons.
+        if place.in_list and key.endswith("s") and not any(map(is_sentence, pieces)):
+            return False
         said = [piece for piece in pieces if not is_status_line(piece) and fold(piece) != self._question]
         text = "".join(said if len(set(said)) > 1 else said[:1])
         return is_words(text) and not is_status_line(text) and (holds_text(key) or is_sentence(text))
 
     def _is_text_copy(self, pieces: list[str]) -> bool:
         def was_read(text: str) -> bool:
-            text = _squeezed(text)
+            text = squeezed(text)
             return text in self._hint or (len(text) >= _SHORTEST_COPY_OF_THINKING and text in self._thinking_and_hint)
 
         return was_read("".join(pieces)) or all(map(was_read, set(pieces)))
 
     @cached_property
     def _hint(self) -> str:
-        return _squeezed("".join(self._taken.hint))
+        return squeezed("".join(self._taken.hint))
 
     @cached_property
     def _thinking_and_hint(self) -> str:
-        return _squeezed("".join(self._taken.thinking)) + self._hint
+        return squeezed("".join(self._taken.thinking)) + self._hint
+
+
+def without_ignored(event: Event, mapping: ReplySettings) -> Any:
+    ignored = [evaluate(selector.path, event.value) for selector in mapping.ignore if selects(selector, event)]
+    return _without(event.value, ignored)
 
 
 def _without(value: Any, ignored: list[Any]) -> Any:
@@ -227,9 +228,9 @@ def _without(value: Any, ignored: list[Any]) -> Any:
 
 def _is_kind(key: str, value: Any) -> bool:
     """Whether a field says what its object is, as `subType` does."""
-    if not isinstance(value, str) or len(value) > _LONGEST_KIND or " " in value or not value.isascii():
+    if not isinstance(value, str) or len(value) > _LONGEST_KIND or " " in value:
         return False
-    return "kind" in topics(key) or key == "path"
+    return ("kind" in topics(key) or key == "path") and (value.isascii() or not (key.isascii() or is_sentence(value)))
 
 
 def _plain_values(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -243,15 +244,3 @@ def _plain_values(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 text = as_text(item)
                 if len(text) <= _LONGEST_VALUE and not text.startswith(("{", "[")):
                     yield key, fold(text)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    else:
-        yield value

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crew_tester.discovery.curl import parse_curl, read_curl
+from crew_tester.discovery.curl import parse_commands, read_curl
 from crew_tester.errors import CrewTesterError
 
 BODY = {"q": '保温杯 it\'s "100%" é!'}
@@ -40,11 +40,16 @@ $ curl -sSN -XPOST --url "http://shop.test/s?a=1&b=2" --cookie sid=a\$b --json "
 }
 
 
+def parse_curl(text):
+    (copied,) = parse_commands(text)
+    return copied
+
+
 @pytest.mark.parametrize("text", COPIES.values(), ids=COPIES)
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_every_way_of_copying_and_saving_gives_the_same_request(text, encoding, newline, tmp_path):
     (path := tmp_path / "request.txt").write_text(text, encoding=encoding, newline=newline)
-    copied = read_curl(path)
+    (copied,) = read_curl(path)
     assert (copied.method, str(copied.url)) == ("POST", "http://shop.test/s?a=1&b=2")
     assert (copied.headers, json.loads(copied.body)) == ({"Cookie": "sid=a$b"}, BODY)
 
@@ -69,7 +74,8 @@ def test_any_quoted_body_is_read_as_it_is(body):
 @given(st.text("curl -Hdx'\"\\^$@{}:/=\n&a1", max_size=40))
 def test_any_text_is_read_or_refused(text):
     try:
-        assert parse_curl(f"curl http://shop.test {text}").url.host == "shop.test"
+        first, *_ = parse_commands(f"curl http://shop.test {text}")
+        assert isinstance(first, CrewTesterError) or first.url.host == "shop.test"
     except CrewTesterError as error:
         assert error.problems
 
@@ -80,15 +86,18 @@ def test_any_text_is_read_or_refused(text):
         ("curl http://shop.test -d @body.json", "names a file"),
         ("curl http://shop.test -H @headers", "names a file"),
         ("curl http://shop.test -b jar.txt", "names a file"),
-        ("curl http://shop.test -F q=hello", "uploads"),
-        ("curl 'http://shop.test/a' ;\ncurl 'http://shop.test/b'", "several commands"),
-        ('curl ^"http://shop.test/a^" &\ncurl ^"http://shop.test/b^"', "several commands"),
+        ("curl http://shop.test -F q=@photo.png", "names a file"),
+        ("curl http://shop.test -T photo.png", "uploads"),
+        ("curl 'http://shop.test/a'\n-H 'Cookie: sid=hidden'", "lacks its closing"),
+        ("curl wss://shop.test/chat?token=hidden", "is a WebSocket"),
+        ("curl http://shop.test -H 'Upgrade: websocket'", "is a WebSocket"),
+        ("curl http://shop.test --resolve=hidden", "--resolve is not supported"),
         ('$session = New-Object Session\nInvoke-WebRequest -Uri "http://shop.test"', "PowerShell"),
         ('fetch("http://shop.test")', "not a curl command"),
         ("", "not a curl command"),
         ("curl http://shop.test -H 'Cookie: sid=hidden", "never closed"),
         ('curl http://shop.test -H "Authorization: Bearer $KEY"', "shell variable"),
-        ("curl http://shop.test --aws-sigv4=hidden", "--aws-sigv4 is not supported"),
+        ("curl http://shop.test --aws-sigv4=hidden", "is signed"),
         ("curl ftp://shop.test", "not an http"),
         ("curl -s", "0 addresses"),
         pytest.param("curl " + "a" * 1_000_000, "longer than", id="too long"),

@@ -203,6 +203,13 @@ def test_what_chitchat_would_not_send_is_no_end_marker(last, serve, init):
     assert "end" not in tomllib.loads(text_of("crew_tester.toml"))["reply"]
 
 
+def test_the_product_is_the_kind_and_not_a_feature_of_it(serve, init):
+    lights = [{"id": n, "name": f"{n} Rear Light", "price": 20, "range": "light"} for n in ("Alder", "Birch")]
+    server = serve(stream("Here you are.", {"needs": ["rear"], "range": "light"}, lights))
+    init(command(server.url, {"question": "rear lights"}))
+    assert tomllib.loads(text_of("crew_tester.toml"))["checks"] == {"product_param": "range"}
+
+
 def test_a_chinese_api_with_english_titles(serve, init, run):
     goods = [
         {"货号": f"A{at}", "信息": {"店铺": f"第{at}家百货商店", "标题": title}, "售价": "¥59.00"}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.connecting.agent_apis import AGENTS
 from tests.connecting.apis import QUESTION, STOCK, TOKEN, answer
 from tests.connecting.invented_apis import INVENTED
 from tests.connecting.known_apis import KNOWN
@@ -20,7 +21,7 @@ LATER_CASES = [
 ]
 
 
-@pytest.mark.parametrize("protocol", [*KNOWN, *UNKNOWN, *INVENTED])
+@pytest.mark.parametrize("protocol", [*KNOWN, *AGENTS, *UNKNOWN, *INVENTED])
 def test_a_copied_request_becomes_a_project_that_runs(protocol, serve, init, run, monkeypatch):
     api = protocol()
     server = serve(api)

@@ -86,6 +86,14 @@ def test_the_llm_is_not_shown_the_cookie(run, serve, llm, monkeypatch):
     assert llm.prompts()[0]["dialogue"][0]["hint"] == "${SEARCH_API_COOKIE}"
 
 
+def test_a_key_written_in_the_llms_headers_is_stored_nowhere(run, serve, llm):
+    key = "gw-0123456789abc"
+    llm.judge = lambda _: refusing(500, f"bad key {key}")
+    ran = run(THERMOS_CASE, "--url", serve(thermoses()).url, toml=f'[llm]\nheaders = {{ api-key = "{key}" }}')
+    assert llm.requests[-1].headers["api-key"] == key
+    assert key not in everything_in(ran.folder) + ran.output
+
+
 def test_crewai_stores_and_prints_nothing(serve, llm, workdir):
     home = workdir / "home"
     home.mkdir()
