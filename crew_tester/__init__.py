@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from crew_tester.errors import CrewTesterError
 
 if TYPE_CHECKING:
-    from crew_tester.api import CaseResult, Run, case_ids, open_run, run
+    from crew_tester.api import CaseResult, CheckedReply, Run, case_ids, open_run, run
 
-__all__ = ["CaseResult", "CrewTesterError", "Run", "case_ids", "open_run", "run"]
+__all__ = ["CaseResult", "CheckedReply", "CrewTesterError", "Run", "case_ids", "open_run", "run"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from crew_tester.cases import load_cases
+from crew_tester.errors import CrewTesterError
+from crew_tester.judge.own_checks import Check
+from crew_tester.judge.own_checks import CheckedReply as CheckedReply
 from crew_tester.models.case import Language, Stage
 from crew_tester.models.result import ProductVerdict, Status
 from crew_tester.reports.overview import Overview
@@ -65,11 +68,17 @@ def run(
     ids: Sequence[str] = (),
     baseline: PathLike | None = None,
     yes: bool = False,
+    checks: Sequence[Check] = (),
 ) -> Run:
     """Does what the `run` command does, silently. Raises CrewTesterError where the command exits with 2.
 
+    Each of `checks` is given every reply, from several threads. It fails the case by returning False or a reason, or
+    by a failed assertion.
+
     It may be called inside a running event loop, which it blocks; `await asyncio.to_thread(run, ...)` does not.
     """
+    if not isinstance(checks, Sequence) or not all(map(callable, checks)):
+        raise CrewTesterError("checks must be a list of functions, such as checks=[no_emoji].")
     flags = {"url": url, "target": target, "config": config, "knowledge": knowledge, "judge": judge, "lang": lang}
     limits = {"concurrency": concurrency, "timeout": timeout, "retries": retries, "repeat": repeat}
     selection = workflow.Selection([Path(path) for path in cases], tags, ids)
@@ -79,6 +88,7 @@ def run(
         Path(out) if out else None,
         os.fspath(baseline) if baseline else None,
         Watcher(yes),
+        checks,
     )
     if published.overview.summary.info.stopped == "interrupted":
         raise KeyboardInterrupt
@@ -93,7 +103,8 @@ def open_run(run: PathLike) -> Run:
 
 def case_ids(*cases: PathLike) -> list[str]:
     """The ids of the cases that `run` would run. Nothing is sent."""
-    return [case.id for case in load_cases(case_paths(Project(Options()), [Path(path) for path in cases]))]
+    project = Project(Options())
+    return [case.id for case in load_cases(case_paths(project, list(map(Path, cases))), project.settings.sheet)]
 
 
 def _as_run(published: PublishedRun) -> Run:

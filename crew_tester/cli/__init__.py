@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from crew_tester.cli import authoring, running
+from crew_tester.cli import authoring, reviewing, running
 from crew_tester.errors import CrewTesterError
 
 COULD_NOT_START = 2
@@ -24,7 +24,7 @@ app = typer.Typer(
 )
 for command in (
     *(running.run, authoring.init, authoring.ask, authoring.validate, running.rejudge, running.report),
-    *(running.compare, running.accept, authoring.generate, authoring.calibrate, authoring.demo),
+    *(reviewing.review, running.compare, running.accept, authoring.generate, authoring.calibrate, authoring.demo),
 ):
     app.command()(command)
 

@@ -14,16 +14,16 @@ from crew_tester.errors import CrewTesterError
 def init(
     directory: Annotated[Path, Argument(metavar="[DIR]", help="Where the project goes.")] = Path(),
     curl: Annotated[
-        Path | None, Option(metavar="FILE", help='A "Copy as cURL" from the browser. It is sent once.')
+        Path | None, Option(metavar="FILE", help='A "Copy as cURL" or "Copy all as cURL" from the browser.')
     ] = None,
     question: Annotated[str | None, Option(help="The question in that request, when it cannot be told.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", min=0.01, max=86_400, help="For the whole reply.")] = 60,
 ) -> None:
-    """Make a working project, for the demo shop or from a curl command."""
+    """Make a working project, for the demo shop or from curl commands."""
     from crew_tester.cli.console import say
     from crew_tester.workflows.init import init_project
 
-    for line in init_project(directory, curl, question, timeout):
+    for line in init_project(directory, curl, question, timeout, say):
         say(line)
 
 
@@ -109,7 +109,9 @@ def generate(
         written = workflow.dialogues(project, dialogues)
     else:
         written = (
-            workflow.variants(count, seed) if variants else workflow.from_docs(project, count, seed, products, blocked)
+            workflow.variants(project, count, seed)
+            if variants
+            else workflow.from_docs(project, count, seed, products, blocked)
         )
     write_cases(out, written.cases)
     say(f"Wrote {len(written.cases)} cases to {out}.")

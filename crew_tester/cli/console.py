@@ -44,6 +44,7 @@ def complain(problems: Sequence[str]) -> None:
 def show_run(published: "PublishedRun", announced: bool = False) -> None:
     """`announced` says that the target was named when the run began."""
     from crew_tester.reports.rows import row_of
+    from crew_tester.review.words import PageWords
 
     overview, words, summary = published.overview, published.overview.words, published.overview.summary
     if overview.banner and not announced:
@@ -66,6 +67,8 @@ def show_run(published: "PublishedRun", announced: bool = False) -> None:
         say(f"- {cause}")
     for path in published.main_reports:
         say(words.labelled(words("summary.report"), str(path)))
+    if summary.totals["review"]:
+        say(PageWords(words.lang)("console.next", run=summary.folder.path), "yellow")
     show_comparisons(published)
     complain(published.problems)
 

@@ -7,8 +7,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from crew_tester.cases.free_text.understanding import expectation_of
 from crew_tester.cli.console import plain, say
-from crew_tester.models.case import Case
+from crew_tester.models.case import Case, Clause
 from crew_tester.models.exchange import Exchange
 from crew_tester.reports.profile import profile_lines
 from crew_tester.reports.reasons import explanation
@@ -58,10 +59,26 @@ def _show_case(case: Case, words: Words) -> None:
         [turn.question for turn in case.turns] or [case.question], case.expectations, strict=True
     ):
         say(f"  {question}")
-        for line in words.expectation(expected.model_copy(update={"criteria": []})):
-            say(f"    - {line}")
-        for criterion in expected.criteria:
-            say(f"    - {words.labelled(words('stage.criteria'), criterion)}")
+        for clause in expected.clauses:
+            say(
+                f"    - {clause.text} ⇒ {_reading(clause, words)}",
+                "yellow" if "criteria" in (clause.said or {}) else "",
+            )
+        if not expected.clauses:
+            for line in words.expectation(expected.model_copy(update={"criteria": []})):
+                say(f"    - {line}")
+            for criterion in expected.criteria:
+                say(f"    - {words.labelled(words('stage.criteria'), criterion)}")
+
+
+def _reading(clause: Clause, words: Words) -> str:
+    if clause.by:
+        return words.reading(clause)
+    expected = expectation_of(clause)
+    rules = words.expectation(expected.model_copy(update={"criteria": []}))
+    return words.joined([*rules, *[words("expect.unread")] * bool(expected.criteria)], "semicolon") or words(
+        "expect.remark"
+    )
 
 
 def show_draft(case: Case, path: Path, words: Words) -> None:
@@ -79,6 +96,8 @@ def show_validation(validation: "Validation", words: Words | None) -> None:
             _show_case(case, words)
     for warning in validation.warnings:
         say(f"warning: {warning}", "yellow")
+    if needing := sum(bool(case.goal) or any(each.criteria for each in case.expectations) for case in validation.cases):
+        say(f"{needing} of {len(validation.cases)} cases will need a model or a person.")
     docs = validation.profile.docs
     found = f"{len(validation.cases)} cases, {len(docs.sections)} doc sections, {len(docs.parameters)} parameters"
     say(f"Valid: {found}." + ("" if words else " --show prints how the API and each case were understood."), "green")

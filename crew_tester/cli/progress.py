@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from crew_tester.cli.console import say
+from crew_tester.models.case import Language
 from crew_tester.models.result import Result
 from crew_tester.models.run import DEMO, RunInfo
 from crew_tester.reports.words import Words
@@ -33,6 +34,9 @@ class ConsoleWatcher(Watcher):
         with suppress(typer.Abort):
             return sys.stdin.isatty() and typer.confirm(f"{target} is marked as production. Send to it?")
         return False
+
+    def analysing(self, count: int, lang: Language) -> None:
+        say(Words(lang)("summary.analysing", count=count))
 
     def started(self, info: RunInfo, done: int) -> None:
         self._words, self._done, self._total = Words(info.lang), done, len(info.cases) * info.repeat

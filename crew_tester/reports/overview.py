@@ -9,7 +9,7 @@ from crew_tester.reports.words import Words, percent
 from crew_tester.runs.attempts import STANDINGS, CaseRecord, Cause
 from crew_tester.runs.gates import Gate, State, gates, run_state
 from crew_tester.runs.statistics import Rate, mean
-from crew_tester.runs.summary import Summary, uncovered
+from crew_tester.runs.summary import Summary
 
 _MOST_LISTED = 20
 
@@ -104,7 +104,8 @@ class Overview:
         stopped = info.stopped or ("unfinished" if info.finished is None else None)
         details = {
             "shard": "/".join(map(str, info.shard or ())),
-            "uncovered": "" if info.shard else self.words.listed(uncovered(info.documented, info.cases), _MOST_LISTED),
+            "uncovered": "" if info.shard else self.words.listed(summary.unasked, _MOST_LISTED),
+            "untried": "" if info.shard else self.words.listed(summary.untried, _MOST_LISTED),
             "undecided": str(len(summary.undecided) or ""),
         }
         notes = [Note(code=stopped)] if stopped else []

@@ -21,6 +21,8 @@ _INTENT_CODES: set[Code] = {
     "no_hint",
     "refused_chitchat",
     "not_refused",
+    "not_asked",
+    "intent_code",
 }
 
 
@@ -54,6 +56,8 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         key, bare = (f"text_{part}", [part]) if part in ("contains", "not_contains") else (key, bare)
     if finding.code == "param" and finding.expected and finding.expected.absent:
         key = "param_unwanted"
+    if key == "own_check" and finding.actual is None:
+        key = "own_check_bare"
     if finding.param and finding.expected is None and f"{key}_switch" in words.table["finding"]:
         key = f"{key}_switch"
     if finding.outcome == "undecided" and f"{key}_undecided" in words.table["finding"]:
@@ -69,9 +73,11 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         stated=words.stated(finding.expected) if finding.expected else "",
         wanted=words.rule(finding.expected, bare) if finding.expected else "",
         actual=finding.actual if finding.code == "snapshot_products" else words.value(finding.actual),
+        order=words.order(finding.expected.equals) if finding.code == "out_of_order" and finding.expected else "",
         count=len(finding.products),
         products=_products(finding, turn, words) if finding.products else "",
     )
+    sentence = sentence.rstrip(":： ")
     asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
     asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc else []
     return words.aside(sentence, words.joined(asides, "semicolon"))

@@ -7,7 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from crew_tester.models.case import Expectation, Language, Rule
+from crew_tester.cases.free_text.understanding import expectation_of
+from crew_tester.models.case import EVERY_FILTER, Clause, Expectation, Language, ProductsExpectation, Rule
 from crew_tester.models.exchange import Fault
 from crew_tester.text import shorten
 from crew_tester.values import as_text, is_blank
@@ -71,21 +72,55 @@ class Words:
             if name == "absent":
                 parts.append(self("rule.absent" if stated else "rule.present"))
                 continue
-            several = name in ("one_of", "contains", "not_contains")
-            value = self.joined(map(self.value, stated)) if several else self.value(stated)
+            several = name in ("one_of", "contains", "not_contains", "named")
+            value = (
+                self.joined(map(self.value, stated), "or" if name == "named" else "comma")
+                if several
+                else self.value(stated)
+            )
             parts.append(value if name in bare else self(f"rule.{name}", value=value))
         return self.joined(parts)
 
     def expectation(self, expected: Expectation) -> list[str]:
+        """Where a model or a person read some of the tester's words, those stand beside the rules that they became."""
+        lines = self._rules(expected)
+        for clause in (clause for clause in expected.clauses if clause.by):
+            own = self._rules(expectation_of(clause))
+            lines = [line for line in lines if line not in own]
+            lines.append(f"{self('quoted', text=clause.text)} ⇒ {self.reading(clause)}")
+        return lines
+
+    def reading(self, clause: Clause) -> str:
+        rules = self.joined(self._rules(expectation_of(clause)), "semicolon") or self("expect.remark")
+        return self.aside(rules, self(f"expect.read_by_{clause.by}"))
+
+    def _rules(self, expected: Expectation) -> list[str]:
         lines = [self(f"intent.{expected.intent}")] if expected.intent else []
+        lines += [self("expect.intent_code", rule=self.stated(expected.intent_code))] if expected.intent_code else []
         lines += [f"{name} {self.stated(rule)}" for name, rule in expected.params.items()]
         lines += [self("expect.exact")] if expected.exact_params else []
-        if products := expected.products:
-            lines += [self("expect.count", rule=self.stated(products.count))] if products.count else []
-            lines += [self("expect.each", field=name, rule=self.stated(rule)) for name, rule in products.each.items()]
+        lines += [
+            self("expect.kept_all" if name == EVERY_FILTER else "expect.kept", name=name) for name in expected.kept
+        ]
+        lines += self._of_products(expected.products) if expected.products else []
         for part, rule in (("hint", expected.hint), ("thinking", expected.thinking)):
             lines += [self(f"expect.{part}", rule=self.stated(rule))] if rule else []
+        lines += [self("expect.says", words=described) for described in expected.says]
+        lines += [self("expect.hint_agrees")] if expected.hint_agrees else []
         return lines + expected.criteria
+
+    def _of_products(self, products: ProductsExpectation) -> list[str]:
+        lines = [self("expect.count", rule=self.stated(products.count))] if products.count else []
+        for which, rules in (("each", products.each), ("none", products.none), ("some", products.some)):
+            lines += [self(f"expect.{which}", field=name, rule=self.stated(rule)) for name, rule in rules.items()]
+        for which, things in (("are", products.are), ("are_not", products.are_not), ("have", products.have)):
+            lines += [self(f"expect.{which}", thing=self.value(thing)) for thing in things]
+        lines += [self("expect.compare", comparison=comparison) for comparison in products.compare]
+        lines += [self("expect.order", order=self.order(products.order))] if products.order else []
+        return lines + [self(f"expect.{name}") for name in ("relevant", "unique") if getattr(products, name)]
+
+    def order(self, order: str) -> str:
+        return self("expect.descending" if order.startswith("-") else "expect.ascending", field=order.removeprefix("-"))
 
     def stated(self, rule: Rule) -> str:
         return ("" if rule.equals is None else "= ") + self.rule(rule)

@@ -1,20 +1,33 @@
 """`generate`: a case file from the API docs, from existing cases, or from a simulated shopper's dialogues."""
 
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from crew_tester.cases import case_id, load_cases
+from crew_tester.cases import case_id
 from crew_tester.errors import CrewTesterError
-from crew_tester.generation import generate_cases, read_words, vary_cases
-from crew_tester.models.case import Case
+from crew_tester.generation import (
+    ENOUGH_PRODUCTS,
+    Generated,
+    Proposals,
+    check_docs,
+    generate_cases,
+    given_products,
+    known_products,
+    read_words,
+    vary_cases,
+)
+from crew_tester.judge.local.dictionary import senses
+from crew_tester.judge.local.words import split
+from crew_tester.models.case import Case, Language
 from crew_tester.profile import Profile
 from crew_tester.runs.folder import RunFolder
 from crew_tester.settings.project import Project
 from crew_tester.text import has_chinese
 from crew_tester.workflows.ask import drafter
-from crew_tester.workflows.inputs import CASES, docs_folder, project_profile
+from crew_tester.workflows.inputs import CASES, docs_folder, project_cases, project_profile
 from crew_tester.workflows.judging import connect_llm, refuse_rejected
+from crew_tester.workflows.sightings import sightings
 
 
 @dataclass
@@ -29,48 +42,74 @@ def refuse_existing(out: Path) -> None:
         raise CrewTesterError(f"{out}: already exists. Choose another name, or remove it.")
 
 
-def _existing() -> list[Case]:
-    return load_cases([CASES]) if CASES.is_dir() and any(path.is_file() for path in CASES.rglob("[!.]*")) else []
+def _existing(project: Project, profile: Profile) -> list[Case]:
+    has_files = CASES.is_dir() and any(path.is_file() for path in CASES.rglob("[!.]*"))
+    return project_cases(project, [CASES], profile) if has_files else []
+
+
+def has_meaning(chinese: str, english: str) -> bool:
+    """By stems, as 工业 is "industry" and "industrial"."""
+    stems = [word.stem for word in split(english)]
+    return any([word.stem for word in sense] == stems for sense in senses(chinese))
 
 
 def from_docs(project: Project, count: int, seed: int, products: Path | None, blocked: Path | None) -> Written:
     profile = project_profile(project.settings, docs_folder(project, []))
-    docs, settings = profile.docs, project.settings
-    in_chinese = sum(has_chinese(section.text) for section in docs.sections) > len(docs.sections) / 2
-    generated = generate_cases(
-        profile,
-        count=count,
-        seed=seed,
-        lang=settings.lang or ("zh" if in_chinese else "en"),
-        products=read_words(products) if products else [],
-        existing=_existing(),
-        blocked_words=read_words(blocked) if blocked else [],
-    )
-    written = Written(generated.cases, [f"Could not phrase {name}: {why}" for name, why in generated.unphrased.items()])
-    if len(written.cases) < count:
-        written.remarks.append(f"The docs allow only {len(written.cases)} different questions. --products gives more.")
-    _reword(project, profile, written)
-    return written
+    given, forbidden = (read_words(path) if path else [] for path in (products, blocked))
+    check_docs(profile, count)
+    sections = profile.docs.sections
+    in_chinese = sum(has_chinese(section.text) for section in sections) > len(sections) / 2
+    lang = project.settings.lang or ("zh" if in_chinese else "en")
+    existing, seen = _existing(project, profile), sightings(project, profile)
+    known = given_products(given) or known_products(profile, existing, seen, has_meaning)
 
+    def build(proposals: Proposals | None) -> Generated:
+        return generate_cases(
+            profile,
+            count=count,
+            seed=seed,
+            lang=lang,
+            products=known,
+            existing=existing,
+            blocked_words=forbidden,
+            sightings=seen,
+            proposals=proposals,
+        )
 
-def _reword(project: Project, profile: Profile, written: Written) -> None:
     if (llm := connect_llm(project)) is None:
-        return
-    from crew_tester.crew.writer import reword
+        generated = build(None)
+        return Written(generated.cases, _remarks(generated, count, lang, is_given=bool(given)))
+    from crew_tester.crew.writer import read_docs, reword
 
     with closing(llm):
-        rewritten = reword(written.cases, profile, llm)
+        proposals = read_docs(profile, known, lang, llm)
+        refuse_rejected(llm)
+        is_closed = given or profile.param(profile.product_param or "").stated.allowed
+        generated = build(replace(proposals, products=[]) if is_closed else proposals)
+        rewritten = reword(generated, profile, llm)
     refuse_rejected(llm)
-    written.cases = rewritten.cases
-    spent = llm.budget.spent
-    reworded = len(rewritten.cases) - rewritten.kept
-    written.remarks.append(
-        f"The LLM reworded {reworded}, tagged model-written ({spent.calls} calls, {spent.tokens} tokens)."
+    spent, reworded = llm.budget.spent, len(rewritten.cases) - rewritten.kept
+    by_model = (
+        f"The LLM reworded {reworded}, tagged model-written ({spent.calls} calls, {spent.tokens} tokens). "
+        f"Of its own cases, {len(proposals.cases)} could be traced to the docs and {proposals.rejected} could not."
     )
+    return Written(rewritten.cases, [*_remarks(generated, count, lang, is_given=bool(given)), by_model])
 
 
-def variants(count: int, seed: int) -> Written:
-    if not (cases := vary_cases(load_cases([CASES]), count=count, seed=seed)):
+def _remarks(generated: Generated, count: int, lang: Language, is_given: bool) -> list[str]:
+    remarks = [f"Could not phrase {name}: {why}" for name, why in generated.unphrased.items()]
+    if generated.lang != lang:
+        remarks.append(f"No product has a name in {lang}, so the questions are in {generated.lang}. Give --products.")
+    if len(generated.cases) < count:
+        remarks.append(f"The docs allow only {len(generated.cases)} different questions. --products gives more.")
+    elif len(generated.products) < ENOUGH_PRODUCTS and not is_given:
+        remarks.append(f"The cases ask only for {', '.join(generated.products)}. --products, or a run, gives more.")
+    return remarks
+
+
+def variants(project: Project, count: int, seed: int) -> Written:
+    profile = project_profile(project.settings, docs_folder(project, []))
+    if not (cases := vary_cases(project_cases(project, [CASES], profile), count=count, seed=seed)):
         raise CrewTesterError(f"{CASES}/ has no single-question search to vary. Write or generate some first.")
     return Written(cases)
 

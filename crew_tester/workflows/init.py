@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
@@ -12,15 +12,16 @@ from crew_tester.cases import case_id, write_cases
 from crew_tester.checks import examine
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.discovery.connect import Connector, Discovery
-from crew_tester.discovery.curl import read_curl
+from crew_tester.discovery.curl import SIGNED_ADVICE, read_curl
 from crew_tester.discovery.draft import draft_expectation
 from crew_tester.discovery.env_file import EnvFile
-from crew_tester.discovery.summary import summary_lines
+from crew_tester.discovery.plan import make_plan
+from crew_tester.discovery.summary import plan_lines, summary_lines
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
 from crew_tester.judge.local import LocalJudge, Synonyms
 from crew_tester.knowledge import ApiDocs, load_docs
-from crew_tester.models.case import Case, Turn
+from crew_tester.models.case import Case, Expectation, Turn
 from crew_tester.models.finding import Finding
 from crew_tester.profile import Profile
 from crew_tester.profile.sample import SAMPLE_FILE, Sample
@@ -35,6 +36,10 @@ _FIRST_CASE = Path("cases", "first.json")
 _SCHEMA = Path("cases", "cases.schema.json")
 _SAMPLE_PRODUCTS = 3
 _IGNORED = (".env", "results/", ".crew_tester/")
+_UNPROVED = (
+    "The first case expects nothing, so it will be `review`: the settings do not read all of this reply. "
+    "Mend them, then draft a case with `crew-tester ask QUESTION --save FILE`."
+)
 _ADVICE = {
     "login": "Log in again, and copy the request again.",
     "endless": "No end marker came. If the reply was still coming, raise --timeout.",
@@ -42,12 +47,14 @@ _ADVICE = {
 }
 
 
-def init_project(directory: Path, curl: Path | None, question: str | None, timeout: float) -> list[str]:
-    """Returns the lines to print. Overwrites nothing."""
+def init_project(
+    directory: Path, curl: Path | None, question: str | None, timeout: float, tell: Callable[[str], None] = print
+) -> list[str]:
+    """Returns the lines to print, and tells beforehand which of several commands it sends. Overwrites nothing."""
     if question is not None and not (curl and question.strip()):
         raise CrewTesterError("--question needs --curl FILE, and the words that its request asks.")
     try:
-        lines = _connect(directory, curl, question, timeout) if curl else _copy_demo(directory)
+        lines = _connect(directory, curl, question, timeout, tell) if curl else _copy_demo(directory)
     except OSError as error:
         raise CrewTesterError(f"{directory}: cannot be written ({error.strerror}). Choose another folder.") from error
     enter = "" if directory.resolve() == Path.cwd() else f'cd "{directory}", then '
@@ -65,17 +72,27 @@ def _copy_demo(directory: Path) -> list[str]:
     return [_wrote(written), "With no API named in .env or the settings, these cases run against the demo shop."]
 
 
-def _connect(directory: Path, curl: Path, question: str | None, timeout: float) -> list[str]:
-    connector = Connector(read_curl(curl), question)
-    secrets = connector.credentials.secrets
+def _connect(
+    directory: Path, curl: Path, question: str | None, timeout: float, tell: Callable[[str], None]
+) -> list[str]:
+    commands = read_curl(curl)
+    plan = make_plan(commands, question)
+    connector = Connector(plan, question)
+    secrets = connector.secrets
     _refuse_existing(directory, [SETTINGS_FILE, _FIRST_CASE])
     docs = load_docs(directory / KNOWLEDGE if (directory / KNOWLEDGE).exists() else None)
-    env = EnvFile(directory / ".env", connector.credentials.variables)
+    # A clash is refused before anything is sent.
+    EnvFile(directory / ".env", connector.variables)
+    for line in plan_lines(plan, len(commands)) if len(commands) > 1 else ():
+        tell(secrets.mask(line))
+    signed = [f"The request is signed ({connector.signature}). {SIGNED_ADVICE}"] if connector.signature else []
     try:
         found = connector.discover(timeout)
     except BrokenReplyError as broken:
-        raise _no_answer(broken, secrets.mask_cut(broken.fault.detail)) from None
-    sample = Sample(by="init", params=found.reply.params, products=found.reply.products[:_SAMPLE_PRODUCTS])
+        why = _no_answer(broken, secrets.mask_cut(broken.fault.detail))
+        raise CrewTesterError(why, *connector.notes, *signed) from None
+    env, reply = EnvFile(directory / ".env", found.variables), found.sample.reply
+    sample = Sample(by="init", params=reply.params, products=reply.products[:_SAMPLE_PRODUCTS])
     context = _first_context(connector.question, found, docs, sample)
 
     # The copied command holds the same secrets as .env.
@@ -94,7 +111,8 @@ def _connect(directory: Path, curl: Path, question: str | None, timeout: float) 
         *summary_lines(connector.question, found, context.mapping, context.settings),
         *_filter_lines(context),
         _wrote([*written, _FIRST_CASE.as_posix()]),
-        *_outlook(context),
+        *(_outlook(context) if found.sample.is_proved else [_UNPROVED]),
+        *signed,
         *(
             f"{name} is set in this shell, and wins over these files. Unset it before `run`."
             for name in env.overridden()
@@ -103,18 +121,19 @@ def _connect(directory: Path, curl: Path, question: str | None, timeout: float) 
     return [secrets.mask(line) for line in lines]
 
 
-def _no_answer(broken: BrokenReplyError, masked_detail: str) -> CrewTesterError:
+def _no_answer(broken: BrokenReplyError, masked_detail: str) -> str:
     fault = broken.fault.model_copy(update={"detail": masked_detail[:300]})
     why = Words("en").fault(fault) if fault.detail else Words("en").fault(fault).partition(" (")[0]
-    return CrewTesterError(f"{why.rstrip('.')}. Nothing was written. {_ADVICE.get(fault.kind, '')}".strip())
+    return f"{why.rstrip('.')}. Nothing was written. {_ADVICE.get(fault.kind, '')}".strip()
 
 
 def _first_context(question: str, found: Discovery, docs: ApiDocs, sample: Sample) -> CheckContext:
     settings = checked_settings(tomllib.loads(found.settings_text), f"{SETTINGS_FILE}: ")
     mapping = with_preset(settings.reply)
     profile = Profile(settings.checks, docs, sample, mapping.product_name)
-    expected = draft_expectation(found.reply, mapping, profile)
-    return CheckContext([question], expected, found.reply, datetime.now().astimezone(), profile, mapping)
+    reply = found.sample.reply
+    expected = draft_expectation(reply, mapping, profile) if found.sample.is_proved else Expectation()
+    return CheckContext([question], expected, reply, datetime.now().astimezone(), profile, mapping)
 
 
 def _filter_lines(context: CheckContext) -> list[str]:

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from crew_tester.cases import load_cases
+from crew_tester.crew.prompts import crew_config
 from crew_tester.demo import project_dir
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.labels import Labels, read_labels
 from crew_tester.judge.local import LocalJudge, Synonyms, read_synonyms
-from crew_tester.knowledge import load_docs
+from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.knowledge.embeddings import Embedder
+from crew_tester.learned import FOLDER, FieldLink, Learned, SortLink
+from crew_tester.learned.links import with_learned_links
 from crew_tester.models.case import Case, Language
 from crew_tester.models.exchange import Exchange
 from crew_tester.models.run import Note
@@ -45,8 +49,36 @@ def docs_folder(project: Project, paths: Sequence[Path]) -> Path | None:
 
 
 def project_profile(settings: Settings, docs: Path | None, embedder: Embedder | None = None) -> Profile:
-    read = load_docs(docs, embedder, settings.search_operation)
-    return Profile(settings.checks, read, read_sample(), with_preset(settings.reply).product_name)
+    read = load_docs(docs, embedder, settings.search_operation, read_sample().shown)
+    return profile_of(settings, read, Learned(FOLDER, read))
+
+
+def profile_of(settings: Settings, docs: ApiDocs, learned: Learned, with_models_links: bool = True) -> Profile:
+    checks, mapping = with_learned_links(settings.checks, learned, with_models_links), with_preset(settings.reply)
+    return Profile(checks, docs, read_sample(), mapping.product_name, mapping=mapping)
+
+
+def project_learned(project: Project, docs: ApiDocs) -> Learned:
+    return Learned(FOLDER, docs, lambda text: bool(project.secrets.spans(text)))
+
+
+def judging_profile(project: Project, docs: Path | None) -> Profile:
+    """With docs that can be searched by meaning too."""
+    return project_profile(project.settings, docs, embedder_for(project.settings.judge))
+
+
+def project_cases(
+    project: Project,
+    paths: Sequence[Path],
+    profile: Profile,
+    notes: list[Note] | None = None,
+    learned: Learned | None = None,
+) -> list[Case]:
+    learned = learned or project_learned(project, profile.docs)
+    # The grammar must read the same before and after the analyst's links, or the next run would ask about new clauses.
+    if learned.has(FieldLink) or learned.has(SortLink):
+        profile = profile_of(project.settings, profile.docs, learned, with_models_links=False)
+    return load_cases(paths, project.settings.sheet, notes, profile, learned)
 
 
 def profile_notes(profile: Profile) -> list[Note]:
@@ -107,3 +139,12 @@ def check_gates(project: Project, cases: Sequence[Case]) -> None:
         problems.append("gate.mean_score: there are no scores to take the mean of. Name some under [judge.scores].")
     if problems:
         raise CrewTesterError(*problems)
+
+
+def check_reviewers(project: Project, cases: Sequence[Case], profile: Profile) -> None:
+    """A reviewer that could never run is a mistake. Its cases may be in `cases/`, when others were named."""
+    config = crew_config()
+    if config.unused_tags(cases):
+        others = project_cases(project, [CASES], profile) if CASES.exists() else []
+        if problems := config.unused_tags([*cases, *others]):
+            raise CrewTesterError(*problems)

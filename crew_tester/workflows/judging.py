@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from crew_tester.crew.prompts import instructions
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.cache import CACHE_FILE, VerdictCache
 from crew_tester.judge.judges import Judges
@@ -12,6 +13,7 @@ from crew_tester.judge.llm import LlmJudge
 from crew_tester.judge.spending import Budget
 from crew_tester.judge.trial import try_out
 from crew_tester.knowledge.embeddings import Embedder
+from crew_tester.learned import Learned
 from crew_tester.models.case import Language
 from crew_tester.models.result import Usage
 from crew_tester.models.run import Note
@@ -41,26 +43,36 @@ def connect_llm(project: Project, spent: Usage | None = None) -> "Llm | None":
 
 def refuse_rejected(llm: "Llm") -> None:
     if llm.rejection:
-        fix = "Check MODEL, OPENAI_API_KEY and OPENAI_BASE_URL, or use --judge local."
-        raise CrewTesterError(f"The LLM cannot be used: {llm.rejection.rstrip('.')}. {fix}")
+        raise CrewTesterError(f"The LLM cannot be used: {llm.rejection}, or use --judge local.")
 
 
 @contextmanager
 def open_judging(
-    project: Project, lang: Language, embedder: Embedder | None, spent: Usage | None = None
+    project: Project,
+    lang: Language,
+    embedder: Embedder | None,
+    spent: Usage | None = None,
+    learned: Learned | None = None,
 ) -> Iterator[Judging]:
     settings = project.settings.judge
     labels, local = project_labels(settings), local_judge(settings, embedder)
-    llm = connect_llm(project, spent)
+    learned, llm = learned or Learned(), connect_llm(project, spent)
     if llm is None or project.llm is None:
-        yield Judging(Judges(labels, local, None))
+        yield Judging(Judges(labels, local, None, learned, settings.cache))
         return
-    from crew_tester.crew.prompts import instructions
-
     with closing(VerdictCache(CACHE_FILE if settings.cache else None)) as cache, closing(llm):
-        model = f"{project.llm.model} at {project.llm.base_url}"
-        judge = LlmJudge(llm.chat, llm.budget, model, instructions("settle"), lang, settings.max_prompt_chars, cache)
+        model = project.llm.model
+        judge = LlmJudge(
+            llm.chat,
+            llm.budget,
+            model,
+            project.llm.base_url,
+            instructions("settle"),
+            lang,
+            settings.max_prompt_chars,
+            cache,
+        )
         doubt = try_out(judge, Usage())
         refuse_rejected(llm)
         judge.trusted = doubt is None
-        yield Judging(Judges(labels, local, judge), llm, [doubt] if doubt else [])
+        yield Judging(Judges(labels, local, judge, learned, settings.cache), llm, [doubt] if doubt else [])

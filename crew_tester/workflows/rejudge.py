@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from crew_tester.cases import load_cases, select_cases
+from crew_tester.cases import select_cases
 from crew_tester.cases.identity import derived_id
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.pipeline import conclude
-from crew_tester.models.case import Case, Expectation
+from crew_tester.models.case import Case, Expectation, ProductsExpectation
 from crew_tester.models.exchange import Exchange, Fault, Recording, Reply
 from crew_tester.models.job import Job
 from crew_tester.models.run import DEMO, Note
+from crew_tester.profile import Profile
 from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.stored import with_unread
 from crew_tester.values import as_text, lookup
-from crew_tester.workflows.inputs import CASES, docs_folder
+from crew_tester.workflows.inputs import CASES, docs_folder, judging_profile, project_cases
 from crew_tester.workflows.publishing import PublishedRun, publish
 from crew_tester.workflows.run import Selection
 from crew_tester.workflows.session import open_session, stored_case
@@ -35,40 +37,50 @@ def rejudge(
     inherited = {key: path for key in ("config", "knowledge") if (path := old.options.get(key)) and Path(path).exists()}
     project = Project(Options.model_validate(inherited | options.model_dump(exclude_none=True)))
     old_paths = [Path(path) for path in old.options.get("cases", [])]
-    cases = _load(project, selection.paths) if selection.paths else _as_edited(project, old.cases, old_paths or [CASES])
+    notes: list[Note] = []
+    profile = judging_profile(project, docs_folder(project, old_paths if old.target == DEMO else [CASES]))
+    if selection.paths:
+        cases = _load(project, selection.paths, profile, notes)
+    else:
+        cases = as_edited(project, old.cases, old_paths or [CASES], profile, notes)
     cases = select_cases(cases, tags=selection.tags, ids=selection.ids)
-    asked = {case.id: _sent(stored_case(project, case)) for case in old.cases}
-    saved = {case.id: case for case in cases if asked.get(case.id) == _sent(case)}
+    asked = {case.id: what_is_sent(stored_case(project, case)) for case in old.cases}
+    saved = {case.id: case for case in cases if asked.get(case.id) == what_is_sent(case)}
     if not saved:
         raise CrewTesterError(f"{source.path} has a reply for none of these cases. Name the cases that it ran.")
+    if "checks" in old.options:
+        raise CrewTesterError(
+            f"{source.path} was run with check functions, without which a failure could pass. Run it again."
+        )
     refuse_used(out)
     earlier = Summary(RunFolder.open_baseline(baseline, old.target, old.shard)) if baseline else None
-    docs = docs_folder(project, old_paths if old.target == DEMO else [CASES])
-    with open_session(project, cases, docs, project.settings.lang or old.lang) as session:
-        session.notes += [note for note in old.notes if note.code in _LASTING_NOTES]
+    with open_session(project, cases, profile, project.settings.lang or old.lang, watcher) as session:
+        session.notes += [note for note in old.notes if note.code in _LASTING_NOTES] + notes
         session.notes.append(Note(code="rejudged", detail=str(source.path)))
         stored = {"cases": list(map(str, selection.paths or old_paths)), "rejudged": str(source.path)}
         info = session.describe(old.target, cases, old.repeat, stored)
         info.shard, info.recorded = old.shard, old.recorded or old.started
-        summary = session.work(RunFolder.create(out, info), _jobs(source, saved, project), None, watcher)
+        summary = session.work(RunFolder.create(out, info), saved_jobs(source, saved, project), None, watcher)
     return publish(summary, earlier)
 
 
-def _sent(case: Case) -> object:
+def what_is_sent(case: Case) -> object:
     return [turn.question for turn in case.turns], case.goal, case.agent_type, case.vars
 
 
-def _load(project: Project, paths: Sequence[Path]) -> list[Case]:
+def _load(project: Project, paths: Sequence[Path], profile: Profile, notes: list[Note]) -> list[Case]:
     """As a run stores them, so that the two can be compared."""
-    cases = load_cases(paths)
+    cases = project_cases(project, paths, profile, notes)
     project.learn_secrets_of(cases)
     return [stored_case(project, case) for case in cases]
 
 
-def _as_edited(project: Project, cases: list[Case], paths: Sequence[Path]) -> list[Case]:
+def as_edited(
+    project: Project, cases: list[Case], paths: Sequence[Path], profile: Profile, notes: list[Note]
+) -> list[Case]:
     """The run's cases, as their files have them now."""
     present = [path for path in paths if path.exists()]
-    current = {case.id: case for case in _load(project, present)} if present else {}
+    current = {case.id: case for case in _load(project, present, profile, notes)} if present else {}
     ran = {case.id for case in cases}
     # A case that states no id gets another with its question, so an edit looks like one gone and one new.
     gone = [case.id for case in cases if case.id not in current and case.id == derived_id(case)]
@@ -77,8 +89,8 @@ def _as_edited(project: Project, cases: list[Case], paths: Sequence[Path]) -> li
     return [current.get(case.id) or edited.get(case.id) or stored_case(project, case) for case in cases]
 
 
-def _jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:
-    expected_then = {case.id: case.expectations for case in source.info.cases}
+def saved_jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:
+    expected_then = {case.id: _rules(case) for case in source.info.cases}
     for _, result in source.results():
         if (case := cases.get(result.id)) is None:
             continue
@@ -88,12 +100,16 @@ def _jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterat
         job = Job(case, result.attempt, recording)
         if (turn := _first_masked_turn(case, exchanges, project.secrets)) is not None:
             # The rules saw what is masked now, so only the verdict that they gave then can be trusted.
-            if case.expectations == expected_then[case.id]:
+            if _rules(case) == expected_then[case.id]:
                 job.result = conclude(job, result.turns, []).model_copy(update={"docs": result.docs})
             else:
                 faulted = exchanges[turn].model_copy(update={"fault": Fault(kind="masked")})
                 recording.exchanges = [*exchanges[:turn], faulted]
         yield job
+
+
+def _rules(case: Case) -> list[dict[str, Any]]:
+    return [expected.rules for expected in case.expectations]
 
 
 def _first_masked_turn(case: Case, exchanges: list[Exchange], secrets: Secrets) -> int | None:
@@ -107,10 +123,11 @@ def _first_masked_turn(case: Case, exchanges: list[Exchange], secrets: Secrets) 
 
 def _ruled_values(expected: Expectation, reply: Reply) -> list[object]:
     texts = [text for rule, text in ((expected.hint, reply.hint), (expected.thinking, reply.thinking)) if rule]
-    each = expected.products.each if expected.products else {}
+    products = expected.products or ProductsExpectation()
+    each = [*products.each, *products.none, *products.some]
     params = [_value_or_holder(reply.params, path) for path in expected.params]
     fields = [_value_or_holder(product, path) for product in reply.products for path in each]
-    return [*texts, *params, *fields]
+    return [*texts, *params, *fields, *(reply.products if products.are_not else [])]
 
 
 def _value_or_holder(holder: dict[str, object], path: str) -> object:

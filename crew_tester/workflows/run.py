@@ -4,17 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from crew_tester.cases import load_cases, select_cases
+from crew_tester.cases import select_cases
 from crew_tester.errors import CrewTesterError
+from crew_tester.judge.own_checks import Check, name_of
 from crew_tester.models.case import Case
 from crew_tester.models.job import Job
-from crew_tester.models.run import RunInfo
+from crew_tester.models.run import Note, RunInfo
+from crew_tester.profile import Profile
 from crew_tester.runs.folder import RunFolder, refuse_used
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
 from crew_tester.settings.secrets import Secrets
 from crew_tester.values import as_text
-from crew_tester.workflows.inputs import case_paths, check_gates, docs_folder, language
+from crew_tester.workflows.inputs import (
+    case_paths,
+    check_gates,
+    check_reviewers,
+    docs_folder,
+    judging_profile,
+    language,
+    project_cases,
+)
 from crew_tester.workflows.publishing import PublishedRun, publish
 from crew_tester.workflows.session import open_session
 from crew_tester.workflows.targets import clear_to_send, connection_notes, open_client, target_name
@@ -34,12 +44,20 @@ class Selection:
 
 
 def run(
-    options: Options, selection: Selection, out: Path | None, baseline: str | None, watcher: Watcher
+    options: Options,
+    selection: Selection,
+    out: Path | None,
+    baseline: str | None,
+    watcher: Watcher,
+    checks: Sequence[Check] = (),
 ) -> PublishedRun:
     project = Project(options)
     target, repeat = target_name(project), project.settings.repeat
-    every = load_cases(case_paths(project, selection.paths))
+    notes: list[Note] = []
+    profile = judging_profile(project, docs_folder(project, selection.paths))
+    every = project_cases(project, case_paths(project, selection.paths), profile, notes)
     check_gates(project, every)
+    check_reviewers(project, every, profile)
     project.learn_secrets_of(every)
     unsharded = _selected(every, selection)
     cases = select_cases(unsharded, shard=selection.shard)
@@ -51,11 +69,12 @@ def run(
     with open_client(project) as client:
         clear_to_send(project, client, cases, watcher)
         # Every shard of a suite reports in one language.
-        with open_session(
-            project, cases, docs_folder(project, selection.paths), language(project, unsharded)
-        ) as session:
-            session.notes += connection_notes(project, client)
-            info = session.describe(target, cases, repeat, stored)
+        with open_session(project, cases, profile, language(project, unsharded), watcher) as session:
+            session.notes += connection_notes(project, client) + notes
+            session.checks = checks
+            info = session.describe(
+                target, cases, repeat, stored | ({"checks": list(map(name_of, checks))} if checks else {})
+            )
             info.shard = selection.shard
             summary = session.work(RunFolder.create(out, info), _jobs(cases, info.repeat), client, watcher)
     return publish(summary, earlier)
@@ -67,6 +86,8 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     info = folder.info
     if "rejudged" in info.options:
         raise CrewTesterError(f"{folder.path} was made by rejudge, which sends nothing. Run rejudge again.")
+    if "checks" in info.options:
+        raise CrewTesterError(f"{folder.path} was run with check functions, which are not stored. Run it again.")
     if "${" in info.options.get("url", "") and options.url is None:
         raise CrewTesterError("That run's --url held a secret, which was not stored. Give the same --url again.")
     project = Project(Options.model_validate(info.options | options.model_dump(exclude_none=True)))
@@ -74,14 +95,14 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     baseline = baseline or info.options.get("baseline")
     earlier = Summary(RunFolder.open_baseline(baseline, info.target, info.shard)) if baseline else None
     paths = [Path(path) for path in info.options.get("cases", [])]
-    cases = _with_their_secrets(info.cases, case_paths(project, paths), project.secrets)
-    docs = docs_folder(project, paths)
+    profile = judging_profile(project, docs_folder(project, paths))
+    cases = _with_their_secrets(info.cases, case_paths(project, paths), project, profile)
     project.learn_secrets_of(cases)
     # After `kill -9`, only the results know what was spent.
     spent = max(info.usage, Summary(folder).usage_of_attempts, key=lambda usage: usage.calls)
     with open_client(project) as client:
         clear_to_send(project, client, cases, watcher)
-        with open_session(project, cases, docs, info.lang, spent) as session:
+        with open_session(project, cases, profile, info.lang, watcher, spent) as session:
             info.notes = list(dict.fromkeys(info.notes + session.notes))
             summary = session.work(folder, _jobs(cases, info.repeat), client, watcher)
     return publish(summary, earlier)
@@ -107,10 +128,11 @@ def _refuse_other_setup(project: Project, info: RunInfo) -> None:
         raise CrewTesterError(f"That run was started with {was}. Resume it with the same, or start a new run.")
 
 
-def _with_their_secrets(cases: list[Case], paths: list[Path], secrets: Secrets) -> list[Case]:
+def _with_their_secrets(cases: list[Case], paths: list[Path], project: Project, profile: Profile) -> list[Case]:
     """A secret in a case was not stored, so the fields that held one are read from the case files again."""
-    masked = {case.id: fields for case in cases if (fields := _masked_fields(case, secrets))}
-    written = {case.id: case for case in select_cases(load_cases(paths), ids=sorted(masked))} if masked else {}
+    masked = {case.id: fields for case in cases if (fields := _masked_fields(case, project.secrets))}
+    again = select_cases(project_cases(project, paths, profile), ids=sorted(masked)) if masked else []
+    written = {case.id: case for case in again}
     return [
         case.model_copy(update={name: getattr(written[case.id], name) for name in masked.get(case.id, [])})
         for case in cases

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
+from crew_tester.crew.prompts import CrewConfig, crew_config
 from crew_tester.judge.analysis import write_analysis
+from crew_tester.judge.business_rules import StandingRule, standing_rules
+from crew_tester.judge.own_checks import Check, ReviewTask
 from crew_tester.judge.pipeline import JudgingSetup
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.models.case import Case, Language
@@ -19,13 +21,15 @@ from crew_tester.models.run import FORMAT_VERSION, Note, RunInfo
 from crew_tester.profile import Profile
 from crew_tester.reports.overview import Overview
 from crew_tester.reports.words import Words
+from crew_tester.runs.coverage import reach_of
 from crew_tester.runs.folder import RunFolder
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Project
 from crew_tester.target.client import SearchClient
 from crew_tester.target.mapping import with_preset
-from crew_tester.workflows.inputs import embedder_for, profile_notes, project_profile, snapshots
+from crew_tester.workflows.inputs import profile_notes, profile_of, project_learned, snapshots
 from crew_tester.workflows.judging import Judging, open_judging
+from crew_tester.workflows.learning import learn, save
 from crew_tester.workflows.watcher import Watcher
 
 
@@ -45,7 +49,10 @@ class Session:
     judging: Judging
     embedder: Embedder | None
     snapshots: dict[str, list[Exchange]]
+    business_rules: list[StandingRule]
+    config: CrewConfig
     notes: list[Note] = field(default_factory=list)
+    checks: Sequence[Check] = ()
 
     def describe(self, target: str, cases: list[Case], repeat: int, options: dict[str, Any]) -> RunInfo:
         return RunInfo(
@@ -61,6 +68,7 @@ class Session:
             ),
             settings=self.project.without_secrets(self.project.settings.model_dump(mode="json", exclude={"targets"})),
             documented=list(self.profile.docs.parameters),
+            reach=reach_of(self.profile),
             cases=[stored_case(self.project, case) for case in cases],
         )
 
@@ -71,7 +79,16 @@ class Session:
         from crew_tester.crew.worker import Worker
 
         info, settings = folder.info, self.project.settings
-        setup = JudgingSetup(settings, with_preset(settings.reply), self.profile, self.judging.judges, self.snapshots)
+        setup = JudgingSetup(
+            settings,
+            with_preset(settings.reply),
+            self.profile,
+            self.judging.judges,
+            self.snapshots,
+            self.business_rules,
+            self.checks,
+            self._reviews_of,
+        )
         knowledge = as_knowledge(self.profile.docs)
         # The attempts that an expired login cost are made again.
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
@@ -88,12 +105,14 @@ class Session:
                 watcher.started(info, len(journal.done))
                 count = min(settings.concurrency, left)
                 batch.run(
-                    Worker(setup, knowledge, client, self.judging.llm, self.project.secrets) for _ in range(count)
+                    Worker(self.config, setup, knowledge, client, self.judging.llm, self.project.secrets)
+                    for _ in range(count)
                 )
             except KeyboardInterrupt:
                 info.stopped = "interrupted"
             except OSError:
                 info.stopped = "disk"
+            info.notes += save(self.judging.judges.learned)
             if self.embedder and self.embedder.failure:
                 info.notes.append(Note(code="no_embeddings", detail=self.embedder.failure))
             summary = Summary(folder)
@@ -103,18 +122,20 @@ class Session:
         self._account(summary)
         return summary
 
+    def _reviews_of(self, case: Case) -> list[ReviewTask]:
+        tasks = ((name, self.config.tasks[name]) for name in self.config.reviews_of(case))
+        return [ReviewTask(name, self.config.agents[task.agent].role, task.stage) for name, task in tasks]
+
     def _account(self, summary: Summary) -> None:
         llm, judge, info = self.judging.llm, self.judging.judges.llm, summary.info
         if llm is None or judge is None:
             return
-        from crew_tester.crew.prompts import instructions
-
         info.analysis = None
         if judge.trusted and self.project.settings.judge.analysis and not info.stopped:
             overview = Overview(summary, Words(self.lang))
             figures = [line for key in ("by_tag", "params") for line in overview.figures.get(key, [])[:5]]
             facts = [overview.headline, overview.counts, *overview.causes[:10], *figures]
-            info.analysis = write_analysis(llm.chat, instructions("analyse"), facts, self.lang)
+            info.analysis = write_analysis(llm.chat, self.config.instructions("analyse"), facts, self.lang)
         info.usage = llm.budget.spent.model_copy()
 
 
@@ -124,11 +145,25 @@ def _asked_for_login(result: Result) -> bool:
 
 @contextmanager
 def open_session(
-    project: Project, cases: Sequence[Case], docs_folder: Path | None, lang: Language, spent: Usage | None = None
+    project: Project,
+    cases: Sequence[Case],
+    profile: Profile,
+    lang: Language,
+    watcher: Watcher,
+    spent: Usage | None = None,
 ) -> Iterator[Session]:
-    """Reads all that judging needs, and tries the LLM. Nothing is sent to the search API."""
-    embedder = embedder_for(project.settings.judge)
-    profile, accepted = project_profile(project.settings, docs_folder, embedder), snapshots(cases)
-    with open_judging(project, lang, embedder, spent) as judging:
-        notes = [*judging.notes, *profile_notes(profile)]
-        yield Session(project, lang, profile, judging, embedder, accepted, notes)
+    """Reads all that judging needs, tries the LLM, and has the analyst read what is new. The search API is not called.
+
+    A resumed run, which has `spent` something, keeps the rules that it began with.
+    """
+    embedder, accepted, config = profile.docs.embedder, snapshots(cases), crew_config()
+    learned = project_learned(project, profile.docs)
+    learned.open()
+    rules = standing_rules(learned, profile.docs)
+    with open_judging(project, lang, embedder, spent, learned) as judging:
+        notes = list(judging.notes)
+        if judging.llm and spent is None:
+            notes += learn(project, config, judging, cases, profile, watcher)
+            profile, rules = profile_of(project.settings, profile.docs, learned), standing_rules(learned, profile.docs)
+        notes += profile_notes(profile)
+        yield Session(project, lang, profile, judging, embedder, accepted, rules, config, notes)

@@ -32,7 +32,7 @@ def open_client(project: Project) -> Iterator[SearchClient]:
 
 def connection_notes(project: Project, client: SearchClient) -> list[Note]:
     said = {
-        "no_end_marker": not client.mapping.end,
+        "no_end_marker": not (client.mapping.end or client.mapping.last_event),
         "tls_off": project.connection and not project.connection.verify_tls,
     }
     return [Note(code=code) for code, applies in said.items() if applies]

@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from crew_tester.cases import load_cases
+from crew_tester.crew.prompts import crew_config
 from crew_tester.errors import CrewTesterError
+from crew_tester.judge.business_rules import standing_rules
 from crew_tester.models.case import Case
+from crew_tester.models.run import Note
 from crew_tester.profile import Profile
 from crew_tester.reports.words import Words
-from crew_tester.runs.summary import uncovered
+from crew_tester.runs.coverage import reach_of, uncovered
 from crew_tester.settings.project import Project
 from crew_tester.target.http import open_http
 from crew_tester.target.mapping import with_preset
@@ -19,10 +21,13 @@ from crew_tester.text import did_you_mean, shorten
 from crew_tester.workflows.inputs import (
     case_paths,
     check_gates,
+    check_reviewers,
     docs_folder,
     local_judge,
     profile_notes,
+    project_cases,
     project_labels,
+    project_learned,
     project_profile,
 )
 from crew_tester.workflows.session import stored_case
@@ -47,14 +52,24 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
             problems.extend(error.problems)
 
     cases: list[Case] = []
+    notes: list[Note] = []
+    reviews: Sequence[str] = ()
     profile, has_llm = Profile(project.settings.checks), False
-    with noting():
-        cases = load_cases(case_paths(project, paths))
-        check_gates(project, cases)
     with noting():
         with_preset(project.settings.reply)
     with noting():
         profile = project_profile(project.settings, docs_folder(project, paths))
+    with noting():
+        learned = project_learned(project, profile.docs)
+        learned.open()
+        standing_rules(learned, profile.docs)
+    with noting():
+        cases = project_cases(project, case_paths(project, paths), profile, notes)
+        check_gates(project, cases)
+    with noting():
+        reviews = crew_config().reviews
+        if cases:
+            check_reviewers(project, cases, profile)
     with noting():
         if project.connection:
             RequestTemplate(project.connection).check_cases(cases)
@@ -68,7 +83,11 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
         raise CrewTesterError(*dict.fromkeys(problems))
     project.learn_secrets_of(cases)
     cases = [stored_case(project, case) for case in cases]
-    return Validation(cases, profile, [*_case_warnings(cases, has_llm), *_doc_warnings(cases, profile)])
+    said = [Words("en")(f"note.{note.code}", detail=note.detail) for note in notes]
+    said += [
+        f"The task {name} needs an LLM. Without one its cases are at best review." for name in reviews if not has_llm
+    ]
+    return Validation(cases, profile, [*said, *_case_warnings(cases, has_llm), *_doc_warnings(cases, profile)])
 
 
 def _named(case: Case) -> str:
@@ -78,6 +97,8 @@ def _named(case: Case) -> str:
 def _case_warnings(cases: Sequence[Case], has_llm: bool) -> Iterator[str]:
     for case in cases:
         criteria = [criterion for expected in case.expectations for criterion in expected.criteria]
+        for clause in (clause for expected in case.expectations for clause in expected.clauses if clause.problem):
+            yield f'{_named(case)}: "{shorten(clause.text, 60)}" is left to a judge. {clause.problem}'
         if case.expects_nothing:
             yield f"{_named(case)} expects nothing, so it is at best review. Add an expect_result."
         elif not has_llm and (case.goal or criteria):
@@ -98,5 +119,5 @@ def _doc_warnings(cases: Sequence[Case], profile: Profile) -> Iterator[str]:
     for name in (*checks.links, *checks.by_meaning):
         if not docs.mentions(name):
             yield f'[checks] names "{name}", which the API docs never mention.{did_you_mean(name, docs.names)}'
-    if missing := uncovered(docs.parameters, cases):
+    if missing := uncovered(docs.parameters, reach_of(profile), (each for case in cases for each in case.expectations)):
         yield f"No case covers these documented parameters: {', '.join(missing)}."

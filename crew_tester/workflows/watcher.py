@@ -1,5 +1,6 @@
 """How a workflow tells of its progress."""
 
+from crew_tester.models.case import Language
 from crew_tester.models.result import Result
 from crew_tester.models.run import RunInfo
 
@@ -12,6 +13,8 @@ class Watcher:
 
     def confirm_production(self, target: str) -> bool:
         return self._yes
+
+    def analysing(self, count: int, lang: Language) -> None: ...
 
     def started(self, info: RunInfo, done: int) -> None: ...
 

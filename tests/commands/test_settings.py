@@ -119,7 +119,7 @@ def test_validate_warns_and_shows_what_it_understood_and_sends_nothing(cli, serv
         'Did you mean "maxPrice"',
         "expects nothing",
         "maxPirce = 5",
-        "Criteria: be polite",
+        "be polite ⇒ not read",
         "parameters: maxPrice",
     ):
         assert words in ended.output

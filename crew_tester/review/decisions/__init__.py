@@ -1,0 +1,1 @@
+"""The kinds of decision. Each says what the person is shown, and which entries an answer makes."""
