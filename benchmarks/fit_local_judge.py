@@ -7,7 +7,6 @@ import argparse
 import json
 import math
 from dataclasses import asdict, replace
-from itertools import product
 from pathlib import Path
 
 from sklearn.linear_model import LogisticRegression
@@ -25,16 +24,29 @@ from crew_tester.judge.local.words import split
 # How much each label weighs. Random pairs are easy, and as many as the real ones.
 RELATED_LABELS = {"Exact": 1, "Irrelevant": 1, RANDOM: 0.5}
 EXACT_LABELS = {"Exact": 1, "Substitute": 1, "Complement": 1, "Irrelevant": 1, RANDOM: 0.1}
-RELATED_SIGNALS = ["title", "opening", "mean_word", "best_word", "worst_word"]
-RELATED_THRESHOLDS = [step / 100 for step in range(4, 25)]
-EXACT_THRESHOLDS = [step / 100 for step in range(50, 82, 2)]
+RELATED_SIGNALS = [
+    "title",
+    "opening",
+    "mean_word",
+    "best_word",
+    "worst_word",
+    "same_family",
+    "has_name",
+    "terms",
+    "title_words",
+    "known_kind",
+    "offers_a_kind",
+]
+RELATED_THRESHOLDS = [step / 200 for step in range(8, 50)]
+# Fixed, as a search on this half picks a lower one, which passes too many wrong products of other queries.
+EXACT_THRESHOLD = 0.64
 
 
 def open_pairs(pairs: list[Pair]) -> dict[int, Likeness]:
     """What the model sees in each pair that words leave open, by the pair's place."""
     embedder, seen = loaded_embedder(), {}
     for place, pair in enumerate(pairs):
-        outcome = by_words(wordings_of(product_part(pair.query), local.Synonyms()), split(pair.title))
+        outcome = by_words(wordings_of(split(product_part(pair.query)), local.Synonyms()), split(pair.title))
         if isinstance(outcome, TitleMatch) and (likeness := measure(outcome, embedder)):
             seen[place] = likeness
     return seen
@@ -58,14 +70,17 @@ def with_thresholds(weights: Weights, related: float, exact: float) -> Weights:
 
 
 def safety(measured: list[Figure]) -> tuple[bool, list[float]]:
-    """Whether every target is met, then the margins against wrong verdicts in standard errors, the smallest first.
+    """Whether enough random products are safely rejected, then the margins against wrong verdicts, least first.
 
-    A wrong verdict costs more than an undecided one, so deciding more than the target earns nothing.
+    A wrong verdict costs more than an undecided one, so deciding more earns nothing.
     """
-    _, accuracy, irrelevant_passed, exact_failed, _ = measured
+    _, accuracy, irrelevant_passed, exact_failed, rejected = measured
     errors = (accuracy, irrelevant_passed, exact_failed)
-    margins = sorted(f.margin / math.sqrt(f.target * (1 - f.target) / f.total) for f in errors)
-    return all(figure.margin >= 0 for figure in measured), margins
+    return standard_errors(rejected) >= 1, sorted(map(standard_errors, errors))
+
+
+def standard_errors(figure: Figure) -> float:
+    return figure.margin / math.sqrt(figure.target * (1 - figure.target) / figure.total)
 
 
 def main() -> None:
@@ -90,7 +105,8 @@ def main() -> None:
                     verdicts[place] = holds
         return figures(pairs, verdicts)
 
-    low, high = max(product(RELATED_THRESHOLDS, EXACT_THRESHOLDS), key=lambda both: safety(cross_validated(*both)))
+    high = EXACT_THRESHOLD
+    low = max(RELATED_THRESHOLDS, key=lambda low: safety(cross_validated(low, high)))
     show(f"Development half, cross-validated by query, thresholds {low} and {high}", cross_validated(low, high))
     weights = with_thresholds(fit(examples), low, high)
     write_text(Path(local.__file__).with_name("weights.json"), json.dumps(asdict(weights), indent=2) + "\n")

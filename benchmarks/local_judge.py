@@ -1,6 +1,6 @@
-"""Measures the local judge on ESCI queries that nothing is fitted on, and on a small Chinese set.
+"""Measures the local judge on ESCI queries that nothing is fitted on, and on two small model-labelled sets.
 
-python -m benchmarks.local_judge PATH/TO/esci/pairs.jsonl
+python -m benchmarks.local_judge PATH/TO/esci/pairs.jsonl --chinese PATH/TO/esci/queries-zh.jsonl
 """
 
 import argparse
@@ -12,10 +12,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from crew_tester.judge.local import LocalJudge, Synonyms
+from crew_tester.judge.local import Listing, LocalJudge, LocalVerdict, Synonyms
 from crew_tester.knowledge.embeddings import Embedder
+from crew_tester.models.finding import Search
 
 CHINESE_PAIRS = Path(__file__).with_name("local_judge_zh.tsv")
+SHOP_TITLES = Path(__file__).with_name("local_judge_shops.tsv")
 RANDOM = "Random"
 
 
@@ -52,6 +54,42 @@ def read_chinese() -> list[Pair]:
         return [Pair(**row) for row in csv.DictReader(file, delimiter="\t")]
 
 
+def in_chinese(pairs: list[Pair], path: Path) -> list[Pair]:
+    """The labelled pairs whose query has a translation, with it in place of the query."""
+    chinese = {row["query"]: row["query_zh"] for row in map(json.loads, path.read_bytes().splitlines())}
+    return [
+        pair._replace(query=chinese[pair.query]) for pair in pairs if pair.query in chinese and pair.label != RANDOM
+    ]
+
+
+def across_languages(judge: LocalJudge, pairs: list[Pair]) -> list[Figure]:
+    judged = [(pair.label == "Exact", judge.products(pair.query, [pair.title])[0].holds) for pair in pairs]
+    exact, right = sum(is_exact for is_exact, _ in judged), judged.count((True, True))
+    return [
+        Figure("Exact passed", right, exact, 0.2),
+        Figure("Exact failed", judged.count((True, False)), exact, 0.07, at_most=True),
+        Figure("Passes that are right", right, right + judged.count((False, True)), 0.88),
+    ]
+
+
+def in_shops(judge: LocalJudge) -> list[Figure]:
+    """Each title as the reply to a shopper's question, from an API that gives its product word."""
+    with SHOP_TITLES.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    verdicts: dict[str, list[LocalVerdict]] = {"right": [], "wrong": []}
+    for row in rows:
+        search = Search((row["question"],), words=(row["word"],))
+        verdicts[row["label"]] += judge.reply(row["question"], search, [Listing(row["title"])])
+    right, wrong = verdicts["right"], verdicts["wrong"]
+    return [
+        Figure("Right passed", sum(verdict.holds is True for verdict in right), len(right), 0),
+        Figure("Right failed", sum(verdict.holds is False for verdict in right), len(right), 0),
+        Figure("Wrong passed", sum(verdict.holds is True for verdict in wrong), len(wrong), 0),
+        Figure("Wrong failed", sum(verdict.holds is False for verdict in wrong), len(wrong), 0),
+        Figure("Wrong suspected", sum(verdict.is_suspect for verdict in wrong), len(wrong), 0),
+    ]
+
+
 def figures(pairs: Sequence[Pair], verdicts: Sequence[bool | None]) -> list[Figure]:
     judged = [(pair.label, holds) for pair, holds in zip(pairs, verdicts, strict=True)]
     labelled = [(label, holds) for label, holds in judged if label != RANDOM]
@@ -64,7 +102,7 @@ def figures(pairs: Sequence[Pair], verdicts: Sequence[bool | None]) -> list[Figu
         Figure("Pairs decided", len(right), len(labelled), 0.45),
         Figure("Accuracy of those", sum(right), len(right), 0.85),
         Figure("Irrelevant passed", *share("Irrelevant", True), 0.05, at_most=True),
-        Figure("Exact failed", *share("Exact", False), 0.06, at_most=True),
+        Figure("Exact failed", *share("Exact", False), 0.055, at_most=True),
         Figure("Random query rejected", *share(RANDOM, False), 0.85),
     ]
 
@@ -73,7 +111,7 @@ def show(heading: str, measured: list[Figure], with_targets: bool = True) -> Non
     print(f"\n{heading}")
     for figure in (figure for figure in measured if figure.total):
         line = f"  {figure.name:<22}{figure.count / figure.total:7.1%} {f'({figure.count}/{figure.total})':<12}"
-        target = f" target {'<=' if figure.at_most else '>='} {figure.target:.0%}"
+        target = f" target {'<=' if figure.at_most else '>='} {figure.target:.1%}"
         print(line + target + (", met" if figure.margin >= 0 else ", MISSED") if with_targets else line)
 
 
@@ -92,6 +130,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("esci", type=Path, help="JSON Lines with query, title and label")
     parser.add_argument("--development", action="store_true", help="measure the half that the weights are fitted on")
+    parser.add_argument("--chinese", type=Path, help="JSON Lines with query and query_zh")
     arguments = parser.parse_args()
     pairs = read_esci(arguments.esci, held_out=not arguments.development)
     half = "ESCI, development half" if arguments.development else "ESCI, held-out half"
@@ -99,8 +138,13 @@ def main() -> int:
     with_model = measure(judge, pairs)
     show(f"{half}, with the model", with_model)
     show(f"{half}, without the model", measure(LocalJudge(None, Synonyms()), pairs))
+    chinese = in_chinese(pairs, arguments.chinese) if arguments.chinese else []
+    translated = across_languages(judge, chinese) if chinese else []
+    if translated:
+        show(f"{half}, Chinese queries", translated)
+    show("Shops' titles, model-labelled", in_shops(judge), with_targets=False)
     show("Chinese, model-labelled", measure(judge, read_chinese()), with_targets=False)
-    return int(any(figure.margin < 0 for figure in with_model))
+    return int(any(figure.margin < 0 for figure in with_model + translated))
 
 
 if __name__ == "__main__":

@@ -45,10 +45,10 @@ def main() -> None:
         shutil.copytree(ROOT / "knowledge", "knowledge")
         Path("crew_tester.toml").write_text('[reply]\nend = "done"', encoding="utf-8")
         try_bugs("Shipped cases (target: all)", ROOT / "cases", list(BUGS))
-        of_search = [name for name, bug in BUGS.items() if bug.stage in ("params", "products")]
+        of_replies = [name for name, bug in BUGS.items() if bug.stage != "transport"]
         for lang in ("zh", "en"):
             measure([*COMMAND, "generate", "--out", f"{lang}.json", "--lang", lang], Path())
-            try_bugs(f"Generated from the doc alone, {lang} (target: 90%)", Path(f"{lang}.json"), of_search)
+            try_bugs(f"Generated from the doc alone, {lang} (target: 90%)", Path(f"{lang}.json"), of_replies)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,16 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from crew_tester.settings.connection import ReplySettings, RequestSettings, Selector
-from crew_tester.settings.schema import CheckSettings, GateSettings, JudgeSettings, Link, Settings
+from crew_tester.settings.connection import ReplySettings, RequestSettings, Selector, Step, Take
+from crew_tester.settings.schema import (
+    CheckSettings,
+    GateSettings,
+    JudgeSettings,
+    Link,
+    LlmSettings,
+    Settings,
+    SheetSettings,
+)
 from tests.support.process import command
 from tests.support.streams import ROOT
 
@@ -39,7 +47,9 @@ def test_the_reference_shows_the_real_defaults():
 def test_every_setting_is_in_the_manual():
     words = set(re.findall(r"\w+", "".join(TEXTS.values())))
     tables = (Settings, RequestSettings, ReplySettings, Selector, CheckSettings, Link, JudgeSettings, GateSettings)
-    assert {name for table in tables for name in table.model_fields} - words == set()
+    assert {
+        name for table in (*tables, SheetSettings, LlmSettings, Step, Take) for name in table.model_fields
+    } - words == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
