@@ -9,6 +9,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import os_reason, tr
 
 MAX_FILE_BYTES = 20 * 2**20
 UTF_8 = "UTF-8"
@@ -18,10 +19,18 @@ _ENCODINGS = {"utf_8": UTF_8, "utf_16": "UTF-16", "gb18030": "GBK", "cp1252": "W
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise CrewTesterError(f"{path}: larger than {MAX_FILE_BYTES // 2**20} MiB. Split it into smaller files.")
+            raise CrewTesterError(
+                tr(
+                    "{path}: larger than {size} MiB. Split it into smaller files.",
+                    path=path,
+                    size=MAX_FILE_BYTES // 2**20,
+                )
+            )
         return path.read_bytes()
     except OSError as error:
-        raise CrewTesterError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+        raise CrewTesterError(
+            tr("{path}: cannot be read ({reason}). Check the path.", path=path, reason=os_reason(error))
+        ) from error
 
 
 def read_text(path: Path) -> str:
@@ -35,7 +44,7 @@ def read_encoded(path: Path) -> tuple[str, str]:
     readings = from_bytes(read_bytes(path), cp_isolation=list(_ENCODINGS), threshold=99)
     match = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if match is None:
-        raise CrewTesterError(f"{path}: not readable as text. Save it as UTF-8.")
+        raise CrewTesterError(tr("{path}: not readable as text. Save it as UTF-8.", path=path))
     return io.StringIO(str(match), newline=None).read(), _ENCODINGS.get(match.encoding, match.encoding)
 
 

@@ -3,11 +3,11 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Literal
 
-Language = Literal["zh", "en"]
+from crew_tester.messages import Language as Language
+from crew_tester.messages import tr
 
 _SHORT = 200
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
@@ -39,6 +39,10 @@ def language_of(text: str) -> Language:
     return "zh" if has_chinese(text) else "en"
 
 
+def language_of_most(texts: Sequence[str]) -> Language:
+    return "zh" if sum(map(has_chinese, texts)) > len(texts) / 2 else "en"
+
+
 def name_parts(name: str) -> list[str]:
     """`minProfitMargin` and `min_profit_margin` both give min, profit, margin."""
     return [part.lower() for part in _WORD_PART.findall(name)]
@@ -57,4 +61,4 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to an error, or "" when nothing is close."""
     by_folded = {fold(name): name for name in known}
     close = difflib.get_close_matches(fold(word), by_folded, n=1)
-    return f' Did you mean "{by_folded[close[0]]}"?' if close else ""
+    return tr(' Did you mean "{name}"?', name=by_folded[close[0]]) if close else ""

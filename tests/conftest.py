@@ -21,10 +21,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture
 def workdir(tmp_path, monkeypatch):
-    """An empty working folder, and none of the developer's own keys or addresses."""
+    """An empty working folder, and none of the developer's own keys, addresses or language."""
     for name in list(os.environ):
         if name.upper().startswith(("SEARCH_API", "OPENAI_", "MODEL", "FORCE_COLOR")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("LANGUAGE", "en")
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

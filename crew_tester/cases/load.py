@@ -2,7 +2,8 @@
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from crew_tester.cases.free_text.understanding import understand
@@ -10,13 +11,15 @@ from crew_tester.cases.place import Place, shown
 from crew_tester.cases.read import read_case
 from crew_tester.cases.sheets import SheetReader
 from crew_tester.errors import CrewTesterError
+from crew_tester.files import read_text
 from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Record, read_records
-from crew_tester.formats.tables import TABLE_SUFFIXES
+from crew_tester.formats.tables import TABLE_SUFFIXES, read_sheets
 from crew_tester.learned import Learned
 from crew_tester.models.case import Case
 from crew_tester.models.run import Note
 from crew_tester.profile import Profile
 from crew_tester.settings.schema import CheckSettings, SheetSettings
+from crew_tester.text import Language, has_chinese, language_of_most
 
 _READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES, ".xls")
 # Files of these kinds in a folder of cases are surely cases, so they are reported and not passed over.
@@ -51,6 +54,25 @@ def load_cases(
         raise CrewTesterError(f"{', '.join(map(str, paths))}: no cases. Add some in a {_FORMATS} file.")
     understand(cases, profile or Profile(CheckSettings()), learned)
     return cases
+
+
+def language_of_cases(paths: Sequence[Path]) -> Language | None:
+    """That of most questions that can be read. When none can, Chinese if the mistakes or the files have any."""
+    problems: list[str] = []
+    seen: set[Path] = set()
+    files = [file for path in paths for file in _case_files(path, seen, [])]
+    sheets = SheetReader(SheetSettings(), problems)
+    if questions := [case.question for file in files for _, case in _read_file(file, sheets, problems) if case]:
+        return language_of_most(questions)
+    return "zh" if any(map(has_chinese, chain(problems, map(_text_of, files)))) else None
+
+
+def _text_of(path: Path) -> str:
+    with suppress(CrewTesterError):
+        if path.suffix.lower() not in (*TABLE_SUFFIXES, ".xls"):
+            return read_text(path)
+        return " ".join(text for sheet in read_sheets(path, len) for line in sheet.lines for text in line.texts)
+    return ""
 
 
 def cases_of(records: Iterable[Record], problems: list[str]) -> Iterator[tuple[str, Case | None]]:

@@ -5,13 +5,32 @@ import io
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from crew_tester.cli import authoring, reviewing, running
+from crew_tester.cli.language import message_language
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import speaking
 
 COULD_NOT_START = 2
+
+
+class _Command(TyperCommand):
+    """Speaks the user's language, and turns what they can fix into messages and an exit code."""
+
+    def invoke(self, ctx: Any) -> Any:
+        with speaking(lambda: message_language(ctx.params)):
+            try:
+                return super().invoke(ctx)
+            except CrewTesterError as error:
+                from crew_tester.cli.console import complain
+
+                complain(error.problems)
+                raise typer.Exit(COULD_NOT_START) from None
+
 
 app = typer.Typer(
     help="Tests an AI product-search API, and says what broke in words that a product team can read.",
@@ -26,7 +45,7 @@ for command in (
     *(running.run, authoring.init, authoring.ask, authoring.validate, running.rejudge, running.report),
     *(reviewing.review, running.compare, running.accept, authoring.generate, authoring.calibrate, authoring.demo),
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def invoke(arguments: Sequence[str]) -> int:
@@ -34,11 +53,6 @@ def invoke(arguments: Sequence[str]) -> int:
         app(list(arguments), prog_name="crew-tester")
     except SystemExit as end:
         return int(end.code or 0)
-    except CrewTesterError as error:
-        from crew_tester.cli.console import complain
-
-        complain(error.problems)
-        return COULD_NOT_START
     return 0
 
 

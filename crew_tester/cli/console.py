@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from crew_tester.messages import tr
 from crew_tester.reports.words import printable
 from crew_tester.text import shorten
 
@@ -36,9 +37,9 @@ def say(text: str = "", style: str = "", stderr: bool = False) -> None:
 
 def complain(problems: Sequence[str]) -> None:
     for problem in problems[:_MOST_PROBLEMS]:
-        say(f"error: {problem}", "red", stderr=True)
+        say(tr("error: {problem}", problem=problem), "red", stderr=True)
     if len(problems) > _MOST_PROBLEMS:
-        say(f"and {len(problems) - _MOST_PROBLEMS} more", "red", stderr=True)
+        say(tr("and {count} more", count=len(problems) - _MOST_PROBLEMS), "red", stderr=True)
 
 
 def show_run(published: "PublishedRun", announced: bool = False) -> None:

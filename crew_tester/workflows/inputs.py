@@ -25,7 +25,7 @@ from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Project
 from crew_tester.settings.schema import JudgeSettings, Settings
 from crew_tester.target.mapping import with_preset
-from crew_tester.text import has_chinese
+from crew_tester.text import language_of_most
 
 CASES = Path("cases")
 KNOWLEDGE = Path("knowledge")
@@ -91,8 +91,7 @@ def profile_notes(profile: Profile) -> list[Note]:
 
 
 def language(project: Project, cases: Sequence[Case]) -> Language:
-    chinese = sum(has_chinese(case.question) for case in cases)
-    return project.settings.lang or ("zh" if chinese > len(cases) / 2 else "en")
+    return project.settings.lang or language_of_most([case.question for case in cases])
 
 
 def project_labels(settings: JudgeSettings) -> Labels:

@@ -1,0 +1,64 @@
+"""The language of a command's messages: `--lang` or the setting, else the cases', else the system's."""
+
+import locale
+import os
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from crew_tester.errors import CrewTesterError
+from crew_tester.messages import Language
+
+_SYSTEM_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+
+
+def message_language(flags: Mapping[str, Any]) -> Language:
+    """Never fails, as it is mostly asked when a file has a mistake."""
+    from crew_tester.cases.load import language_of_cases
+    from crew_tester.settings.file import SETTINGS_FILE
+    from crew_tester.workflows.inputs import CASES
+
+    project = Path(flags.get("directory") or ".")
+    stated: Language | None = flags.get("lang") or _of_settings(Path(flags.get("config") or project / SETTINGS_FILE))
+    return (
+        stated
+        or _of_question(flags)
+        or language_of_cases([Path(path) for path in flags.get("cases") or [project / CASES]])
+        or _of_system()
+    )
+
+
+def _of_settings(path: Path) -> Language | None:
+    from crew_tester.files import read_text
+
+    languages: dict[str, Language] = {"zh": "zh", "en": "en"}
+    with suppress(CrewTesterError):
+        # A line at a time, so that a mistake further down is still told in that language.
+        for line in read_text(path).splitlines():
+            with suppress(tomllib.TOMLDecodeError, RecursionError):
+                if line.startswith("lang") and (lang := tomllib.loads(line).get("lang")):
+                    return languages.get(str(lang).lower())
+    return None
+
+
+def _of_question(flags: Mapping[str, Any]) -> Language | None:
+    """Chinese speakers also ask for "iPhone 15", so only a question in Chinese tells."""
+    from crew_tester.files import read_text
+    from crew_tester.text import has_chinese
+
+    asked = flags.get("question") or ""
+    if flags.get("curl") and not asked:
+        with suppress(CrewTesterError):
+            asked = unquote(read_text(Path(flags["curl"])))
+    return "zh" if has_chinese(asked) else None
+
+
+def _of_system() -> Language:
+    name = next(filter(None, map(os.environ.get, _SYSTEM_VARIABLES)), "")
+    with suppress(ValueError):
+        # Windows sets none of the variables, and says "Chinese (Simplified)_China".
+        name = name or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
