@@ -10,6 +10,7 @@ from crew_tester.cases import load_cases
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.own_checks import Check
 from crew_tester.judge.own_checks import CheckedReply as CheckedReply
+from crew_tester.messages import tr
 from crew_tester.models.case import Language, Stage
 from crew_tester.models.result import ProductVerdict, Status
 from crew_tester.reports.overview import Overview
@@ -78,7 +79,7 @@ def run(
     It may be called inside a running event loop, which it blocks; `await asyncio.to_thread(run, ...)` does not.
     """
     if not isinstance(checks, Sequence) or not all(map(callable, checks)):
-        raise CrewTesterError("checks must be a list of functions, such as checks=[no_emoji].")
+        raise CrewTesterError(tr("checks must be a list of functions, such as checks=[no_emoji]."))
     flags = {"url": url, "target": target, "config": config, "knowledge": knowledge, "judge": judge, "lang": lang}
     limits = {"concurrency": concurrency, "timeout": timeout, "retries": retries, "repeat": repeat}
     selection = workflow.Selection([Path(path) for path in cases], tags, ids)
@@ -98,7 +99,7 @@ def run(
 def open_run(run: PathLike) -> Run:
     """A saved run, from its folder or "latest"."""
     folder = RunFolder.open(os.fspath(run))
-    return _as_run(PublishedRun(Overview(Summary(folder), Words(folder.info.lang))))
+    return _as_run(PublishedRun([Overview(Summary(folder), Words(folder.info.lang))]))
 
 
 def case_ids(*cases: PathLike) -> list[str]:

@@ -14,6 +14,8 @@ from crew_tester.reports.words import printable
 from crew_tester.text import shorten
 
 if TYPE_CHECKING:
+    from crew_tester.reports.causes import CauseGroup
+    from crew_tester.reports.overview import Overview
     from crew_tester.workflows.publishing import PublishedRun
 
 STYLES = {"met": "bold green", "missed": "bold red", "unsettled": "bold yellow", "fail": "red", "error": "red"}
@@ -44,48 +46,62 @@ def complain(problems: Sequence[str]) -> None:
 
 def show_run(published: "PublishedRun", announced: bool = False) -> None:
     """`announced` says that the target was named when the run began."""
-    from crew_tester.reports.rows import row_of
     from crew_tester.review.words import PageWords
 
     overview, words, summary = published.overview, published.overview.words, published.overview.summary
     if overview.banner and not announced:
         say(overview.banner, "yellow")
-    failures = [record for record in summary.records if record.standing in ("fail", "error", "review", "known")]
-    for record in failures[:_FIRST_FAILURES]:
-        row = row_of(record, summary, words)
-        say(f"\n[{row.status}] {shorten(row.question)}", STYLES.get(record.standing, "yellow"))
-        for reason in row.reasons[:3]:
-            say(f"  {shorten(reason, 300)}")
-    if len(failures) > _FIRST_FAILURES:
-        say(f"\n{words('more', count=len(failures) - _FIRST_FAILURES)}")
+    _show_first_failures(overview)
     say()
     for note in overview.notes:
         say(note, "dim")
-    say(f"\n{overview.headline}", STYLES[overview.state])
-    for label, text in overview.facts[:-1]:
-        say(words.labelled(label, text))
-    for cause in overview.causes[:_FIRST_FAILURES]:
-        say(f"- {cause}")
-    for path in published.main_reports:
-        say(words.labelled(words("summary.report"), str(path)))
+    _show_causes(overview, overview.sections)
+    _show_verdict(overview, [words.labelled(*fact) for fact in overview.facts[:-1]])
+    _show_files(published)
     if summary.totals["review"]:
         say(PageWords(words.lang)("console.next", run=summary.folder.path), "yellow")
-    show_comparisons(published)
     complain(published.problems)
 
 
 def show_comparisons(published: "PublishedRun") -> None:
-    from crew_tester.reports.changes import comparison_lines
+    for overview in published.overviews:
+        say(f"\n{overview.summary.folder.path}", "bold")
+        _show_causes(overview, {"regressions": overview.regressions} if overview.regressions else {})
+        _show_verdict(overview, [])
+    _show_files(published)
 
-    words = published.overview.words
-    for comparison in published.comparisons:
-        say(
-            "\n"
-            + words("compare.against", run=comparison.current.folder.path, baseline=comparison.baseline.folder.path)
-        )
-        verdict, *rest = comparison_lines(comparison, words)
-        say(verdict, STYLES[comparison.state])
-        for line in rest[: _FIRST_FAILURES + 1]:
+
+def _show_first_failures(overview: "Overview") -> None:
+    from crew_tester.reports.rows import in_order, row_of
+
+    words, summary = overview.words, overview.summary
+    ordered = in_order(summary, overview.comparison)
+    failures = [entry for entry in ordered if entry[0].standing in ("fail", "error", "review", "known")]
+    for record, shift in failures[:_FIRST_FAILURES]:
+        row = row_of(record, summary, words, shift)
+        say(f"\n[{row.status}] {shorten(row.question)}", STYLES.get(record.standing, "yellow"))
+        say(f"  {row.cause}")
+    if len(failures) > _FIRST_FAILURES:
+        say(f"\n{words('more', count=len(failures) - _FIRST_FAILURES)}")
+
+
+def _show_causes(overview: "Overview", sections: "dict[str, list[CauseGroup]]") -> None:
+    for heading, groups in sections.items():
+        say(f"\n{overview.words(f'summary.{heading}')}", "bold")
+        for line in overview.lines(groups, _FIRST_FAILURES):
             say(f"- {line}")
-    if published.comparison_file:
-        say(words.labelled(words("summary.report"), str(published.comparison_file)))
+
+
+def _show_verdict(overview: "Overview", facts: list[str]) -> None:
+    from crew_tester.reports.changes import noise_lines
+
+    say(f"\n{overview.headline}", STYLES[overview.conclusion.state])
+    noise = noise_lines(overview.comparison, overview.words) if overview.comparison else []
+    for line in filter(None, [overview.counts, overview.rate, overview.changes, *noise, *facts]):
+        say(line)
+
+
+def _show_files(published: "PublishedRun") -> None:
+    words = published.overview.words
+    for path in published.main_reports:
+        say(words.labelled(words("summary.report"), str(path)))

@@ -24,6 +24,7 @@ Lang = Annotated[Literal["zh", "en"] | None, Option(case_sensitive=False, help="
 Tags = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Only cases with this tag. May be repeated.")]
 Ids = Annotated[list[str] | None, Option("--id", metavar="ID", help="Only this case. May be repeated.")]
 Baseline = Annotated[str | None, Option(metavar="RUN", help="Compare with this run; old failures do not count.")]
+Notify = Annotated[bool, Option("--notify", help="Send the summary to the addresses under [notify].")]
 Yes = Annotated[bool, Option("--yes", help="Send to a production target without asking.")]
 
 

@@ -2,12 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Exit, Option
 
 from crew_tester.cli import flags
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
+
+if TYPE_CHECKING:
+    from crew_tester.workflows.publishing import PublishedRun
 
 _RUN_HELP = 'A run folder, or "latest".'
 
@@ -17,8 +21,16 @@ def _shard(text: str | None) -> tuple[int, int] | None:
         return None
     found = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text.strip())
     if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise CrewTesterError(f"--shard {text}: write I/N with I from 1 to N, such as 1/4.")
+        raise CrewTesterError(tr("--shard {text}: write I/N with I from 1 to N, such as 1/4.", text=text))
     return int(found[1]), int(found[2])
+
+
+def _notify(context: Context, published: "PublishedRun") -> None:
+    from crew_tester.cli.console import say
+    from crew_tester.workflows.notifying import notify
+
+    for delivery in notify(flags.options_of(context), published.overview):
+        say(delivery.message, "" if delivery.is_sent else "yellow", stderr=not delivery.is_sent)
 
 
 def run(
@@ -45,6 +57,7 @@ def run(
     baseline: flags.Baseline = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Only part I of N.")] = None,
     yes: flags.Yes = False,
+    notify: flags.Notify = False,
 ) -> None:
     """Run cases against the API and write a run folder."""
     from crew_tester.cli.console import say, show_run
@@ -58,9 +71,11 @@ def run(
             published = workflow.run(options, selection, out, baseline, watcher)
         else:
             if cases or tags or ids or shard or rerun or out:
-                say("--resume keeps the run's own cases and folder; the flags that choose others are not used.")
+                say(tr("--resume keeps the run's own cases and folder; the flags that choose others are not used."))
             published = workflow.resume(options, resume, baseline, watcher)
     show_run(published, announced=True)
+    if notify:
+        _notify(context, published)
     raise Exit(published.exit_code)
 
 
@@ -92,14 +107,22 @@ def rejudge(
 
 
 def report(
-    runs: Annotated[list[str], Argument(help=_RUN_HELP)], out: flags.Out = None, lang: flags.Lang = None
+    context: Context,
+    runs: Annotated[list[str], Argument(help=_RUN_HELP)],
+    out: flags.Out = None,
+    config: flags.Config = None,
+    lang: flags.Lang = None,
+    baseline: flags.Baseline = None,
+    notify: flags.Notify = False,
 ) -> None:
     """Write the reports again. Several runs (shards) are merged."""
     from crew_tester.cli.console import show_run
     from crew_tester.workflows import publishing
 
-    published = publishing.report(runs, out, lang)
+    published = publishing.report(runs, out, lang, baseline)
     show_run(published)
+    if notify:
+        _notify(context, published)
     raise Exit(published.exit_code)
 
 
@@ -130,6 +153,14 @@ def accept(run: Annotated[str, Argument(help=_RUN_HELP)], tags: flags.Tags = Non
     folder = RunFolder.open(run)
     chosen = select_cases(folder.info.cases, tags=tags or (), ids=ids or ())
     taken, left = accept_run(folder, {case.id for case in chosen})
-    say(f"Accepted {taken} of {taken + left} cases from {folder.path}. Compare with --baseline {BASELINE}.")
+    say(
+        tr(
+            "Accepted {taken} of {total} cases from {run}. Compare with --baseline {baseline}.",
+            taken=taken,
+            total=taken + left,
+            run=folder.path,
+            baseline=BASELINE,
+        )
+    )
     if left:
-        say("The others have an error or were not run, so there is no reply to accept.", "yellow")
+        say(tr("The others have an error or were not run, so there is no reply to accept."), "yellow")

@@ -144,6 +144,17 @@ class KnownIssue(BaseModel):
     fields: list[str] = Field(default_factory=list)
 
 
+class SheetSource(BaseModel):
+    """The rows of a team's sheet that a case was read from, so that its result can stand beside them."""
+
+    file: str
+    # Empty for a text file.
+    sheet: str = ""
+    header: list[str]
+    # The cells of each row, by its number.
+    rows: dict[int, list[str]]
+
+
 class Case(BaseModel):
     """One question (a single turn), a conversation (several), or a goal for the simulated shopper (none)."""
 
@@ -157,6 +168,7 @@ class Case(BaseModel):
     agent_type: Any = None
     vars: dict[str, Any] = Field(default_factory=dict)
     known_issue: KnownIssue | None = None
+    source: SheetSource | None = None
 
     @property
     def question(self) -> str:

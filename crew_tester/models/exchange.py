@@ -86,12 +86,22 @@ class Timing(BaseModel):
     total: float | None = None
 
 
+class SentStep(BaseModel):
+    """A request that a case sent before a question."""
+
+    curl: str
+    # What later requests took from its JSON, by key. Never a secret.
+    gave: dict[str, str] = Field(default_factory=dict)
+
+
 class Exchange(BaseModel):
     """One question and all that came back for it, with secrets masked."""
 
     question: str
     fetched_at: datetime
+    # The question's request, after those that submit it, joined by " && ".
     curl: str = ""
+    steps: list[SentStep] = Field(default_factory=list)
     http_status: int | None = None
     raw: str = ""
     events: list[EventMark] = Field(default_factory=list)

@@ -22,7 +22,14 @@ class Note(BaseModel, frozen=True):
 class TrendPoint(BaseModel):
     run: str
     started: datetime
+    # Shares of all attempts. The rest had no verdict. Older runs did not store the second.
     pass_rate: float
+    wrong_rate: float | None = None
+
+    @classmethod
+    def of(cls, run: str, started: datetime, totals: dict[str, int]) -> "TrendPoint":
+        wrong, attempts = totals["fail"] + totals["known"], totals["attempts"]
+        return cls(run=run, started=started, pass_rate=totals["pass"] / attempts, wrong_rate=wrong / attempts)
 
 
 class Reach(BaseModel):
@@ -54,7 +61,7 @@ class RunInfo(BaseModel):
     usage: Usage = Usage()
     # The LLM's words on the run.
     analysis: str | None = None
-    # Earlier runs of the same target, oldest first.
+    # Earlier runs of the same target and cases, oldest first.
     trend: list[TrendPoint] = []
     # The flags that it was started with, which a resumed run takes again.
     options: dict[str, Any] = {}

@@ -4,51 +4,43 @@ from collections.abc import Iterator, Sequence
 
 from crew_tester.reports.markdown import ICONS, title
 from crew_tester.reports.markup import bullet, escape, table_head, table_row
-from crew_tester.reports.overview import Overview, cause_line, rate_text
+from crew_tester.reports.overview import Overview
 from crew_tester.reports.rows import DASH, case_question, row_of, status_of
 from crew_tester.reports.words import Words
 from crew_tester.runs.attempts import CaseRecord
-from crew_tester.runs.comparison import SIGNIFICANCE, CaseChange, Comparison, Difference, Shift
+from crew_tester.runs.comparison import SHIFTS, SIGNIFICANCE, CaseChange, Comparison, Difference, Shift
 from crew_tester.runs.summary import Summary
 
-_LISTED: tuple[Shift, ...] = ("regressed", "drifted", "unsettled", "unconfirmed", "fixed", "new", "removed", "changed")
 _MOST_UNHARMED_ROWS = 100
 # Below this a change in one reply's time is not worth a line.
 _NOTABLE_SECONDS = 0.5
 
 
-def _shift_name(shift: Shift, words: Words) -> str:
-    return words("compare.unsettled_cases" if shift == "unsettled" else f"compare.{shift}")
-
-
-def comparison_lines(comparison: Comparison, words: Words) -> list[str]:
-    """The verdict, the counts, the test of noise, and the regressions by cause."""
-    counts = [
-        f"{_shift_name(shift, words)} {len(found)}"
-        for shift in (*_LISTED, "same")
-        if (found := comparison.having(shift))
-    ]
+def noise_lines(comparison: Comparison, words: Words) -> list[str]:
+    """Whether the change is beyond noise, and how many cases could not be compared."""
     worse, better = comparison.worse_and_better
     noise = "beyond_noise" if comparison.p_value < SIGNIFICANCE else "within_noise"
-    lines = [words.labelled(words(f"compare.{comparison.state}"), words.joined(counts))]
+    lines = []
     if worse or better:
         lines.append(words(f"compare.{noise}", worse=worse, better=better, p=f"{comparison.p_value:.2g}"))
     if open_cases := comparison.without_verdict:
         example = words.value(case_question(open_cases[0].case))
         lines.append(words("compare.without_verdict", count=len(open_cases), example=example))
-    return lines + [cause_line(cause, cases, words) for cause, cases in comparison.regressions]
+    return lines
 
 
-def comparison_markdown(comparisons: Sequence[Comparison], words: Words) -> Iterator[str]:
-    runs = [comparisons[0].baseline, *(comparison.current for comparison in comparisons)]
-    yield from title("compare.title", Overview(runs[-1], words))
+def comparison_markdown(overviews: Sequence[Overview]) -> Iterator[str]:
+    """Of runs that were all held against one baseline."""
+    words, compared = overviews[-1].words, [(it, it.comparison) for it in overviews if it.comparison]
+    runs = [compared[0][1].baseline, *(overview.summary for overview in overviews)]
+    yield from title("compare.title", overviews[-1])
     yield from _runs_table(runs, words)
-    for comparison in comparisons:
-        heading = words("compare.against", run=comparison.current.folder.path, baseline=comparison.baseline.folder.path)
-        verdict, *rest = comparison_lines(comparison, words)
-        yield from ("", f"## {escape(heading)}", "", f"**{escape(verdict)}**", "", *map(bullet, rest))
-        for shift in _LISTED:
-            yield from _changes_table(comparison, shift, words)
+    for overview, comparison in compared:
+        lines = [overview.changes, *noise_lines(comparison, words), *(group.line for group in overview.regressions)]
+        yield from ("", f"## {escape(str(overview.summary.folder.path))}", "")
+        yield from (f"**{escape(overview.headline)}**", "", *map(bullet, lines))
+        for shift in SHIFTS:
+            yield from _changes_table(comparison, shift, words) if shift != "same" else ()
     if len(runs) > 2:
         yield from _side_by_side(runs, words)
 
@@ -58,8 +50,8 @@ def _runs_table(runs: Sequence[Summary], words: Words) -> Iterator[str]:
         "compare.run",
         "summary.target",
         "summary.judge",
-        "compare.pass_rate",
         "summary.counts",
+        "compare.pass_rate",
         "compare.median",
         "compare.p95",
     )
@@ -69,7 +61,7 @@ def _runs_table(runs: Sequence[Summary], words: Words) -> Iterator[str]:
         seconds = [f"{total.median:.3f}", f"{total.p95:.3f}"] if total else [DASH, DASH]
         judge = run.info.model or overview.judge
         yield table_row(
-            [str(run.folder.path), overview.target, judge, rate_text(run.overall.rate), overview.counts, *seconds]
+            [str(run.folder.path), overview.target, judge, overview.counts, overview.rate or DASH, *seconds]
         )
 
 
@@ -82,7 +74,7 @@ def _changes_table(comparison: Comparison, shift: Shift, words: Words) -> Iterat
     if not changes:
         return
     shown = changes[:_MOST_UNHARMED_ROWS] if shift == "changed" else changes
-    yield from ("", f"### {_shift_name(shift, words)}", "", *table_head(words.table["compare"]["columns"]))
+    yield from ("", f"### {words(f'shift.{shift}')}", "", *table_head(words.table["compare"]["columns"]))
     for change in shown:
         case = next(record.case for record in (change.after, change.before) if record)
         lines = [
@@ -93,7 +85,7 @@ def _changes_table(comparison: Comparison, shift: Shift, words: Words) -> Iterat
             and shift in ("regressed", "unsettled", "unconfirmed", "new")
             and change.after.standing != "pass"
         ):
-            lines = row_of(change.after, comparison.current, words).reasons + lines
+            lines = [row_of(change.after, comparison.current, words).cause, *lines]
         statuses = [_status(record, words) for record in (change.before, change.after)]
         yield table_row([[case_question(case), case.id], *statuses, lines + _slowdown(change, words) or DASH])
     if len(shown) < len(changes):

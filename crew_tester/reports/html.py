@@ -1,54 +1,61 @@
 """`report.html`: one file that needs no network. A case's details are parsed only when it is opened."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from crew_tester.models.finding import Code, Finding
-from crew_tester.models.result import Result, TurnResult
-from crew_tester.reports.overview import Overview, rate_text
-from crew_tester.reports.reasons import explanation, turn_reasons
-from crew_tester.reports.rows import Row, status_of
-from crew_tester.reports.words import Words, percent, printable
-from crew_tester.runs.attempts import PARAM_CODES, STANDINGS, ranking
-from crew_tester.runs.summary import Group
-from crew_tester.text import shorten
-from crew_tester.values import as_text
+from crew_tester.models.run import TrendPoint
+from crew_tester.reports.figures import group_text
+from crew_tester.reports.html_case import CaseDetails
+from crew_tester.reports.overview import Overview
+from crew_tester.reports.rows import Row, case_question, status_of
+from crew_tester.reports.ticket import ticket
+from crew_tester.reports.words import percent, printable
+from crew_tester.runs.attempts import OPEN, PASSED, STANDINGS, WRONG
+from crew_tester.runs.summary import Group, intent_of
 
 _LATENCY_BINS = 12
-_FIELDS_SHOWN = 300
-_RAW_SHOWN = 4000
-_TEXT_CHECKS: tuple[Code, ...] = ("text", "criterion", "goal", "score", "refusal", "hint_fits", "thinking_fits")
+_KINDS = {"passed": PASSED, "wrong": WRONG, "open": OPEN}
 
 
 def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     summary, words = overview.summary, overview.words
     environment = Environment(loader=PackageLoader("crew_tester.reports"), autoescape=True, trim_blocks=True)
-    attempts = summary.totals["attempts"]
     labels = {group: words.table[group] for group in ("page", "standing", "verdict", "cell", "columns")}
     labels["summary"] = {
         key: words.table["summary"][key] for key in ("hint", "thinking", "parameters", "product_list", "raw")
     }
+    groups = [group for section in overview.sections.values() for group in section]
+    causes: dict[str, list[str]] = defaultdict(list)
+    for group in groups:
+        for record in group.records:
+            causes[record.case.id].append(group.key)
+    # A case in review shows no fault of the API's.
+    tickets = {group.key: ticket(group, overview) for group in groups if group.records[0].standing != "review"}
+    details = CaseDetails(overview)
     return environment.get_template("report.html").generate(
         overview=overview,
         t=words,
-        standings=[standing for standing in STANDINGS if any(row.record.standing == standing for row in rows)],
-        stages=[
-            (stage, words(f"stage.{stage}"), count / attempts, count) for stage, count in summary.by_stage.most_common()
-        ],
-        intents=[_bar(words(f"intent.{intent}"), group, overview) for intent, group in summary.by_intent.items()],
-        tags=[_bar(tag, group, overview) for tag, group in summary.by_tag.items()],
-        latency=_histogram(summary.seconds("total")),
-        trend=[(point.run, point.pass_rate) for point in summary.info.trend]
-        + [(summary.folder.path.name, summary.overall.rate.share)],
+        link=lambda **filters: "#" + urlencode(filters),
         percent=percent,
-        labels=_embedded(labels),
-        rows=(_embedded(_row(row, words)) for row in rows),
-        details=(_embedded(_details(row, overview)) for row in rows),
+        question=case_question,
+        filters=_filters(overview, rows),
+        tickets=tickets,
+        intents=[_bar(it, words(f"intent.{it}"), group, overview) for it, group in summary.by_intent.items()],
+        tags=[_bar(tag, tag, group, overview) for tag, group in summary.by_tag.items()],
+        latency=_histogram(summary.seconds("total")),
+        trend=[*summary.info.trend, TrendPoint.of(summary.folder.path.name, summary.info.started, summary.totals)],
+        embedded=_embedded,
+        labels=labels,
+        rows=(_row(row, causes[row.record.case.id], overview) for row in rows),
+        details=map(details.of, rows),
+        # Filled as the details are written, which come first in the page.
+        docs=details.docs,
     )
 
 
@@ -57,13 +64,30 @@ def _embedded(value: Any) -> Markup:
     return Markup(printable(json.dumps(value, ensure_ascii=False, separators=(",", ":"))).replace("<", "\\u003c"))
 
 
-def _bar(name: str, group: Group, overview: Overview) -> dict[str, Any]:
-    return {
-        "name": name,
-        "share": group.rate.share,
-        "text": rate_text(group.rate),
-        "more": overview.ranking(group.precision, group.ndcg),
+def _filters(overview: Overview, rows: Sequence[Row]) -> dict[str, list[tuple[str, str]]]:
+    """The values and names that each filter offers. A row lists its own values under the same keys."""
+    summary, words = overview.summary, overview.words
+    present = {value for row in rows for value in _standings(row)}
+    stages = dict.fromkeys(_stage(row) for row in rows)
+    filters: dict[str, list[tuple[str, str]]] = {
+        "standing": [(it, words(f"tally.{it}")) for it in _KINDS]
+        + [(it, words(f"standing.{it}")) for it in (*STANDINGS[:-1], "flaky") if it in present],
+        "change": [(shift, words(f"shift.{shift}")) for shift, _ in overview.shifts if shift != "removed"],
+        "cause": [
+            (group.key, words.aside(group.title, words("shift.regressed") if group.kind == "regressed" else ""))
+            for section in overview.sections.values()
+            for group in section
+        ],
+        "stage": [(stage, words(f"stage.{stage}")) for stage in stages if stage],
+        "intent": [(intent, words(f"intent.{intent}")) for intent in summary.by_intent],
+        "tag": [(tag, tag) for tag in sorted(summary.by_tag)],
     }
+    return {name: options for name, options in filters.items() if options}
+
+
+def _bar(key: str, name: str, group: Group, overview: Overview) -> dict[str, Any]:
+    shares = {kind: getattr(group, kind) / group.size for kind in _KINDS}
+    return {"key": key, "name": name, "shares": shares, "text": group_text(group, overview.words)}
 
 
 def _histogram(seconds: list[float]) -> list[tuple[float, float, int]]:
@@ -74,78 +98,30 @@ def _histogram(seconds: list[float]) -> list[tuple[float, float, int]]:
     return [(low + width * at, low + width * (at + 1), counts[at]) for at in range(_LATENCY_BINS)]
 
 
-def _row(row: Row, words: Words) -> dict[str, Any]:
+def _standings(row: Row) -> list[str]:
+    standing = row.record.standing
+    kind = next(kind for kind, members in _KINDS.items() if standing in members)
+    return [standing, kind, *["flaky"] * row.record.is_flaky]
+
+
+def _stage(row: Row) -> str:
+    worst = row.record.worst
+    return worst.cause.stage if worst and worst.cause else ""
+
+
+def _row(row: Row, causes: list[str], overview: Overview) -> dict[str, Any]:
     record = row.record
     return {
         "id": record.case.id,
-        "standing": record.standing,
-        "stage": record.worst.cause.stage if record.worst and record.worst.cause else "",
-        "tags": record.case.tags,
-        "status": status_of(record, words),
+        "standing": _standings(row),
+        "change": [row.shift],
+        "cause": causes,
+        "stage": [_stage(row)],
+        "intent": [intent_of(record.case)],
+        "tag": record.case.tags,
+        "status": status_of(record, overview.words),
+        "news": row.news,
         "question": row.question,
         "cells": [row.params, row.products, row.hint],
-        "reasons": [] if record.standing == "pass" else row.reasons,
+        "why": "" if record.standing == "pass" else row.cause,
     }
-
-
-def _details(row: Row, overview: Overview) -> dict[str, Any]:
-    results = [overview.summary.folder.result_at(attempt.offset) for attempt in row.record.attempts]
-    attempts = [_attempt(result, row, overview) for result in results]
-    return {"about": row.record.case.description, "expected": row.expected, "attempts": attempts}
-
-
-def _attempt(result: Result, row: Row, overview: Overview) -> dict[str, Any]:
-    words = overview.words
-    turns = []
-    for number, turn in enumerate(result.turns, 1):
-        place = [
-            words("summary.attempt", number=result.attempt) if row.record.planned > 1 else "",
-            words.labelled(words("cell.turn", number=number), turn.exchange.question)
-            if len(row.record.case.turns) != 1
-            else "",
-        ]
-        turns.append({"title": words.joined(place)} | _turn(turn, overview))
-    return {"turns": turns, "docs": result.docs, "retries": [words.fault(fault) for fault in result.retries]}
-
-
-def _turn(turn: TurnResult, overview: Overview) -> dict[str, Any]:
-    words, exchange, reply = overview.words, turn.exchange, turn.exchange.reply
-    ranked = ranking(turn, overview.summary.settings.checks.top_k)
-    mapping = overview.summary.info.settings.get("reply", {})
-    shown_apart = {*mapping.get("product_name", ()), *mapping.get("product_id", ())}
-    return {
-        "status": turn.status,
-        "reasons": turn_reasons(turn, words),
-        "expected": words.expectation(turn.expected),
-        "checks": [
-            _check(finding, words) for finding in turn.findings if finding.code in (*PARAM_CODES, *_TEXT_CHECKS)
-        ],
-        "reply": reply and {"parameters": as_text(reply.params), "hint": reply.hint, "thinking": reply.thinking},
-        "ranking": overview.ranking(*ranked) if ranked else "",
-        "products": [
-            [
-                words.aside(judged.name, judged.id or ""),
-                judged.verdict,
-                explanation(judged.meaning, words, judged.name)
-                if judged.meaning and judged.by != "rule"
-                else words.table["by"].get(judged.by, ""),
-                shorten(
-                    ", ".join(f"{key}: {as_text(value)}" for key, value in fields.items() if key not in shown_apart),
-                    _FIELDS_SHOWN,
-                ),
-            ]
-            for judged, fields in zip(turn.products, reply.products if reply else [], strict=True)
-        ],
-        "events": [[mark.seconds, mark.name, mark.count, mark.parts] for mark in exchange.events],
-        "raw": shorten(exchange.raw, _RAW_SHOWN) if exchange.fault else "",
-        "curl": exchange.curl,
-    }
-
-
-def _check(finding: Finding, words: Words) -> list[str]:
-    is_text = finding.code in ("text", "hint_fits", "thinking_fits")
-    what = words(f"summary.{finding.field or finding.code.removesuffix('_fits')}") if is_text else finding.field
-    by = explanation(finding.answers[0], words) if finding.answers else words.table["by"].get(finding.by, "")
-    actual = "" if finding.actual is None and finding.code not in PARAM_CODES else words.value(finding.actual)
-    expected = words.rule(finding.expected) if finding.expected else ""
-    return [what or words(f"stage.{finding.stage}"), expected, actual, finding.outcome, by]

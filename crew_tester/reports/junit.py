@@ -8,6 +8,7 @@ from crew_tester.reports.overview import Overview
 from crew_tester.reports.rows import Row, result_reasons
 from crew_tester.reports.words import printable
 from crew_tester.runs.attempts import Attempt
+from crew_tester.target.replay import replay
 
 # CI shows a skipped test as green, so an attempt with no verdict is an error of its own type.
 _ELEMENTS = {"fail": "failure", "error": "error", "review": "error", "not_run": "error", "known": "skipped"}
@@ -16,7 +17,8 @@ _ELEMENTS = {"fail": "failure", "error": "error", "review": "error", "not_run": 
 def junit(overview: Overview, rows: Sequence[Row]) -> str:
     suite = Element("testsuite", name="crew_tester", timestamp=f"{overview.summary.info.started:%Y-%m-%dT%H:%M:%S}")
     properties = SubElement(suite, "properties")
-    for name, value in (("target", overview.banner or overview.target), ("judge", overview.judge)):
+    stated = {"verdict": overview.headline, "target": overview.banner or overview.target, "judge": overview.judge}
+    for name, value in stated.items():
         SubElement(properties, "property", name=name, value=printable(value))
     for row in rows:
         attempts = {attempt.number: attempt for attempt in row.record.attempts}
@@ -46,7 +48,8 @@ def _test(row: Row, number: int, attempt: Attempt | None, overview: Overview) ->
         lines = [overview.words("cell.not_run")]
         if attempt:
             result = overview.summary.folder.result_at(attempt.offset)
-            lines = result_reasons(result, case, overview.words) + [turn.exchange.curl for turn in result.turns]
+            lines = result_reasons(result, case, overview.words)
+            lines.append(replay([turn.exchange for turn in result.turns]).script)
         detail = SubElement(test, _ELEMENTS[standing], type=standing, message=printable(lines[0]))
         detail.text = printable("\n".join(lines))
     return test

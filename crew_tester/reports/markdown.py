@@ -8,11 +8,12 @@ from crew_tester.reports.overview import Overview
 from crew_tester.reports.reasons import turn_reasons
 from crew_tester.reports.rows import Row
 from crew_tester.reports.words import Words
+from crew_tester.target.replay import replay
 from crew_tester.text import shorten
 from crew_tester.values import as_text
 
 ICONS = {"fail": "❌", "error": "💥", "review": "🔍", "not_run": "⏸️", "known": "🐞", "fixed": "🎉", "pass": "✅"}
-_MOST_FIGURES = 30
+_MOST_LINES = 30
 _RAW_SHOWN = 4000
 
 
@@ -23,34 +24,57 @@ def title(key: str, overview: Overview) -> Iterator[str]:
 
 
 def verdicts(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
+    """All else is in lists, so that the file has one table."""
     words = overview.words
     yield from title("summary.title", overview)
-    yield from _summary(overview)
+    yield from _summary(overview, rows)
     yield from ("", f"## {words('summary.cases')}", "", *table_head(words.table["columns"]))
     for row in rows:
         question = [f"{ICONS[row.record.standing]} {row.status}", row.question]
-        yield table_row([question, row.expected, row.params, row.products, row.hint, row.reasons])
+        yield table_row([question, row.expected, row.params, row.products, row.hint, row.cause])
+    yield from _details(rows, words)
     for record in (row.record for row in rows):
         if record.worst and (record.case.goal or len(record.case.turns) > 1):
             yield from _conversation(overview.summary.folder.result_at(record.worst.offset), words)
+    yield from _section("notes", overview.notes, words)
+    yield from _figures(overview)
 
 
-def _summary(overview: Overview) -> Iterator[str]:
-    """In lists, so that the file has one table."""
+def _section(heading: str, lines: Sequence[str], words: Words) -> Iterator[str]:
+    if lines:
+        yield from ("", f"## {words(f'summary.{heading}')}", "", *map(bullet, filter(None, lines)))
+
+
+def _summary(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     words = overview.words
     yield from (f"**{escape(overview.headline)}**", "")
+    yield from map(bullet, filter(None, [overview.counts, overview.rate, overview.changes]))
     yield from (bullet(words.labelled(*fact)) for fact in overview.facts)
-    analysis = (overview.summary.info.analysis or "").splitlines()
-    for heading, lines in (("causes", overview.causes), ("analysis", analysis), ("notes", overview.notes)):
-        if lines:
-            yield from ("", f"## {words(f'summary.{heading}')}", "", *map(bullet, filter(None, lines)))
+    yield from _section("regressions", overview.lines(overview.regressions), words)
+    fixed = [words.aside(shorten(row.question), row.record.case.id) for row in rows if row.shift == "fixed"]
+    yield from _section("fixes", words.cut(fixed, _MOST_LINES), words)
+    yield from _section("causes", overview.lines(overview.causes), words)
+    yield from _section("doubts", overview.lines(overview.doubts), words)
+    yield from _section("analysis", (overview.summary.info.analysis or "").splitlines(), words)
+
+
+def _details(rows: Sequence[Row], words: Words) -> Iterator[str]:
+    """For each case of which there is more to say than its cell does."""
+    if longer := [row for row in rows if row.details]:
+        yield from ("", f"## {words('summary.details')}", "")
+    for row in longer:
+        yield bullet(f"{ICONS[row.record.standing]} {words.aside(shorten(row.question), row.record.case.id)}")
+        yield from (bullet(reason, 1) for reason in row.reasons)
+
+
+def _figures(overview: Overview) -> Iterator[str]:
+    words = overview.words
     yield from ("", f"## {words('summary.figures')}", "")
     for heading, lines in overview.figures.items():
         if heading in ("relevance", "deciders"):
             yield bullet(words.labelled(words(f"summary.{heading}"), words.joined(lines)))
-            continue
-        rest = [words("more", count=len(lines) - _MOST_FIGURES)] * (len(lines) > _MOST_FIGURES)
-        yield from (bullet(words(f"summary.{heading}")), *(bullet(line, 1) for line in lines[:_MOST_FIGURES] + rest))
+        else:
+            yield from (bullet(words(f"summary.{heading}")), *(bullet(it, 1) for it in words.cut(lines, _MOST_LINES)))
 
 
 def _conversation(result: Result, words: Words) -> Iterator[str]:
@@ -74,7 +98,8 @@ def replies(overview: Overview) -> Iterator[str]:
     yield from title("summary.replies_title", overview)
     for record in summary.records:
         for attempt in record.attempts:
-            for number, turn in enumerate(summary.folder.result_at(attempt.offset).turns, 1):
+            turns = summary.folder.result_at(attempt.offset).turns
+            for number, turn in enumerate(turns, 1):
                 place = [
                     record.case.id,
                     words("summary.attempt", number=attempt.number) if record.planned > 1 else "",
@@ -82,7 +107,7 @@ def replies(overview: Overview) -> Iterator[str]:
                     words(f"standing.{turn.status}"),
                 ]
                 yield from (f"## {escape(words('summary.question', question=turn.exchange.question))}", "")
-                yield from (bullet(words.joined(place)), *_reply(turn, words), "")
+                yield from (bullet(words.joined(place)), *_reply(turn, words), *_curl(turns[:number], words), "")
 
 
 def _reply(turn: TurnResult, words: Words) -> Iterator[str]:
@@ -103,5 +128,8 @@ def _reply(turn: TurnResult, words: Words) -> Iterator[str]:
             yield from ("", fenced("\n".join(map(as_text, reply.products)), "json"))
     if exchange.fault and exchange.raw:
         yield from ("", words("summary.raw"), "", fenced(shorten(exchange.raw, _RAW_SHOWN)))
-    if turn.status != "pass" and exchange.curl:
-        yield from ("", words("page.curl"), "", fenced(exchange.curl, "sh"))
+
+
+def _curl(turns: Sequence[TurnResult], words: Words) -> Iterator[str]:
+    if turns[-1].status != "pass" and (script := replay([turn.exchange for turn in turns]).script):
+        yield from ("", words("page.curl"), "", fenced(script, "sh"))

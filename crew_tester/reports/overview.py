@@ -1,32 +1,29 @@
-"""What every report opens with: the verdict, the causes and the figures, as plain text."""
+"""What every report opens with: the verdict, the counts and the causes, as plain text."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from functools import cached_property
 
 from crew_tester.models.run import DEMO, Note
-from crew_tester.reports.reasons import cause_title
-from crew_tester.reports.rows import case_question
+from crew_tester.reports.causes import CauseGroup, cause_groups
+from crew_tester.reports.figures import figures
+from crew_tester.reports.verdict import gate_text, headline
 from crew_tester.reports.words import Words, percent
-from crew_tester.runs.attempts import STANDINGS, CaseRecord, Cause
-from crew_tester.runs.gates import Gate, State, gates, run_state
-from crew_tester.runs.statistics import Rate, mean
+from crew_tester.runs.attempts import OPEN, Standing
+from crew_tester.runs.comparison import SHIFTS, Comparison, Shift
+from crew_tester.runs.conclusion import conclude_run
+from crew_tester.runs.gates import RATE_GATES, Gate, gates
 from crew_tester.runs.summary import Summary
 
 _MOST_LISTED = 20
 
 
-def rate_text(rate: Rate) -> str:
-    return f"{rate.passed}/{rate.total} = {percent(rate.share)} ({percent(rate.low)}–{percent(rate.high)})"
-
-
-def cause_line(cause: Cause, records: list[CaseRecord], words: Words) -> str:
-    example = words.value(case_question(records[0].case))
-    return words("summary.cause", cause=cause_title(cause, words), count=len(records), example=example)
-
-
 class Overview:
-    def __init__(self, summary: Summary, words: Words) -> None:
-        self.summary, self.words = summary, words
-        self.state: State = run_state(summary)
+    def __init__(
+        self, summary: Summary, words: Words, comparison: Comparison | None = None, unwritten: int = 0
+    ) -> None:
+        """`unwritten` is the number of the run's files that could not be written."""
+        self.summary, self.words, self.comparison = summary, words, comparison
+        self.conclusion = conclude_run(summary, comparison, unwritten)
 
     @property
     def banner(self) -> str:
@@ -34,16 +31,76 @@ class Overview:
 
     @property
     def headline(self) -> str:
-        rate = self.summary.overall.rate
-        shares = {name: percent(getattr(rate, name)) for name in ("share", "low", "high")}
-        verdict = self.words(f"summary.{self.state}")
-        return self.words("summary.headline", verdict=verdict, passed=rate.passed, total=rate.total, **shares)
+        return headline(self.conclusion, len(self.summary.records), self.words)
+
+    @property
+    def tally(self) -> list[tuple[str, int, str]]:
+        """The cases that passed, showed the API wrong, or have no verdict: a key, the count and what it is made of."""
+        overall = self.summary.overall
+        return [
+            ("passed", overall.passed, self._among(["fixed"])),
+            ("wrong", overall.wrong, self._among(["known"])),
+            ("open", overall.open, self._among(OPEN)),
+        ]
+
+    def _among(self, standings: Sequence[Standing]) -> str:
+        cases = self.summary.cases
+        return self.words.joined(f"{self.words(f'standing.{it}')} {cases[it]}" for it in standings if cases[it])
 
     @property
     def counts(self) -> str:
-        totals = self.summary.totals
-        shown = [standing for standing in ("pass", *STANDINGS[:-1]) if totals[standing]]
-        return self.words.joined(f"{self.words(f'standing.{standing}')} {totals[standing]}" for standing in shown)
+        words = self.words
+        parts = [words.aside(f"{words(f'tally.{kind}')} {count}", among) for kind, count, among in self.tally]
+        return words.labelled(words("tally.cases", count=len(self.summary.records)), words.joined(parts))
+
+    @property
+    def rate(self) -> str:
+        """While cases have no verdict, no one share is true, so both ends are given."""
+        overall = self.summary.overall
+        if not overall.open:
+            return self.words("tally.rate", share=percent(overall.passed / overall.size))
+        if overall.open == overall.size:
+            return ""
+        low, high = (percent(count / overall.size) for count in (overall.passed, overall.passed + overall.open))
+        return self.words("tally.span", low=low, high=high, count=overall.open)
+
+    @property
+    def shifts(self) -> list[tuple[Shift, int]]:
+        """How many cases moved in each way since the baseline."""
+        comparison = self.comparison
+        return [(shift, count) for shift in SHIFTS if comparison and (count := len(comparison.having(shift)))]
+
+    @property
+    def changes(self) -> str:
+        if not self.comparison:
+            return ""
+        counts = self.words.joined(f"{self.words(f'shift.{shift}')} {count}" for shift, count in self.shifts)
+        return self.words.labelled(self.baseline_title, counts)
+
+    @property
+    def baseline_title(self) -> str:
+        return self.words("compare.since", baseline=self.comparison.baseline.folder.path) if self.comparison else ""
+
+    @cached_property
+    def regressions(self) -> list[CauseGroup]:
+        return cause_groups("regressed", self.comparison.regressions if self.comparison else [], self.words)
+
+    @cached_property
+    def causes(self) -> list[CauseGroup]:
+        return cause_groups("wrong", self.summary.causes, self.words)
+
+    @cached_property
+    def doubts(self) -> list[CauseGroup]:
+        return cause_groups("open", self.summary.doubts, self.words)
+
+    @property
+    def sections(self) -> dict[str, list[CauseGroup]]:
+        """The three lists of causes, by the key of their heading."""
+        found = {"regressions": self.regressions, "causes": self.causes, "doubts": self.doubts}
+        return {heading: groups for heading, groups in found.items() if groups}
+
+    def lines(self, groups: Sequence[CauseGroup], most: int = _MOST_LISTED) -> list[str]:
+        return self.words.cut([group.line for group in groups], most)
 
     @property
     def target(self) -> str:
@@ -67,91 +124,42 @@ class Overview:
         return words.aside(words("summary.llm", model=info.model), words.joined([spent, cost]))
 
     @property
+    def started(self) -> str:
+        return f"{self.summary.info.started:%Y-%m-%d %H:%M:%S %z}"
+
+    @property
     def facts(self) -> list[tuple[str, str]]:
         """Labels with their values."""
         words, summary, info = self.words, self.summary, self.summary.info
-        repeats = words("summary.repeat", cases=len(summary.records), repeat=info.repeat) if info.repeat > 1 else ""
         facts = {
-            "counts": words.aside(self.counts, repeats),
+            "repeat": str(info.repeat) if info.repeat > 1 else "",
             "flaky": str(sum(record.is_flaky for record in summary.records) or ""),
             "retries": str(sum(attempt.retries for attempt in summary.attempts) or ""),
             "gates": words.joined((self._gate(gate) for gate in gates(summary) if gate.kind != "every"), "semicolon"),
             "target": self.target,
             "judge": self.judge,
-            "started": f"{info.started:%Y-%m-%d %H:%M:%S %z}",
+            "started": self.started,
         }
         return [(words(f"summary.{label}"), text) for label, text in facts.items() if text]
 
     def _gate(self, gate: Gate) -> str:
-        def shown(value: float | None) -> str:
-            if value is None:
-                return "—"
-            return f"{value:.3g}" if gate.kind in ("mean_score", "p95_seconds") else percent(value)
-
-        stated = self.words(f"gate.{gate.kind}", needed=shown(gate.needed), actual=shown(gate.actual), tag=gate.tag)
-        return self.words.aside(stated, self.words(f"gate.{gate.state}"))
-
-    @property
-    def causes(self) -> list[str]:
-        lines = [cause_line(cause, cases, self.words) for cause, cases in self.summary.causes]
-        if len(lines) > _MOST_LISTED:
-            lines[_MOST_LISTED:] = [self.words("more", count=len(lines) - _MOST_LISTED)]
-        return lines
+        state = "unused" if self.comparison and gate.kind in RATE_GATES else gate.state
+        return self.words.aside(gate_text(gate, self.words), self.words(f"gate.{state}"))
 
     @property
     def notes(self) -> list[str]:
         info, summary = self.summary.info, self.summary
-        stopped = info.stopped or ("unfinished" if info.finished is None else None)
         details = {
+            "baseline_unused": "" if self.comparison else info.options.get("baseline"),
             "shard": "/".join(map(str, info.shard or ())),
             "uncovered": "" if info.shard else self.words.listed(summary.unasked, _MOST_LISTED),
             "untried": "" if info.shard else self.words.listed(summary.untried, _MOST_LISTED),
             "undecided": str(len(summary.undecided) or ""),
         }
-        notes = [Note(code=stopped)] if stopped else []
+        notes = [Note(code=summary.stopped)] if summary.stopped else []
         notes += [*summary.notes, *(Note(code=code, detail=detail) for code, detail in details.items() if detail)]
         return [self.words(f"note.{note.code}", detail=note.detail) for note in notes]
 
-    def ranking(self, precision: float | None, ndcg: float | None) -> str:
-        if precision is None or ndcg is None:
-            return ""
-        k = self.summary.settings.checks.top_k
-        return self.words("summary.ranking", k=k, precision=f"{precision:.2f}", ndcg=f"{ndcg:.2f}")
-
-    @property
+    @cached_property
     def figures(self) -> dict[str, list[str]]:
-        """Lines under the key of their heading."""
-        words, summary = self.words, self.summary
-        attempts = summary.totals["attempts"]
-        relevance = self.ranking(summary.overall.precision, summary.overall.ndcg)
-        figures = {
-            "by_intent": [
-                words.labelled(words(f"intent.{name}"), rate_text(g.rate)) for name, g in summary.by_intent.items()
-            ],
-            "by_tag": [
-                words.labelled(tag, words.joined([rate_text(g.rate), self.ranking(g.precision, g.ndcg)]))
-                for tag, g in summary.by_tag.items()
-            ],
-            "by_stage": [
-                words.labelled(words(f"stage.{stage}"), f"{count}/{attempts} = {percent(count / attempts)}")
-                for stage, count in summary.by_stage.most_common()
-            ],
-            "params": [
-                words.labelled(name, f"{right}/{expected} = {percent(right / expected)}")
-                for name, (right, expected) in summary.param_accuracy.items()
-            ],
-            "relevance": [relevance] if relevance else [],
-            "deciders": [f"{words(f'by.{by}')} {count}" for by, count in summary.deciders.most_common()],
-            "scores": [
-                words.labelled(name, f"{average:.1f} ({len(scores)}/{attempts})")
-                for name, scores in summary.scores.items()
-                if (average := mean(scores)) is not None
-            ],
-            "latency": [words.labelled(words(f"summary.{name}"), self._spread(name)) for name in summary.latency],
-        }
-        return {heading: lines for heading, lines in figures.items() if lines}
-
-    def _spread(self, name: str) -> str:
-        figures = asdict(self.summary.latency[name])
-        count = figures.pop("count")
-        return self.words("summary.spread", count=count, **{key: f"{value:.3f}" for key, value in figures.items()})
+        return figures(self.summary, self.words)

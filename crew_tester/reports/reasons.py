@@ -6,11 +6,13 @@ from itertools import islice, zip_longest
 from crew_tester.models.finding import Answer, Code, Finding
 from crew_tester.models.result import TurnResult
 from crew_tester.reports.words import Words
-from crew_tester.runs.attempts import Cause, deciding_findings
+from crew_tester.runs.attempts import deciding_findings
 from crew_tester.text import fold, shorten
 
 _NAMED_PRODUCTS = 20
 _TITLE_LENGTH = 70
+_BRIEFLY_NAMED = 2
+_BRIEF_TITLE_LENGTH = 40
 _SELF_EVIDENT = ("all_words", "unclear", "unrelated", "other_language")
 _TEXT_PARTS = ("hint", "thinking")
 _INTENT_CODES: set[Code] = {
@@ -44,7 +46,8 @@ def turn_reasons(turn: TurnResult, words: Words) -> list[str]:
     return reasons
 
 
-def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
+def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = False) -> str:
+    """A brief one names two of the products, and cites no doc."""
     key: str = finding.code
     bare = ["means"]
     if (
@@ -75,11 +78,11 @@ def reason(finding: Finding, turn: TurnResult, words: Words) -> str:
         actual=finding.actual if finding.code == "snapshot_products" else words.value(finding.actual),
         order=words.order(finding.expected.equals) if finding.code == "out_of_order" and finding.expected else "",
         count=len(finding.products),
-        products=_products(finding, turn, words) if finding.products else "",
+        products=_products(finding, turn, words, briefly) if finding.products else "",
     )
     sentence = sentence.rstrip(":： ")
     asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
-    asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc else []
+    asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc and not briefly else []
     return words.aside(sentence, words.joined(asides, "semicolon"))
 
 
@@ -96,26 +99,20 @@ def explanation(answer: Answer, words: Words, title: str | None = None) -> str:
     return words.labelled(words(f"by.{answer.by}"), why) if answer.by else why
 
 
-def _product_name(turn: TurnResult, position: int) -> str:
-    return f"#{position + 1} {shorten(turn.products[position].name, _TITLE_LENGTH)}".strip()
+def _product_name(turn: TurnResult, position: int, length: int = _TITLE_LENGTH) -> str:
+    return f"#{position + 1} {shorten(turn.products[position].name, length)}".strip()
 
 
-def _products(finding: Finding, turn: TurnResult, words: Words) -> str:
+def _products(finding: Finding, turn: TurnResult, words: Words, briefly: bool) -> str:
     """Each with its value. Products that the judge explains alike stand together, with the explanation once."""
+    most, length = (_BRIEFLY_NAMED, _BRIEF_TITLE_LENGTH) if briefly else (_NAMED_PRODUCTS, _TITLE_LENGTH)
     values = finding.actual if isinstance(finding.actual, list) else []
     by_explanation: dict[str, list[str]] = defaultdict(list)
-    for position, value, answer in islice(zip_longest(finding.products, values, finding.answers), _NAMED_PRODUCTS):
+    for position, value, answer in islice(zip_longest(finding.products, values, finding.answers), most):
         title = turn.products[position].name
         shown = "" if value is None or value == title else words.value(value)
         why = explanation(answer, words, title) if answer else ""
-        by_explanation[why].append(words.aside(_product_name(turn, position), shown))
+        by_explanation[why].append(words.aside(_product_name(turn, position, length), shown))
     groups = [words.aside(words.joined(names), why) for why, names in by_explanation.items()]
-    unnamed = len(finding.products) - _NAMED_PRODUCTS
+    unnamed = len(finding.products) - most
     return words.joined([*groups, words("more", count=unnamed) if unnamed > 0 else ""], "semicolon")
-
-
-def cause_title(cause: Cause, words: Words) -> str:
-    if cause.stage == "transport":
-        return words(f"fault.{cause.code}").split(". ")[0].split("。")[0]
-    field = words(f"summary.{cause.field}").lower() if cause.field in _TEXT_PARTS else cause.field
-    return words(f"cause.{cause.code}", field=field)

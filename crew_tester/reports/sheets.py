@@ -16,11 +16,19 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from crew_tester.files import replacing
 from crew_tester.reports.overview import Overview
 from crew_tester.reports.rows import Row
-from crew_tester.reports.words import printable
+from crew_tester.reports.team_sheets import TeamSheet, team_sheets
+from crew_tester.reports.words import Words, printable
 from crew_tester.text import shorten
 
 _CELL_LIMIT = 32_000
-_FILLS = {"fail": "FBE3E1", "error": "FBE3E1", "review": "FFF3CD", "not_run": "EEEEEE", "known": "EEEEEE"}
+_FILLS = {
+    "fail": "FBE3E1",
+    "error": "FBE3E1",
+    "review": "FFF3CD",
+    "not_run": "EEEEEE",
+    "known": "EEEEEE",
+    "added_header": "DDE8FA",
+}
 _LABEL_COLUMN = 3
 
 
@@ -34,11 +42,12 @@ class _Sheet:
             self.sheet.column_dimensions[get_column_letter(column)].width = width
         self._styles: dict[str, Any] = {}
 
-    def add(self, texts: Iterable[str], look: str = "") -> None:
+    def add(self, texts: Iterable[str], look: str = "", lead: int = 0, lead_look: str = "") -> None:
+        """The first `lead` cells have a look of their own."""
         cells = [WriteOnlyCell(self.sheet, shorten(printable(text), _CELL_LIMIT) or None) for text in texts]
-        for cell in cells:
+        for at, cell in enumerate(cells):
             cell.data_type = "s"
-            cell._style = copy(self._style(look))  # type: ignore[attr-defined]
+            cell._style = copy(self._style(lead_look if at < lead else look))  # type: ignore[attr-defined]
         self.sheet.append(cells)
 
     def _style(self, look: str) -> Any:
@@ -46,7 +55,7 @@ class _Sheet:
         if look not in self._styles:
             model = WriteOnlyCell(self.sheet)
             model.alignment = Alignment(wrap_text=look != "title", vertical="top")
-            model.font = Font(bold=look in ("header", "title"))
+            model.font = Font(bold=look in ("header", "added_header", "title"))
             model.number_format = "@"
             if look in _FILLS:
                 model.fill = PatternFill("solid", fgColor=_FILLS[look])
@@ -55,24 +64,42 @@ class _Sheet:
 
 
 def write_results(path: Path, overview: Overview, rows: Sequence[Row]) -> None:
-    with _workbook(path) as book:
-        _add_results(book, overview, rows)
-
-
-def _add_results(book: Workbook, overview: Overview, rows: Sequence[Row]) -> None:
     words = overview.words
-    results = _Sheet(book, words("sheet.results"), (44, 40, 14, 16, 14, 80), header_row=1)
-    results.sheet.auto_filter.ref = f"A1:F{len(rows) + 1}"
-    results.add(words.table["columns"], "header")
+    with _workbook(path) as book:
+        for sheet in team_sheets(rows, overview):
+            _add_team_sheet(book, sheet)
+        _add_results(book, words, rows)
+        _add_summary(book, overview)
+
+
+def _add_team_sheet(book: Workbook, team: TeamSheet) -> None:
+    sheet = _Sheet(book, team.title, team.widths, header_row=1)
+    sheet.sheet.auto_filter.ref = f"A1:{get_column_letter(len(team.header))}{len(team.lines) + 1}"
+    sheet.add(team.header, "added_header", team.own_columns, "header")
+    for cells, standing in team.lines:
+        sheet.add(cells, standing, team.own_columns)
+
+
+def _add_results(book: Workbook, words: Words, rows: Sequence[Row]) -> None:
+    results = _Sheet(book, words("sheet.results"), (44, 40, 14, 16, 14, 60, 80), header_row=1)
+    results.sheet.auto_filter.ref = f"A1:G{len(rows) + 1}"
+    results.add([*words.table["columns"], words("summary.details")], "header")
     for row in rows:
         cells = [f"{row.status}\n{row.question}", "\n".join(row.expected), row.params, row.products, row.hint]
-        results.add([*cells, "\n".join(row.reasons)], row.record.standing)
-    summary = _Sheet(book, words("summary.figures"), (140,))
+        results.add([*cells, row.cause, row.details], row.record.standing)
+
+
+def _add_summary(book: Workbook, overview: Overview) -> None:
+    words = overview.words
+    summary = _Sheet(book, words("sheet.summary"), (140,))
+    summary.add([overview.headline], "header")
     facts = [words.labelled(*fact) for fact in overview.facts]
-    for line in filter(None, [overview.banner, overview.headline, *facts, *overview.causes, *overview.notes]):
+    for line in filter(None, [overview.banner, overview.counts, overview.rate, overview.changes, *facts]):
         summary.add([line])
-    for heading, lines in overview.figures.items():
-        summary.add([words(f"summary.{heading}")], "header")
+    causes = {heading: [group.line for group in groups] for heading, groups in overview.sections.items()}
+    for heading, lines in (causes | {"notes": overview.notes} | overview.figures).items():
+        if lines:
+            summary.add([words(f"summary.{heading}")], "header")
         for line in lines:
             summary.add([line])
 

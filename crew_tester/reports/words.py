@@ -50,9 +50,11 @@ class Words:
     def joined(self, items: Iterable[str], separator: str = "comma") -> str:
         return self(separator).join(filter(None, items))
 
+    def cut(self, items: Sequence[str], most: int) -> list[str]:
+        return [*items[:most], *([self("more", count=len(items) - most)] if len(items) > most else [])]
+
     def listed(self, items: Sequence[str], most: int, separator: str = "comma") -> str:
-        rest = [self("more", count=len(items) - most)] if len(items) > most else []
-        return self.joined([*items[:most], *rest], separator)
+        return self.joined(self.cut(items, most), separator)
 
     def value(self, value: Any) -> str:
         if is_blank(value):

@@ -5,17 +5,18 @@ from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import replacing
+from crew_tester.messages import os_reason, tr
 from crew_tester.reports import markdown, sheets
 from crew_tester.reports.changes import comparison_markdown
+from crew_tester.reports.digest import digest
 from crew_tester.reports.html import html
 from crew_tester.reports.junit import junit
 from crew_tester.reports.overview import Overview
-from crew_tester.reports.rows import Row, row_of
-from crew_tester.reports.words import Words
-from crew_tester.runs.comparison import Comparison
+from crew_tester.reports.rows import Row, rows_of
 
 VERDICTS_FILE = "search_judge_task_result.md"
 HTML_FILE = "report.html"
+SUMMARY_FILE = "summary.md"
 COMPARISON_FILE = "comparison.md"
 
 
@@ -28,6 +29,10 @@ REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
     VERDICTS_FILE: lambda path, overview, rows: _write(path, markdown.verdicts(overview, rows)),
     "info_gather_task_result.md": lambda path, overview, _: _write(path, markdown.replies(overview)),
     HTML_FILE: lambda path, overview, rows: _write(path, html(overview, rows), end=""),
+    SUMMARY_FILE: lambda path, overview, _: _write(path, digest(overview).markdown()),
+    COMPARISON_FILE: lambda path, overview, _: (
+        _write(path, comparison_markdown([overview])) if overview.comparison else None
+    ),
     "junit.xml": lambda path, overview, rows: _write(path, [junit(overview, rows)]),
     "results.xlsx": sheets.write_results,
     "undecided.xlsx": lambda path, overview, _: sheets.write_undecided(path, overview),
@@ -36,23 +41,28 @@ REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
 
 def write_reports(overview: Overview) -> dict[str, str]:
     """Returns why each file that could not be written was not. A file that is open in Excel costs no other report."""
-    summary = overview.summary
-    rows = [row_of(record, summary, overview.words) for record in summary.records]
+    rows = rows_of(overview.summary, overview.words, overview.comparison)
     problems = {}
     for name, write in REPORTS.items():
-        path = summary.folder.path / name
+        path = overview.summary.folder.path / name
         try:
             write(path, overview, rows)
         except OSError as error:
-            problems[name] = f"{path}: not written ({error.strerror}). Close it or free some space, then run report."
+            problems[name] = tr(
+                "{path}: not written ({reason}). Close it or free some space, then run report.",
+                path=path,
+                reason=os_reason(error),
+            )
     return problems
 
 
-def write_comparison(folder: Path, comparisons: Sequence[Comparison], words: Words) -> Path:
+def write_comparison(folder: Path, overviews: Sequence[Overview]) -> Path:
     path = folder / COMPARISON_FILE
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _write(path, comparison_markdown(comparisons, words))
+        _write(path, comparison_markdown(overviews))
     except OSError as error:
-        raise CrewTesterError(f"{path}: not written ({error.strerror}). Name another folder with --out.") from error
+        raise CrewTesterError(
+            tr("{path}: not written ({reason}). Name another folder with --out.", path=path, reason=os_reason(error))
+        ) from error
     return path

@@ -14,9 +14,14 @@ from crew_tester.runs.statistics import mean, ndcg
 # How a case is shown. In the order of the reports, which put failures first.
 Standing = Literal["fail", "error", "review", "not_run", "known", "fixed", "pass"]
 STANDINGS: tuple[Standing, ...] = ("fail", "error", "review", "not_run", "known", "fixed", "pass")
+# The API was wrong; we could not tell; it was right.
+WRONG: tuple[Standing, ...] = ("fail", "known")
+OPEN: tuple[Standing, ...] = ("error", "review", "not_run")
+PASSED: tuple[Standing, ...] = ("pass", "fixed")
 PARAM_CODES: frozenset[Code] = frozenset(
     {"param", "param_missing", "param_unmapped", "param_untranslated", "param_renamed", "params_unseen"}
 )
+_NO_SEARCH: tuple[Code, ...] = ("outage", "not_searched", "refused_search")
 _SAME_CAUSE: dict[Code, Code] = {
     "breaks_reported": "breaks_expected",
     "parsed_filters": "returned_products",
@@ -51,7 +56,7 @@ class Attempt:
     cause: Cause | None
     failures: dict[Failure, Cause]
     timings: list[Timing]
-    # Whether each expected parameter was right.
+    # Whether each expected parameter was right, where that could be told.
     params: list[tuple[str, bool]]
     precision: float | None
     ndcg: float | None
@@ -67,16 +72,16 @@ def deciding_findings(turn: TurnResult) -> list[Finding]:
     )
 
 
-def cause_of(result: Result, issue: KnownIssue | None) -> Cause | None:
+def cause_finding(turn: TurnResult, issue: KnownIssue | None) -> Finding | None:
     """When a case with a known issue also fails in a new way, the new way is the cause."""
+    return min(deciding_findings(turn), key=lambda it: issue is not None and it.stage == issue.stage, default=None)
+
+
+def cause_of(result: Result, issue: KnownIssue | None) -> Cause | None:
     turn = worst_turn(result.turns)
     if turn.exchange.fault:
         return Cause("transport", turn.exchange.fault.kind)
-    for finding in sorted(
-        deciding_findings(turn), key=lambda finding: issue is not None and finding.stage == issue.stage
-    ):
-        return _cause(finding)
-    return None
+    return _cause(finding) if (finding := cause_finding(turn, issue)) else None
 
 
 def _cause(finding: Finding) -> Cause:
@@ -106,6 +111,16 @@ def ranking(turn: TurnResult, k: int) -> tuple[float, float] | None:
     return sum(product.verdict == "match" for product in top) / len(top), ndcg([p.grade for p in turn.products], k)
 
 
+def _param_verdicts(turn: TurnResult) -> Iterator[tuple[str, bool]]:
+    """An API that was down, or that did not search, gave no value to be right or wrong."""
+    if turn.exchange.fault or any(f.code in _NO_SEARCH and f.outcome != "held" for f in turn.findings):
+        return
+    for name in turn.expected.params:
+        outcomes = {f.outcome for f in turn.findings if f.field == name and f.code in PARAM_CODES}
+        if "failed" in outcomes or "held" in outcomes:
+            yield name, "failed" not in outcomes
+
+
 def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Attempt:
     rankings = [ranked for turn in result.turns if (ranked := ranking(turn, k))]
     return Attempt(
@@ -116,11 +131,7 @@ def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Att
         cause=cause_of(result, issue),
         failures=dict(_failures(result)),
         timings=[turn.exchange.timing for turn in result.turns if not turn.exchange.fault],
-        params=[
-            (name, any(f.field == name and f.code in PARAM_CODES and f.outcome == "held" for f in turn.findings))
-            for turn in result.turns
-            for name in turn.expected.params
-        ],
+        params=[verdict for turn in result.turns for verdict in _param_verdicts(turn)],
         precision=mean([precision for precision, _ in rankings]),
         ndcg=mean([gain for _, gain in rankings]),
         scores=result.turns[-1].scores,
@@ -145,7 +156,7 @@ class CaseRecord:
 
     @cached_property
     def passes(self) -> int:
-        return self.count("pass", "fixed")
+        return self.count(*PASSED)
 
     @cached_property
     def standing(self) -> Standing:

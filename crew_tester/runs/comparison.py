@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from crew_tester.models.result import Result, TurnResult
 from crew_tester.profile import Profile
-from crew_tester.runs.attempts import CaseRecord, Cause
-from crew_tester.runs.gates import State, measured_gates, worst_state
+from crew_tester.runs.attempts import OPEN, CaseRecord, Cause
 from crew_tester.runs.statistics import fisher_test, sign_test
 from crew_tester.runs.summary import Summary
 from crew_tester.text import fold
@@ -17,6 +16,7 @@ from crew_tester.values import equal
 # "drifted": a case with no expectation whose reply changed. "unsettled": it passed, and now has no verdict.
 # "unconfirmed": it failed, and now has no verdict.
 Shift = Literal["regressed", "drifted", "unsettled", "unconfirmed", "fixed", "new", "removed", "changed", "same"]
+SHIFTS: tuple[Shift, ...] = get_args(Shift)
 # Whether two hints say the same; None when that cannot be told.
 SameMessage = Callable[[str, str], bool | None]
 SIGNIFICANCE = 0.05
@@ -88,7 +88,7 @@ def _shift(before: CaseRecord, after: CaseRecord) -> Shift | None:
     fails_in_a_new_way = before.count("fail", "known") and after.count("fail", "known") and _new_causes(before, after)
     if (after.count("fail") and worse) or fails_in_a_new_way:
         return "regressed"
-    if before.passes == before.planned and after.count("error", "review", "not_run"):
+    if before.passes == before.planned and after.count(*OPEN):
         return "unsettled"
     if before.count("fail", "known") and after.passes == after.planned:
         return "fixed"
@@ -140,6 +140,11 @@ class Comparison:
         )
         return [difference for difference in found if difference and difference.is_any]
 
+    @cached_property
+    def shifts(self) -> dict[str, Shift]:
+        """By the id of each case of the later run."""
+        return {change.after.case.id: change.shift for change in self.changes if change.after}
+
     def having(self, shift: Shift) -> list[CaseChange]:
         return [change for change in self.changes if change.shift == shift]
 
@@ -158,23 +163,15 @@ class Comparison:
                 causes.setdefault(change.cause, []).append(change.after)
         return sorted(causes.items(), key=lambda entry: -len(entry[1]))
 
+    @property
+    def new_failures(self) -> list[CaseRecord]:
+        """A new case that fails is no old failure."""
+        return [change.after for change in self.having("new") if change.after and change.after.count("fail")]
+
     @cached_property
     def without_verdict(self) -> list[CaseRecord]:
-        return [record for record in self.current.records if record.count("error", "review", "not_run")]
+        return [record for record in self.current.records if record.count(*OPEN)]
 
     @property
     def p_value(self) -> float:
         return sign_test(*self.worse_and_better)
-
-    @property
-    def state(self) -> State:
-        """Old failures do not count. A new case that fails is no old failure."""
-        new_failure = any(change.after and change.after.count("fail") for change in self.having("new"))
-        if new_failure or self.having("regressed") or self.having("drifted"):
-            return "missed"
-        unsettled = bool(self.without_verdict)
-        unsettled |= not any(change.before and change.after for change in self.changes)
-        unsettled |= any(note.code == "missing_shards" for note in self.current.notes)
-        return worst_state(
-            [*(gate.state for gate in measured_gates(self.current)), "unsettled" if unsettled else "met"]
-        )

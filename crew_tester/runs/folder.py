@@ -1,18 +1,19 @@
 """A run folder: `run.json` and `results.jsonl`."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import replacing, write_text
+from crew_tester.messages import os_reason, tr
 from crew_tester.models.result import Result
 from crew_tester.models.run import FORMAT_VERSION, RunInfo, TrendPoint
 
@@ -20,6 +21,10 @@ RESULTS = Path("results")
 INFO_FILE = "run.json"
 RESULTS_FILE = "results.jsonl"
 _TREND_LENGTH = 19
+
+
+class _CaseId(BaseModel):
+    id: str
 
 
 class _Head(BaseModel):
@@ -31,6 +36,8 @@ class _Head(BaseModel):
     recorded: datetime | None = None
     shard: tuple[int, int] | None = None
     totals: dict[str, int] = {}
+    options: dict[str, Any] = {}
+    cases: list[_CaseId] = []
 
     @property
     def is_whole(self) -> bool:
@@ -55,7 +62,11 @@ class RunFolder:
                     return cls._begun(path, info)
             except OSError as error:
                 raise CrewTesterError(
-                    f"{path}: cannot be written ({error.strerror}). Name another with --out."
+                    tr(
+                        "{path}: cannot be written ({reason}). Name another with --out.",
+                        path=path,
+                        reason=os_reason(error),
+                    )
                 ) from error
         raise _used(out)
 
@@ -77,27 +88,39 @@ class RunFolder:
         try:
             stored = (path / INFO_FILE).read_bytes()
             if _Head.model_validate_json(stored).format_version > FORMAT_VERSION:
-                raise CrewTesterError(f"{path} was written by a newer crew_tester. Upgrade to open it.")
+                raise CrewTesterError(tr("{path} was written by a newer crew_tester. Upgrade to open it.", path=path))
             (path / RESULTS_FILE).stat()
             return cls(path, RunInfo.model_validate_json(stored))
         except OSError as error:
             raise CrewTesterError(
-                f'{path} is not a run folder. Name one that has {INFO_FILE} and {RESULTS_FILE}, or "latest".'
+                tr(
+                    '{path} is not a run folder. Name one that has {info} and {results}, or "latest".',
+                    path=path,
+                    info=INFO_FILE,
+                    results=RESULTS_FILE,
+                )
             ) from error
         except ValidationError as error:
-            raise CrewTesterError(f"{path / INFO_FILE} is damaged. Restore it from a copy.") from error
+            raise CrewTesterError(tr("{path} is damaged. Restore it from a copy.", path=path / INFO_FILE)) from error
 
     @classmethod
-    def open_baseline(cls, run: str, target: str, shard: tuple[int, int] | None) -> "RunFolder":
+    def open_baseline(
+        cls, run: str, target: str, shard: tuple[int, int] | None, other_than: Sequence[Path] = ()
+    ) -> "RunFolder":
         """Here "latest" is this target's run with the newest replies, and a whole one before any that was cut short."""
         if run != "latest":
             return cls.open(run)
-        runs = [(path, head) for path, head in _heads(RESULTS) if head.target == target]
+        own = {path.resolve() for path in other_than}
+        runs = [(path, head) for path, head in _heads(RESULTS) if head.target == target and path.resolve() not in own]
         # Another shard has none of these cases.
         runs = [(path, head) for path, head in runs if head.shard in (shard, None)] or runs
         if not runs:
             raise CrewTesterError(
-                f'There is no run under {RESULTS}/ of {target}, so none is "latest". Name a run folder.'
+                tr(
+                    'There is no run under {folder}/ of {target}, so none is "latest". Name a run folder.',
+                    folder=RESULTS,
+                    target=target,
+                )
             )
         path, _ = max(
             runs, key=lambda found: (found[1].is_whole, found[1].recorded or found[1].started, found[1].started)
@@ -120,8 +143,13 @@ class RunFolder:
                         yield offset, Result.model_validate_json(line)
                 except ValidationError as error:
                     if line.endswith(b"\n"):
-                        fix = "Delete that line, and --resume sends its case again."
-                        raise CrewTesterError(f"{file.name}, line {number}: damaged. {fix}") from error
+                        raise CrewTesterError(
+                            tr(
+                                "{path}, line {number}: damaged. Delete that line, and --resume sends its case again.",
+                                path=file.name,
+                                number=number,
+                            )
+                        ) from error
                 offset += len(line)
 
     def result_at(self, offset: int) -> Result:
@@ -136,7 +164,9 @@ class RunFolder:
         try:
             lock.acquire()
         except Timeout:
-            raise CrewTesterError(f"{self.path} is being written by another run. Wait for it to end.") from None
+            raise CrewTesterError(
+                tr("{path} is being written by another run. Wait for it to end.", path=self.path)
+            ) from None
         except OSError as error:
             raise not_written(self.path, error) from error
         try:
@@ -153,14 +183,21 @@ class RunFolder:
                 Path(lock.lock_file).unlink()
 
     def earlier_runs(self) -> list[TrendPoint]:
-        """Whole runs of the same target that stand beside this one."""
+        """Whole runs of the same target and cases that stand beside this one."""
         points = [
-            TrendPoint(run=path.name, started=head.started, pass_rate=head.totals["pass"] / head.totals["attempts"])
+            TrendPoint.of(path.name, head.started, head.totals)
             for path, head in _heads(self.path.parent)
             if head.target == self.info.target and head.started < self.info.started and head.shard == self.info.shard
-            if head.is_whole
+            if head.is_whole and self._has_cases_of(head)
         ]
         return points[-_TREND_LENGTH:]
+
+    def _has_cases_of(self, other: _Head) -> bool:
+        """A suite may gain and lose cases. A part of it, such as one tag, is comparable only with the same part."""
+        ours, theirs = self.info.options, other.options
+        if ours.get("unfiltered") and theirs.get("unfiltered") and ours.get("cases") == theirs.get("cases"):
+            return True
+        return {case.id for case in other.cases} == {case.id for case in self.info.cases}
 
 
 def _line(result: Result) -> bytes:
@@ -199,11 +236,15 @@ def refuse_used(out: Path | None) -> None:
 
 
 def not_written(path: Path, error: OSError) -> CrewTesterError:
-    return CrewTesterError(f"{path}: cannot be written ({error.strerror}). Free some space, then try again.")
+    return CrewTesterError(
+        tr("{path}: cannot be written ({reason}). Free some space, then try again.", path=path, reason=os_reason(error))
+    )
 
 
 def _used(out: Path | None) -> CrewTesterError:
-    return CrewTesterError(f"{out} already holds a run. Name a new folder, or finish that run with --resume.")
+    return CrewTesterError(
+        tr("{path} already holds a run. Name a new folder, or finish that run with --resume.", path=out)
+    )
 
 
 def _heads(parent: Path) -> list[tuple[Path, _Head]]:
@@ -217,5 +258,7 @@ def _heads(parent: Path) -> list[tuple[Path, _Head]]:
 
 def _latest() -> Path:
     if not (runs := _heads(RESULTS)):
-        raise CrewTesterError(f'There is no run under {RESULTS}/, so none is "latest". Name a run folder.')
+        raise CrewTesterError(
+            tr('There is no run under {folder}/, so none is "latest". Name a run folder.', folder=RESULTS)
+        )
     return runs[-1][0]

@@ -1,25 +1,31 @@
-"""Whether a run is good enough, and its exit code."""
+"""The gates of the settings, held against a run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from crew_tester.runs.attempts import CaseRecord
+from crew_tester.runs.attempts import OPEN, CaseRecord
 from crew_tester.runs.summary import Summary
 
 # "unsettled": missed, but only because of attempts that were not run or ended in `error` or `review`.
 State = Literal["met", "missed", "unsettled"]
 EXIT_CODES: dict[State, int] = {"missed": 1, "unsettled": 3, "met": 0}
+GateKind = Literal["every", "pass_rate", "tag", "case_pass_rate", "mean_score", "p95_seconds"]
+RATE_GATES: tuple[GateKind, ...] = ("every", "pass_rate", "tag", "case_pass_rate")
 _TOP_SCORE = 10
 
 
 @dataclass(frozen=True)
 class Gate:
-    kind: Literal["every", "pass_rate", "tag", "case_pass_rate", "mean_score", "p95_seconds"]
+    kind: GateKind
     state: State
     needed: float
     actual: float | None
     tag: str = ""
+    # What a rate would be if every attempt without a verdict passed.
+    at_best: float | None = None
+    # How many cases keep a rate from being met.
+    cases: int = 0
 
 
 def worst_state(states: Sequence[State]) -> State:
@@ -30,11 +36,14 @@ def _state(actual: float, at_best: float, needed: float) -> State:
     return "met" if actual >= needed - 1e-9 else "unsettled" if at_best >= needed - 1e-9 else "missed"
 
 
-def _rate(records: Sequence[CaseRecord], needed: float) -> tuple[State, float, float]:
+def _rate(kind: GateKind, records: Sequence[CaseRecord], needed: float, tag: str = "") -> Gate:
     """A known failure does not count against a gate."""
     planned = sum(record.planned for record in records)
     good = sum(record.count("pass", "fixed", "known") for record in records) / planned
-    return _state(good, 1 - sum(record.count("fail") for record in records) / planned, needed), needed, good
+    at_best = 1 - sum(record.count("fail") for record in records) / planned
+    state = _state(good, at_best, needed)
+    cases = sum(bool(record.count("fail") if state == "missed" else record.count(*OPEN)) for record in records)
+    return Gate(kind, state, needed, good, tag, at_best, cases)
 
 
 def gates(summary: Summary) -> Iterator[Gate]:
@@ -43,15 +52,15 @@ def gates(summary: Summary) -> Iterator[Gate]:
     ungated = [record for record in records if tagged.keys().isdisjoint(record.case.tags)]
     if wanted.pass_rate is None and wanted.case_pass_rate is None and ungated:
         # A gate on speed, on scores or on one tag must not wave other failures through.
-        yield Gate("every", *_rate(ungated, 1.0))
+        yield _rate("every", ungated, 1.0)
     if wanted.pass_rate is not None:
-        yield Gate("pass_rate", *_rate(records, wanted.pass_rate))
+        yield _rate("pass_rate", records, wanted.pass_rate)
     for tag, members in tagged.items():
-        yield Gate("tag", *_rate(members, wanted.tags[tag]), tag)
+        yield _rate("tag", members, wanted.tags[tag], tag)
     if wanted.case_pass_rate is not None:
-        each = [_rate([record], wanted.case_pass_rate) for record in records]
-        state = worst_state([state for state, _, _ in each])
-        yield Gate("case_pass_rate", state, wanted.case_pass_rate, min(share for _, _, share in each))
+        each = [_rate("case_pass_rate", [record], wanted.case_pass_rate) for record in records]
+        state = worst_state([gate.state for gate in each])
+        yield min((gate for gate in each if gate.state == state), key=lambda gate: gate.actual or 0)
     yield from measured_gates(summary)
 
 
@@ -68,11 +77,3 @@ def measured_gates(summary: Summary) -> Iterator[Gate]:
         total = summary.latency.get("total")
         state = "unsettled" if total is None else "met" if total.p95 <= wanted.p95_seconds else "missed"
         yield Gate("p95_seconds", state, wanted.p95_seconds, total.p95 if total else None)
-
-
-def run_state(summary: Summary) -> State:
-    states = [gate.state for gate in gates(summary)]
-    # A missing shard's cases are unknown, so no rate can speak for them.
-    return worst_state(
-        [*states, "unsettled"] if any(note.code == "missing_shards" for note in summary.notes) else states
-    )

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.models.result import Usage
 from crew_tester.models.run import Note, RunInfo
 from crew_tester.runs.folder import INFO_FILE, RESULTS_FILE, RunFolder, not_written
@@ -21,7 +22,7 @@ def missing_shards(folders: Sequence[RunFolder]) -> list[Note]:
     counts = {count for _, count in shards}
     if len(counts) > 1:
         raise CrewTesterError(
-            "These runs are shards of different splits. Merge only runs that share the N of --shard I/N."
+            tr("These runs are shards of different splits. Merge only runs that share the N of --shard I/N.")
         )
     missing = [f"{index}/{count}" for count in counts for index in range(1, count + 1) if (index, count) not in shards]
     return [Note(code="missing_shards", detail=", ".join(missing))] if missing else []
@@ -30,11 +31,13 @@ def missing_shards(folders: Sequence[RunFolder]) -> list[Note]:
 def merge_runs(folders: Sequence[RunFolder], out: Path | None) -> RunFolder:
     infos = [folder.info for folder in folders]
     if len({(info.target, info.repeat, info.judge, info.model) for info in infos}) > 1:
-        raise CrewTesterError("These runs differ in target, judge or --repeat. Use compare to set them side by side.")
+        raise CrewTesterError(
+            tr("These runs differ in target, judge or --repeat. Use compare to set them side by side.")
+        )
     cases = [case for info in infos for case in info.cases]
     if twice := [case_id for case_id, count in Counter(case.id for case in cases).items() if count > 1]:
         raise CrewTesterError(
-            f"Case {twice[0]} is in more than one of these runs. Name each shard once, or use compare."
+            tr("Case {case} is in more than one of these runs. Name each shard once, or use compare.", case=twice[0])
         )
     usage = Usage()
     for info in infos:
@@ -63,12 +66,17 @@ def accept_run(run: RunFolder, ids: Collection[str]) -> tuple[int, int]:
     records = [record for record in Summary(run).records if record.case.id in ids]
     taken = {record.case.id: record.case for record in records if not record.count("error", "not_run")}
     if not taken:
-        raise CrewTesterError(f"{run.path} has no whole reply for these cases, so there is nothing to accept.")
+        raise CrewTesterError(
+            tr("{path} has no whole reply for these cases, so there is nothing to accept.", path=run.path)
+        )
     old = RunFolder.open(BASELINE) if (BASELINE / INFO_FILE).exists() else None
     kept = {case.id: case for case in old.info.cases if case.id not in taken} if old else {}
     if old and kept and old.info.repeat != run.info.repeat:
         raise CrewTesterError(
-            f"The baseline was run with --repeat {old.info.repeat}. Run these cases so too, or accept all."
+            tr(
+                "The baseline was run with --repeat {repeat}. Run these cases so too, or accept all.",
+                repeat=old.info.repeat,
+            )
         )
     info = run.info.model_copy(
         update={"cases": [*kept.values(), *taken.values()], "shard": None, "stopped": None, "analysis": None}

@@ -8,7 +8,7 @@ from functools import cached_property
 from crew_tester.models.case import GENERATED, Case
 from crew_tester.models.result import Result, UndecidedPair, Usage
 from crew_tester.models.run import Note
-from crew_tester.runs.attempts import STANDINGS, Attempt, CaseRecord, Cause, digest
+from crew_tester.runs.attempts import OPEN, PASSED, STANDINGS, WRONG, Attempt, CaseRecord, Cause, digest
 from crew_tester.runs.coverage import uncovered
 from crew_tester.runs.folder import RunFolder
 from crew_tester.runs.statistics import Rate, Spread, mean, pass_rate, spread
@@ -19,20 +19,37 @@ TIMINGS = ("first_event", "products", "total")
 
 @dataclass(frozen=True)
 class Group:
-    """The cases of one tag or intent."""
+    """The cases of one tag or intent: how many passed, showed the API wrong, or have no verdict."""
 
-    rate: Rate
+    passed: int
+    wrong: int
+    open: int
+    # Over the attempts that have a verdict, if any has.
+    rate: Rate | None
     precision: float | None
     ndcg: float | None
+
+    @property
+    def size(self) -> int:
+        return self.passed + self.wrong + self.open
 
 
 def group_of(records: Sequence[CaseRecord]) -> Group:
     attempts = [attempt for record in records for attempt in record.attempts]
+    decided = [(record.passes, count) for record in records if (count := record.count(*PASSED, *WRONG))]
+    passed, wrong, open_ = (sum(record.standing in kind for record in records) for kind in (PASSED, WRONG, OPEN))
     return Group(
-        pass_rate([(record.passes, record.planned) for record in records]),
+        passed,
+        wrong,
+        open_,
+        pass_rate(decided) if decided else None,
         mean([attempt.precision for attempt in attempts if attempt.precision is not None]),
         mean([attempt.ndcg for attempt in attempts if attempt.ndcg is not None]),
     )
+
+
+def intent_of(case: Case) -> str:
+    return case.expectations[-1].implied_intent or "unstated"
 
 
 def by_cause(records: Iterable[CaseRecord]) -> list[tuple[Cause, list[CaseRecord]]]:
@@ -116,6 +133,15 @@ class Summary:
         return sizes | counts | {"pass": counts["pass"] + counts["fixed"]}
 
     @cached_property
+    def cases(self) -> Counter[str]:
+        """Cases by the standing of their worst attempt."""
+        return Counter(record.standing for record in self.records)
+
+    @property
+    def stopped(self) -> str | None:
+        return self.info.stopped or ("unfinished" if self.info.finished is None else None)
+
+    @cached_property
     def overall(self) -> Group:
         return group_of(self.records)
 
@@ -125,7 +151,7 @@ class Summary:
 
     @cached_property
     def by_intent(self) -> dict[str, Group]:
-        return self._grouped(lambda case: [case.expectations[-1].implied_intent or "unstated"])
+        return self._grouped(lambda case: [intent_of(case)])
 
     def _grouped(self, keys: Callable[[Case], Iterable[str]]) -> dict[str, Group]:
         """The worst group first."""
@@ -134,23 +160,31 @@ class Summary:
             for key in set(keys(record.case)):
                 members[key].append(record)
         groups = {key: group_of(records) for key, records in members.items()}
-        return dict(sorted(groups.items(), key=lambda entry: (entry[1].rate.share, entry[0])))
+        return dict(
+            sorted(groups.items(), key=lambda entry: (-entry[1].wrong / entry[1].size, -entry[1].open, entry[0]))
+        )
 
     @cached_property
     def by_stage(self) -> Counter[str]:
-        """How many attempts went wrong first at each stage."""
-        return Counter(attempt.cause.stage for attempt in self.attempts if attempt.cause)
+        """How many of the failed cases went wrong first at each stage."""
+        return Counter(cause.stage for cause, records in self.causes for _ in records)
 
     @cached_property
     def param_accuracy(self) -> dict[str, tuple[int, int]]:
-        """Right and expected for each parameter, the worst first."""
+        """Right and decided for each parameter, the worst first."""
         checks = Counter(check for attempt in self.attempts for check in attempt.params)
         counts = {name: (checks[name, True], checks[name, True] + checks[name, False]) for name, _ in checks}
         return dict(sorted(counts.items(), key=lambda entry: (entry[1][0] / entry[1][1], entry[0])))
 
     @cached_property
     def causes(self) -> list[tuple[Cause, list[CaseRecord]]]:
-        return by_cause(record for record in self.records if record.standing != "known")
+        """Where the API was wrong."""
+        return by_cause(record for record in self.records if record.standing == "fail")
+
+    @cached_property
+    def doubts(self) -> list[tuple[Cause, list[CaseRecord]]]:
+        """Why we could not tell."""
+        return by_cause(record for record in self.records if record.standing in ("error", "review"))
 
     def seconds(self, name: str) -> list[float]:
         timings = (timing for attempt in self.attempts for timing in attempt.timings)

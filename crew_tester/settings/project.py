@@ -169,6 +169,17 @@ class Project:
 
         return _map_values(value, hide)
 
+    @property
+    def stored_settings(self) -> dict[str, Any]:
+        stored: dict[str, Any] = self.without_secrets(
+            self.settings.model_dump(mode="json", exclude={"targets", "notify"})
+        )
+        return stored
+
+    def filled_or_empty(self, text: str) -> str:
+        """Empty when it names a variable that is not set."""
+        return str(self._fill(text)) if all(map(self._value, _references(text))) else ""
+
     def _value(self, name: str) -> str:
         return self._environment.get(name.upper(), "")
 

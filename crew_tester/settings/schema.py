@@ -116,6 +116,13 @@ class GateSettings(Table):
     p95_seconds: Seconds | None = None
 
 
+class NotifySettings(Table):
+    # Webhooks or Apprise URLs. Each is a secret, so a run never stores this table.
+    urls: Names = []
+    # Where the reader finds the report.
+    link: str = ""
+
+
 class ShopperSettings(Table):
     max_turns: int = Field(default=6, gt=0, le=50)
     max_tokens: int = Field(default=50_000, gt=0)
@@ -152,4 +159,5 @@ class Settings(Table):
     judge: JudgeSettings = JudgeSettings()
     llm: LlmSettings = LlmSettings()
     gate: GateSettings = GateSettings()
+    notify: NotifySettings = NotifySettings()
     shopper: ShopperSettings = ShopperSettings()

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import httpx
 
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.models.exchange import Exchange, Fault
 from crew_tester.settings.connection import ReplySettings, RequestSettings, Step
@@ -22,7 +23,8 @@ from crew_tester.target.login import Login
 from crew_tester.target.mapping import with_preset
 from crew_tester.target.reading import ReplyReader
 from crew_tester.target.record import readable, record
-from crew_tester.target.repeat import curl_command
+from crew_tester.target.repeat import Sent, curl_command, sent_step
+from crew_tester.target.replay import key_of
 from crew_tester.target.request import Conversation, RequestTemplate
 from crew_tester.target.steps import Gathered, secrets_given, send_step, take_values
 from crew_tester.target.template import build_request
@@ -113,8 +115,9 @@ class SearchClient:
     def _exchange(self, question: str, conversation: Conversation) -> Exchange:
         exchange = Exchange(question=question, fetched_at=datetime.now().astimezone())
         values = self.template.values_for(question, conversation)
+        opening: list[Sent] = []
         try:
-            self._open(conversation, values)
+            self._open(conversation, values, opening)
         except BrokenReplyError as broken:
             exchange.fault = broken.fault
             broken.fault.detail = readable(broken.fault.detail, self._secrets.including(conversation.secrets))
@@ -124,13 +127,14 @@ class SearchClient:
         deadline = Deadline(self._timeout)
         reader = ReplyReader(self._reply, deadline.elapsed, question)
         body = Body(self.mapping.max_bytes, deadline)
-        sent: list[httpx.Request] = []
+        sent: list[Sent] = []
         try:
             with self._watchdog.watching(deadline), named_faults(deadline, lambda: body.is_live):
                 # A question that is submitted first is timed from there.
                 for step in self.template.steps_for("turn"):
                     self._take_step(step, conversation, values, deadline, sent)
-                sent.append(request := self._request_for(values, conversation))
+                request = self._request_for(values, conversation)
+                sent.append(Sent(request))
                 request.extensions["trace"] = deadline.trace
                 with closing(self._http.send(request, stream=True)) as response:
                     exchange.http_status = response.status_code
@@ -141,7 +145,8 @@ class SearchClient:
             reader.timing.total = deadline.elapsed()
         conversation.id = reader.conversation_id or conversation.id
         secrets = self._secrets.including(conversation.secrets)
-        exchange.curl = " && ".join(curl_command(request, self._request, secrets) for request in sent)
+        exchange.curl = " && ".join(curl_command(each.request, self._request, secrets) for each in sent)
+        exchange.steps = [sent_step(each, self._request, secrets) for each in (*opening, *sent) if each.is_step]
         record(exchange, body, reader, conversation, secrets)
         return exchange
 
@@ -152,19 +157,19 @@ class SearchClient:
         gathered.add_cookies_to(request)
         return request
 
-    def _open(self, conversation: Conversation, values: dict[str, Any]) -> None:
+    def _open(self, conversation: Conversation, values: dict[str, Any], sent: list[Sent]) -> None:
         """The steps before a case's first question."""
         if conversation.gathered or not self.template.steps:
             return
         conversation.login = self._login.current() if self.template.steps_for("run") else None
         conversation.gathered = conversation.login.copy() if conversation.login else Gathered()
-        self._take_steps("case", conversation, values)
+        self._take_steps("case", conversation, values, sent)
 
     def _log_in(self) -> Gathered:
         """Sent as a conversation of its own, whose secrets are then the whole run's."""
         own = Conversation(None, gathered=(gathered := Gathered()))
         try:
-            self._take_steps("run", own, self._request.vars)
+            self._take_steps("run", own, self._request.vars, [])
         except BrokenReplyError as broken:
             if broken.fault.kind in _TURNED_DOWN:
                 broken.fault.kind = "login"
@@ -173,11 +178,11 @@ class SearchClient:
             self._secrets.add(own.secrets)
         return gathered
 
-    def _take_steps(self, each: str, conversation: Conversation, values: dict[str, Any]) -> None:
+    def _take_steps(self, each: str, conversation: Conversation, values: dict[str, Any], sent: list[Sent]) -> None:
         for step in self.template.steps_for(each):
             self._wait_for_turn()
             with self._watchdog.watching(deadline := Deadline(self._timeout)):
-                self._take_step(step, conversation, values, deadline, [])
+                self._take_step(step, conversation, values, deadline, sent)
 
     def _take_step(
         self,
@@ -185,18 +190,20 @@ class SearchClient:
         conversation: Conversation,
         values: dict[str, Any],
         deadline: Deadline,
-        sent: list[httpx.Request],
+        sent: list[Sent],
     ) -> None:
         gathered = conversation.gathered = conversation.gathered or Gathered()
         try:
             with named_faults(deadline):
-                sent.append(request := build_request(step, values | gathered.values))
+                request = build_request(step, values | gathered.values)
+                sent.append(Sent(request, is_step=True))
                 reply = send_step(self._http, request, gathered, deadline)
             taken = take_values(step, reply)
         except BrokenReplyError as broken:
-            broken.fault.detail = f'step "{step.name}": {broken.fault.detail}'
+            broken.fault.detail = tr('step "{name}": {detail}', name=step.name, detail=broken.fault.detail)
             raise
         gathered.values |= taken
+        sent[-1].gave = {key: text for text in map(as_text, taken.values()) if (key := key_of(text, reply.text))}
         conversation.secrets |= secrets_given(reply, taken, is_login=step.each == "run")
         if "conversation_id" in taken:
             conversation.id = as_text(taken["conversation_id"])

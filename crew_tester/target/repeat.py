@@ -2,15 +2,30 @@
 
 import re
 import shlex
+from dataclasses import dataclass, field
 
 import httpx
 
+from crew_tester.models.exchange import SentStep
 from crew_tester.settings.connection import RequestSettings
 from crew_tester.settings.secrets import Secrets, is_secret_name
 from crew_tester.target.multipart import is_multipart, read_multipart
 
 _SET_BY_CURL = frozenset({"host", "content-length", "transfer-encoding"})
 _SAFE_IN_DOUBLE_QUOTES = re.compile(r"[\w :;=/?&.,@%+-]*")
+
+
+@dataclass
+class Sent:
+    request: httpx.Request
+    is_step: bool = False
+    # What later requests take from a step's reply, by its key there.
+    gave: dict[str, str] = field(default_factory=dict)
+
+
+def sent_step(sent: Sent, settings: RequestSettings, secrets: Secrets) -> SentStep:
+    gave = {key: value for key, value in sent.gave.items() if not secrets.spans(value)}
+    return SentStep(curl=curl_command(sent.request, settings, secrets), gave=gave)
 
 
 def curl_command(request: httpx.Request, settings: RequestSettings, secrets: Secrets) -> str:

@@ -8,6 +8,7 @@ from crew_tester.cases import select_cases
 from crew_tester.cases.identity import derived_id
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.pipeline import conclude
+from crew_tester.messages import tr
 from crew_tester.models.case import Case, Expectation, ProductsExpectation
 from crew_tester.models.exchange import Exchange, Fault, Recording, Reply
 from crew_tester.models.job import Job
@@ -47,17 +48,27 @@ def rejudge(
     asked = {case.id: what_is_sent(stored_case(project, case)) for case in old.cases}
     saved = {case.id: case for case in cases if asked.get(case.id) == what_is_sent(case)}
     if not saved:
-        raise CrewTesterError(f"{source.path} has a reply for none of these cases. Name the cases that it ran.")
+        raise CrewTesterError(
+            tr("{path} has a reply for none of these cases. Name the cases that it ran.", path=source.path)
+        )
     if "checks" in old.options:
         raise CrewTesterError(
-            f"{source.path} was run with check functions, without which a failure could pass. Run it again."
+            tr(
+                "{path} was run with check functions, without which a failure could pass. Run it again.",
+                path=source.path,
+            )
         )
     refuse_used(out)
     earlier = Summary(RunFolder.open_baseline(baseline, old.target, old.shard)) if baseline else None
     with open_session(project, cases, profile, project.settings.lang or old.lang, watcher) as session:
         session.notes += [note for note in old.notes if note.code in _LASTING_NOTES] + notes
         session.notes.append(Note(code="rejudged", detail=str(source.path)))
-        stored = {"cases": list(map(str, selection.paths or old_paths)), "rejudged": str(source.path)}
+        stored = {
+            "cases": list(map(str, selection.paths or old_paths)),
+            "unfiltered": selection.is_unfiltered and bool(old.options.get("unfiltered")),
+            "rejudged": str(source.path),
+            "baseline": str(earlier.folder.path) if earlier else None,
+        }
         info = session.describe(old.target, cases, old.repeat, stored)
         info.shard, info.recorded = old.shard, old.recorded or old.started
         summary = session.work(RunFolder.create(out, info), saved_jobs(source, saved, project), None, watcher)

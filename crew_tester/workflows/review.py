@@ -74,9 +74,7 @@ class SavedRun:
         info.cases = [stored_case(self._project, case) for case in self._cases]
         info.notes = [*(note for note in old.notes if note.code != "rejudged"), Note(code="rejudged", detail=source)]
         info.options["rejudged"] = source
-        info.settings = self._project.without_secrets(
-            self._project.settings.model_dump(mode="json", exclude={"targets"})
-        )
+        info.settings = self._project.stored_settings
         # The LLM's words were about the totals before the review.
         info.usage, info.analysis, info.stopped = Usage(), None, None
         folder = RunFolder.create(out, info)

@@ -7,6 +7,7 @@ from pathlib import Path
 from crew_tester.cases import select_cases
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.own_checks import Check, name_of
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.models.job import Job
 from crew_tester.models.run import Note, RunInfo
@@ -42,6 +43,10 @@ class Selection:
     # Only the cases that did not pass in this run.
     rerun: str | None = None
 
+    @property
+    def is_unfiltered(self) -> bool:
+        return not (self.tags or self.ids or self.rerun)
+
 
 def run(
     options: Options,
@@ -62,10 +67,16 @@ def run(
     unsharded = _selected(every, selection)
     cases = select_cases(unsharded, shard=selection.shard)
     if len(cases) * repeat > MAX_ATTEMPTS:
-        raise CrewTesterError(f"That is more than {MAX_ATTEMPTS:,} attempts. Lower --repeat, or use --shard.")
+        raise CrewTesterError(
+            tr("That is more than {limit:,} attempts. Lower --repeat, or use --shard.", limit=MAX_ATTEMPTS)
+        )
     refuse_used(out)
     earlier = Summary(RunFolder.open_baseline(baseline, target, selection.shard)) if baseline else None
-    stored = {"cases": list(map(str, selection.paths)), "baseline": str(earlier.folder.path) if earlier else None}
+    stored = {
+        "cases": list(map(str, selection.paths)),
+        "unfiltered": selection.is_unfiltered,
+        "baseline": str(earlier.folder.path) if earlier else None,
+    }
     with open_client(project) as client:
         clear_to_send(project, client, cases, watcher)
         # Every shard of a suite reports in one language.
@@ -85,11 +96,15 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     folder = RunFolder.open(run)
     info = folder.info
     if "rejudged" in info.options:
-        raise CrewTesterError(f"{folder.path} was made by rejudge, which sends nothing. Run rejudge again.")
+        raise CrewTesterError(
+            tr("{path} was made by rejudge, which sends nothing. Run rejudge again.", path=folder.path)
+        )
     if "checks" in info.options:
-        raise CrewTesterError(f"{folder.path} was run with check functions, which are not stored. Run it again.")
+        raise CrewTesterError(
+            tr("{path} was run with check functions, which are not stored. Run it again.", path=folder.path)
+        )
     if "${" in info.options.get("url", "") and options.url is None:
-        raise CrewTesterError("That run's --url held a secret, which was not stored. Give the same --url again.")
+        raise CrewTesterError(tr("That run's --url held a secret, which was not stored. Give the same --url again."))
     project = Project(Options.model_validate(info.options | options.model_dump(exclude_none=True)))
     _refuse_other_setup(project, info)
     baseline = baseline or info.options.get("baseline")
@@ -115,7 +130,9 @@ def _selected(cases: list[Case], selection: Selection) -> list[Case]:
     records = Summary(RunFolder.open(selection.rerun)).records
     unpassed = {record.case.id for record in records if record.passes < record.planned}
     if not (chosen := [case for case in chosen if case.id in unpassed]):
-        raise CrewTesterError(f"No case is selected: none of these cases is left to pass in {selection.rerun}.")
+        raise CrewTesterError(
+            tr("No case is selected: none of these cases is left to pass in {run}.", run=selection.rerun)
+        )
     return chosen
 
 
@@ -125,7 +142,9 @@ def _refuse_other_setup(project: Project, info: RunInfo) -> None:
     then = {"target": info.target, "model": info.model, "repeat": str(info.repeat)}
     if changed := [name for name in now if now[name] != then[name]]:
         was = ", ".join(f"{name} {then[name] or 'none'}" for name in changed)
-        raise CrewTesterError(f"That run was started with {was}. Resume it with the same, or start a new run.")
+        raise CrewTesterError(
+            tr("That run was started with {was}. Resume it with the same, or start a new run.", was=was)
+        )
 
 
 def _with_their_secrets(cases: list[Case], paths: list[Path], project: Project, profile: Profile) -> list[Case]:

@@ -66,7 +66,7 @@ class Session:
             options=self.project.without_secrets(
                 self.project.options.model_dump(mode="json", exclude_none=True) | options
             ),
-            settings=self.project.without_secrets(self.project.settings.model_dump(mode="json", exclude={"targets"})),
+            settings=self.project.stored_settings,
             documented=list(self.profile.docs.parameters),
             reach=reach_of(self.profile),
             cases=[stored_case(self.project, case) for case in cases],
@@ -134,7 +134,9 @@ class Session:
         if judge.trusted and self.project.settings.judge.analysis and not info.stopped:
             overview = Overview(summary, Words(self.lang))
             figures = [line for key in ("by_tag", "params") for line in overview.figures.get(key, [])[:5]]
-            facts = [overview.headline, overview.counts, *overview.causes[:10], *figures]
+            # Not the verdict, which may yet turn on a baseline.
+            causes = [group.line for group in (*overview.causes[:10], *overview.doubts[:3])]
+            facts = [overview.counts, *filter(None, [overview.rate]), *causes, *figures]
             info.analysis = write_analysis(llm.chat, self.config.instructions("analyse"), facts, self.lang)
         info.usage = llm.budget.spent.model_copy()
 

@@ -10,6 +10,7 @@ from crew_tester.cases.identity import derived_id
 from crew_tester.cases.sheets.headers import COLUMNS, find_team_header, header_likeness
 from crew_tester.cases.sheets.layout import ROLES, Layout, headed, lay_out
 from crew_tester.cases.sheets.rows import read_rows
+from crew_tester.cases.sheets.source import Sources
 from crew_tester.cases.sheets.translation import case_rows
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import UTF_8
@@ -137,8 +138,12 @@ class SheetReader:
         # Under our own headers, a repeated question is a mistake, unless the team tells its rows apart.
         is_guessed = not layout.has_stated_ids and (not layout.is_plain or bool(layout.free("id", "serial")))
         split = []
+        # A sheet with only our own columns has nothing that the results would not show.
+        sources = None if layout.is_plain and layout.is_all_ours and not layout.free() else Sources(sheet, layout)
         for rows in case_rows(sheet, start, layout, self._problems, splits=self._settings.split_turns):
             case = read_rows(rows, self._problems)
+            if case and sources:
+                case.source = sources.of([line for row in rows for line in row.lines])
             if case and is_guessed:
                 self._guessed[id(case)] = sheet.name or sheet.path.stem
             if case and len(case.turns) > len(rows):

@@ -24,6 +24,8 @@ class CaseRow:
     cells: dict[str, str]
     # What is sent, turn by turn.
     questions: list[str] = field(default_factory=list)
+    # Its own line, and those of the steps that were folded into it.
+    lines: list[Line] = field(default_factory=list)
 
 
 def case_rows(
@@ -52,7 +54,7 @@ def case_rows(
             continue
         cells = row.cells if layout.is_all_ours and layout.is_plain else _cells(row.line, layout, above)
         is_given = "conversation" in cells or not splits
-        current = CaseRow(row.place, cells, _questions(row.line, layout, is_whole=is_given))
+        current = CaseRow(row.place, cells, _questions(row.line, layout, is_whole=is_given), [row.line])
         if conversation := fold(cells.get("conversation", "")):
             groups.setdefault(conversation, []).append(current)
         elif last and steps and _is_next_step(current, last[0], row.line, steps, is_plain=layout.is_plain):
@@ -160,7 +162,9 @@ def _fold_silent_steps(rows: list[CaseRow]) -> None:
     for row in rows:
         if row.questions:
             turn = row
-        elif expected := row.cells.get("expect_result"):
+            continue
+        turn.lines += row.lines
+        if expected := row.cells.get("expect_result"):
             turn.cells["expect_result"] = "\n".join(filter(None, [turn.cells.get("expect_result"), expected]))
     asking[0].cells = {key: text for key, text in first.items() if key != "expect_result"} | asking[0].cells
     rows[:] = asking

@@ -1,0 +1,92 @@
+"""Shell commands that hold a recorded conversation again, from its first turn and under a new id.
+
+Under the old id the server would remember the earlier turns, or have forgotten the conversation altogether.
+"""
+
+import re
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from crew_tester.models.exchange import Exchange
+
+# A shorter value would also be found where it is a price or a page.
+_SHORTEST_ID = 4
+_PLAIN_ID = re.compile(rf"[\w.:-]{{{_SHORTEST_ID},}}", re.ASCII)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_QUOTED = re.compile(r"""('[^']*'|"[^"]*")""")
+
+
+@dataclass(frozen=True)
+class Replay:
+    script: str
+    # The conversation id that the script states. Empty when the server makes one, or there is none.
+    new_id: str = ""
+
+
+def key_of(value: str, reply: str) -> str | None:
+    """The JSON key under which a reply first has this value, if it is also that key's first value."""
+    if not _PLAIN_ID.fullmatch(value):
+        return None
+    found = re.search(rf'"(\w+)" *: *"?{re.escape(value)}(?![\w.:-])', reply, re.ASCII)
+    first = found and re.search(rf'"{found[1]}" *: *"?(?!null)[\w.:-]', reply, re.ASCII)
+    return found[1] if found and first and first.start() == found.start() else None
+
+
+def replay(exchanges: Sequence[Exchange]) -> Replay:
+    old_id = next((it.reply.conversation_id for it in exchanges if it.reply and it.reply.conversation_id), "")
+    requests = list(_requests(exchanges, old_id))
+    is_ours = _is_made_by_us(old_id, exchanges)
+    # The same for each report of a run, so that two reports can be compared.
+    new_id = str(uuid.UUID(bytes=uuid.uuid5(uuid.NAMESPACE_URL, old_id).bytes, version=4)) if is_ours else ""
+    variables: dict[str, str] = {}
+    lines = []
+    for at, (recorded, gave) in enumerate(requests):
+        command = _with_variables(recorded.replace(old_id, new_id) if is_ours else recorded, variables)
+        needed = {
+            key: value
+            for key, value in gave.items()
+            if value not in variables
+            and value not in recorded
+            and any(value in later for later, _ in requests[at + 1 :])
+        }
+        lines.append(f'reply=$({command}); printf "%s\\n" "$reply"' if needed else command)
+        for key, value in needed.items():
+            variables[value] = f"id{len(variables) + 1}"
+            lines.append(f"{variables[value]}=$({_reading(key)})")
+    return Replay("\n".join(lines), new_id)
+
+
+def _requests(exchanges: Sequence[Exchange], conversation_id: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each command, with what its reply gave."""
+    for exchange in exchanges:
+        question = exchange.curl
+        for step in exchange.steps:
+            yield step.curl, step.gave
+            question = question.removeprefix(step.curl).removeprefix(" && ")
+        if question:
+            key = key_of(conversation_id, exchange.raw)
+            yield question, {key: conversation_id} if key else {}
+
+
+def _is_made_by_us(conversation_id: str, exchanges: Sequence[Exchange]) -> bool:
+    """Then the first question has it, and no step before it gave it."""
+    if not (exchanges and _UUID.fullmatch(conversation_id) and conversation_id in exchanges[0].curl):
+        return False
+    return not any(
+        conversation_id in step.gave.values() and conversation_id not in step.curl for step in exchanges[0].steps
+    )
+
+
+def _reading(key: str) -> str:
+    """With the tools that every shell has. Without jq, as the reply may be a stream of events."""
+    pattern = f'"{key}" *: *"?[A-Za-z0-9_.:-]+'
+    return f"""printf %s "$reply" | grep -oE '{pattern}' | grep -v ': *null' | head -n 1 | sed -E 's/^[^:]*: *"?//'"""
+
+
+def _with_variables(command: str, variables: dict[str, str]) -> str:
+    pieces = _QUOTED.split(command)
+    for value, name in variables.items():
+        whole = re.compile(rf"(?<![\w-]){re.escape(value)}(?![\w-])", re.ASCII)
+        pieces = [whole.sub(f"""'"${name}"'""" if it.startswith("'") else f"${{{name}}}", it) for it in pieces]
+    return "".join(pieces)
