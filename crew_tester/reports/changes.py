@@ -11,6 +11,7 @@ from crew_tester.runs.attempts import CaseRecord
 from crew_tester.runs.comparison import SHIFTS, SIGNIFICANCE, CaseChange, Comparison, Difference, Shift
 from crew_tester.runs.summary import Summary
 
+_SMALLEST_P = 0.001
 _MOST_UNHARMED_ROWS = 100
 # Below this a change in one reply's time is not worth a line.
 _NOTABLE_SECONDS = 0.5
@@ -19,10 +20,18 @@ _NOTABLE_SECONDS = 0.5
 def noise_lines(comparison: Comparison, words: Words) -> list[str]:
     """Whether the change is beyond noise, and how many cases could not be compared."""
     worse, better = comparison.worse_and_better
-    noise = "beyond_noise" if comparison.p_value < SIGNIFICANCE else "within_noise"
+    p = comparison.p_value
+    noise = "beyond_noise" if p < SIGNIFICANCE else "within_noise"
     lines = []
     if worse or better:
-        lines.append(words(f"compare.{noise}", worse=worse, better=better, p=f"{comparison.p_value:.2g}"))
+        lines.append(
+            words(
+                f"compare.{noise}",
+                worse=worse,
+                better=better,
+                p=f"= {p:.2g}" if p >= _SMALLEST_P else f"< {_SMALLEST_P}",
+            )
+        )
     if open_cases := comparison.without_verdict:
         example = words.value(case_question(open_cases[0].case))
         lines.append(words("compare.without_verdict", count=len(open_cases), example=example))

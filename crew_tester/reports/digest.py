@@ -45,10 +45,9 @@ def digest(overview: Overview) -> Digest:
 
 
 def _digest(overview: Overview, most: int) -> Digest:
-    words, sections = overview.words, overview.sections if most else {}
-    if overview.comparison:
-        # Old failures are not news.
-        sections = {heading: groups for heading, groups in sections.items() if heading != "causes"}
+    words = overview.words
+    # Old failures are not news.
+    sections = {heading: groups for heading, groups in overview.sections.items() if most and heading != "old_causes"}
     source = {"target": overview.target, "report": str(overview.summary.folder.path)}
     return Digest(
         title=words("summary.title"),

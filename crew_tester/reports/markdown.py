@@ -50,11 +50,10 @@ def _summary(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     yield from (f"**{escape(overview.headline)}**", "")
     yield from map(bullet, filter(None, [overview.counts, overview.rate, overview.changes]))
     yield from (bullet(words.labelled(*fact)) for fact in overview.facts)
-    yield from _section("regressions", overview.lines(overview.regressions), words)
+    for heading, groups in overview.sections.items():
+        yield from _section(heading, overview.lines(groups), words)
     fixed = [words.aside(shorten(row.question), row.record.case.id) for row in rows if row.shift == "fixed"]
     yield from _section("fixes", words.cut(fixed, _MOST_LINES), words)
-    yield from _section("causes", overview.lines(overview.causes), words)
-    yield from _section("doubts", overview.lines(overview.doubts), words)
     yield from _section("analysis", (overview.summary.info.analysis or "").splitlines(), words)
 
 

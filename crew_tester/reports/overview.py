@@ -12,7 +12,7 @@ from crew_tester.runs.attempts import OPEN, Standing
 from crew_tester.runs.comparison import SHIFTS, Comparison, Shift
 from crew_tester.runs.conclusion import conclude_run
 from crew_tester.runs.gates import RATE_GATES, Gate, gates
-from crew_tester.runs.summary import Summary
+from crew_tester.runs.summary import Summary, by_cause
 
 _MOST_LISTED = 20
 
@@ -74,7 +74,9 @@ class Overview:
     def changes(self) -> str:
         if not self.comparison:
             return ""
-        counts = self.words.joined(f"{self.words(f'shift.{shift}')} {count}" for shift, count in self.shifts)
+        counts = self.words.joined(
+            (f"{self.words(f'shift.{shift}')} {count}" for shift, count in self.shifts), "semicolon"
+        )
         return self.words.labelled(self.baseline_title, counts)
 
     @property
@@ -87,7 +89,10 @@ class Overview:
 
     @cached_property
     def causes(self) -> list[CauseGroup]:
-        return cause_groups("wrong", self.summary.causes, self.words)
+        """With a baseline, only of the old failures."""
+        listed = {record.case.id for group in self.regressions for record in group.records}
+        failed = (it for it in self.summary.records if it.standing == "fail" and it.case.id not in listed)
+        return cause_groups("wrong", by_cause(failed), self.words)
 
     @cached_property
     def doubts(self) -> list[CauseGroup]:
@@ -96,7 +101,8 @@ class Overview:
     @property
     def sections(self) -> dict[str, list[CauseGroup]]:
         """The three lists of causes, by the key of their heading."""
-        found = {"regressions": self.regressions, "causes": self.causes, "doubts": self.doubts}
+        wrong = "old_causes" if self.comparison else "causes"
+        found = {"regressions": self.regressions, wrong: self.causes, "doubts": self.doubts}
         return {heading: groups for heading, groups in found.items() if groups}
 
     def lines(self, groups: Sequence[CauseGroup], most: int = _MOST_LISTED) -> list[str]:
@@ -144,7 +150,12 @@ class Overview:
 
     def _gate(self, gate: Gate) -> str:
         state = "unused" if self.comparison and gate.kind in RATE_GATES else gate.state
-        return self.words.aside(gate_text(gate, self.words), self.words(f"gate.{state}"))
+        # Says why a gate's rate is not that of the cases.
+        differences = {"attempts": self.summary.info.repeat > 1, "known": self.summary.totals["known"]}
+        asides = [state, *(key for key, applies in differences.items() if applies and gate.kind in RATE_GATES)]
+        return self.words.aside(
+            gate_text(gate, self.words), self.words.joined((self.words(f"gate.{it}") for it in asides), "semicolon")
+        )
 
     @property
     def notes(self) -> list[str]:

@@ -156,10 +156,10 @@ class Comparison:
 
     @property
     def regressions(self) -> list[tuple[Cause, list[CaseRecord]]]:
-        """By cause, the commonest first."""
+        """With the new cases that fail. By cause, the commonest first."""
         causes: dict[Cause, list[CaseRecord]] = {}
-        for change in self.having("regressed"):
-            if change.after and change.cause:
+        for change in self.having("regressed") + self.having("new"):
+            if change.after and change.cause and (change.shift == "regressed" or change.after.count("fail")):
                 causes.setdefault(change.cause, []).append(change.after)
         return sorted(causes.items(), key=lambda entry: -len(entry[1]))
 
