@@ -10,8 +10,8 @@ import crew_tester
 from tests.support.llm import calling, kind_of, refusing, tool_results
 from tests.support.streams import ROOT, THERMOS, THERMOS_CASE, thermoses
 
-MANUAL = (ROOT / "docs" / "crew.md").read_text(encoding="utf-8")
-AGENTS, TASKS = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
+MANUAL = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
+CHANGED_ROLE, AGENTS, TASKS, TAGGED_TASKS = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
 PASS = ("pass", None)
 
 
@@ -38,7 +38,9 @@ def test_the_manuals_reviewer_fails_only_the_case_at_fault(reviewed, llm):
     ran = reviewed(lambda call: thermoses(hint=hints[call.json["question"]]), cases, "--concurrency", 1)
 
     assert [(line["status"], line.get("stage")) for line in ran.lines] == [("fail", "hint"), PASS, ("fail", "hint")]
-    assert "Advertising law reviewer found a fault (LLM: It claims 全网最低)" in ran.report
+    reason = "Advertising law reviewer found a fault (LLM: It claims 全网最低)"
+    assert reason in ran.report
+    assert reason in MANUAL
     assert [material["dialogue"][0]["hint"] for material in llm.prompts("review")] == list(hints.values())
     first = llm.sent("review")[0]
     assert "Advertising law reviewer" in first["messages"][0]["content"]
@@ -68,7 +70,7 @@ def test_a_pass_needs_every_page(reviewed, llm):
 
 
 def test_with_no_llm_only_its_cases_are_review(reviewed):
-    write_crew(tasks=f"{TASKS}  tags: [ads]\n")
+    write_crew(tasks=TAGGED_TASKS)
     ran = reviewed(None, [THERMOS_CASE | {"id": "a", "tags": ["ads"]}, THERMOS_CASE])
     assert {name: line["status"] for name, line in ran.by_id.items()} == {"a": "review", "thermos": "pass"}
     assert "a reviewer needs an LLM" in ran.report
@@ -91,6 +93,12 @@ def test_a_role_and_a_task_of_ours_can_be_changed(reviewed, llm):
     assert "Be fair." in system
 
 
+def test_the_manuals_changed_role_reaches_the_judge(reviewed, llm):
+    write_crew(CHANGED_ROLE, "")
+    assert reviewed().verdict == PASS
+    assert CHANGED_ROLE.partition("backstory:")[2].strip() in llm.sent("judge")[0]["messages"][0]["content"]
+
+
 def test_our_own_files_may_be_copied_whole(reviewed):
     ours = ROOT / "crew_tester" / "crew" / "config"
     write_crew(*((ours / name).read_text(encoding="utf-8") for name in ("agents.yaml", "tasks.yaml")))
@@ -102,6 +110,7 @@ MISTAKES = {
     "an unused agent": (AGENTS, "", 'no task uses "ad_law"'),
     "a misspelt role of ours": ("jugde: {role: a, goal: b, backstory: c}", "", 'Did you mean "judge"?'),
     "a task that no model reads": ("", "gather: {description: Be quick}", "gather is done in code"),
+    "a stage on a task of ours": ("", "settle: {stage: hint}", "tags and stage are only for a reviewer's task"),
     "a key that is not used": (f"{AGENTS}  llm: gpt-4o\n", TASKS, '"llm" is never used'),
     "a missing key": (AGENTS, "t: {agent: ad_law, description: d}", '"expected_output" is missing'),
     "a repeated name": (AGENTS, TASKS + TASKS, "is written twice"),
@@ -155,7 +164,10 @@ def test_the_manuals_function_and_a_run_that_cannot_be_judged_without_it(cli, se
     Path("cases/c.json").write_text(json.dumps([THERMOS_CASE]))
     monkeypatch.setenv("SEARCH_API_URL", serve(thermoses(products=[THERMOS | {"image": "http://x/1.png"}])).url)
     (example,) = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
-    exec(example, names := {})
-    assert names["run"].exit_code == 1
+    names = {}
+    with pytest.raises(SystemExit) as stopped:
+        exec(example, names)
+    assert stopped.value.code == 1
+    assert names["run"].results[0].reasons[0] in MANUAL
     ended = cli("rejudge", "latest")
     assert (ended.code, "check functions" in " ".join(ended.output.split())) == (2, True)
