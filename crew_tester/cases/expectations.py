@@ -6,6 +6,7 @@ from typing import Any, get_args
 from crew_tester.cases.place import Place, shown
 from crew_tester.cases.rules import PRODUCT_VOCABULARY, read_count, read_rule, read_rules
 from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.messages import marked, tr
 from crew_tester.models.case import (
     EVERY_FILTER,
     Clause,
@@ -29,7 +30,7 @@ def read_expectation(written: Any, place: Place) -> Expectation:
     if not isinstance(written, str):
         return read_structured(written, place)
     if len(written) > MAX_CHARS:
-        place.report(f"longer than {MAX_CHARS:,} characters. Split the case, or write it as an object.")
+        place.report(tr("longer than {limit:,} characters. Split the case, or write it as an object.", limit=MAX_CHARS))
         return Expectation()
     text = written.strip()
     if _STRUCTURED.match(text):
@@ -42,7 +43,7 @@ def read_expectation(written: Any, place: Place) -> Expectation:
 
 
 def read_structured(written: Any, place: Place) -> Expectation:
-    fields = place.fields(written, KEYS, ' A search parameter goes under "params".')
+    fields = place.fields(written, KEYS, marked(' A search parameter goes under "params".'))
     texts = {key: read_rule(fields[key], place.at(key), "contains") for key in ("hint", "thinking") if key in fields}
     kept = fields.get("kept")
     expected = Expectation(
@@ -66,12 +67,17 @@ def read_structured(written: Any, place: Place) -> Expectation:
         # A question back may come with what was understood so far.
         asked = expected.intent != "clarify" and any(not rule.absent for rule in expected.params.values())
         if asked or expected.products:
-            place.report(f"a {expected.intent} reply has no parameters or products. Remove them, or the intent.")
+            place.report(
+                tr(
+                    "a {intent} reply has no parameters or products. Remove them, or the intent.",
+                    intent=expected.intent,
+                )
+            )
     return expected
 
 
 def _read_products(written: Any, place: Place) -> ProductsExpectation | None:
-    fields = place.fields(written, _PRODUCT_KEYS, ' A field of the products goes under "each".')
+    fields = place.fields(written, _PRODUCT_KEYS, marked(' A field of the products goes under "each".'))
     each, none, some = (
         read_rules(fields.get(key), place.at(key), PRODUCT_VOCABULARY) for key in ("each", "none", "some")
     )
@@ -90,9 +96,9 @@ def _read_products(written: Any, place: Place) -> ProductsExpectation | None:
     )
     for key in ("each", "some", "are", "have"):
         if getattr(products, key) and _is_zero(products.count):
-            place.report(f'with a count of 0, "{key}" checks nothing. Remove one of them.')
+            place.report(tr('with a count of 0, "{key}" checks nothing. Remove one of them.', key=key))
     if any(rule.means for rule in (*none.values(), *some.values())):
-        place.report('"means" works only under "each". Use "named" or "contains".')
+        place.report(tr('"means" works only under "each". Use "named" or "contains".'))
     return products if any(vars(products).values()) else None
 
 
@@ -102,7 +108,9 @@ def _read_comparisons(written: Any, place: Place) -> list[Comparison]:
         if found := _COMPARISON.fullmatch(text.strip()):
             comparisons.append(Comparison.model_validate({"field": found[1], "relation": found[2], "other": found[3]}))
         else:
-            place.report(f'{shown(text)} does not compare two fields. Write one such as "price < listPrice".')
+            place.report(
+                tr('{text} does not compare two fields. Write one such as "price < listPrice".', text=shown(text))
+            )
     return comparisons
 
 

@@ -12,9 +12,12 @@ from crew_tester.cases.read import read_case
 from crew_tester.cases.sheets import SheetReader
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.formats.mistakes import Location, all_of
+from crew_tester.formats.parser_errors import parser_reason
 from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Record, read_records
 from crew_tester.formats.tables import TABLE_SUFFIXES, read_sheets
 from crew_tester.learned import Learned
+from crew_tester.messages import os_reason, tr
 from crew_tester.models.case import Case
 from crew_tester.models.run import Note
 from crew_tester.profile import Profile
@@ -24,7 +27,7 @@ from crew_tester.text import Language, has_chinese, language_of_most
 _READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES, ".xls")
 # Files of these kinds in a folder of cases are surely cases, so they are reported and not passed over.
 _UNREADABLE = (".xlsb", ".et", ".ods", ".numbers", ".yaml", ".yml")
-_FORMATS = ".json, .jsonl, .csv or .xlsx"
+_TEXT = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, ".csv", ".tsv", ".txt", ".yaml", ".yml")
 
 
 def load_cases(
@@ -51,38 +54,45 @@ def load_cases(
     if problems:
         raise CrewTesterError(*problems)
     if not cases:
-        raise CrewTesterError(f"{', '.join(map(str, paths))}: no cases. Add some in a {_FORMATS} file.")
+        raise CrewTesterError(
+            tr("{paths}: no cases. Add some in a .json, .jsonl, .csv or .xlsx file.", paths=all_of(map(str, paths)))
+        )
     understand(cases, profile or Profile(CheckSettings()), learned)
     return cases
 
 
 def language_of_cases(paths: Sequence[Path]) -> Language | None:
-    """That of most questions that can be read. When none can, Chinese if the mistakes or the files have any."""
+    """That of most questions that can be read. When none can, Chinese if the files or their names have any."""
     problems: list[str] = []
     seen: set[Path] = set()
     files = [file for path in paths for file in _case_files(path, seen, [])]
     sheets = SheetReader(SheetSettings(), problems)
     if questions := [case.question for file in files for _, case in _read_file(file, sheets, problems) if case]:
         return language_of_most(questions)
-    return "zh" if any(map(has_chinese, chain(problems, map(_text_of, files)))) else None
+    return "zh" if any(map(has_chinese, chain((file.name for file in files), map(_text_of, files)))) else None
 
 
 def _text_of(path: Path) -> str:
     with suppress(CrewTesterError):
-        if path.suffix.lower() not in (*TABLE_SUFFIXES, ".xls"):
+        if path.suffix.lower() in (*TABLE_SUFFIXES, ".xls"):
+            return " ".join(text for sheet in read_sheets(path, len) for line in sheet.lines for text in line.texts)
+    with suppress(CrewTesterError):
+        # Other files' bytes would often read as GBK.
+        if path.suffix.lower() in _TEXT:
             return read_text(path)
-        return " ".join(text for sheet in read_sheets(path, len) for line in sheet.lines for text in line.texts)
     return ""
 
 
-def cases_of(records: Iterable[Record], problems: list[str]) -> Iterator[tuple[str, Case | None]]:
+def cases_of(records: Iterable[Record], problems: list[str]) -> Iterator[tuple[Location, Case | None]]:
     return ((place, read_case(written, Place(place, problems))) for place, written in records)
 
 
 def unique_cases(
-    placed: Iterable[tuple[str, Case | None]], problems: list[str], exempt: Callable[[Case], bool] = lambda _: False
+    placed: Iterable[tuple[Location, Case | None]],
+    problems: list[str],
+    exempt: Callable[[Case], bool] = lambda _: False,
 ) -> list[Case]:
-    places: dict[str, str] = {}
+    places: dict[str, Location] = {}
     cases = []
     for place, case in placed:
         if case is None:
@@ -92,8 +102,14 @@ def unique_cases(
             continue
         if case.id in places:
             problems.append(
-                f"{place}: {shown(case.question)} has the same id, {case.id}, as the case at {places[case.id]}. "
-                'Remove one, or give each its own "id".'
+                tr(
+                    "{place}: {question} has the same id, {id}, as the case at {other}. "
+                    'Remove one, or give each its own "id".',
+                    place=place,
+                    question=shown(case.question),
+                    id=case.id,
+                    other=places[case.id],
+                )
             )
         places.setdefault(case.id, place)
     return cases
@@ -117,10 +133,11 @@ def _case_files(path: Path, seen: set[Path], problems: list[str]) -> Iterator[Pa
         is_folder = path.is_dir()
         children = sorted(path.iterdir(), key=lambda child: child.name) if is_folder else []
     except FileNotFoundError:
-        problems.append(f"{path}: no such file or folder. Check the path.")
+        problems.append(tr("{path}: no such file or folder. Check the path.", path=path))
         return
     except (OSError, RuntimeError) as error:
-        problems.append(f"{path}: cannot be read ({error}). Check the path.")
+        reason = os_reason(error) if isinstance(error, OSError) else parser_reason(str(error))
+        problems.append(tr("{path}: cannot be read ({reason}). Check the path.", path=path, reason=reason))
         return
     if real in seen:
         return
@@ -138,7 +155,7 @@ def _may_hold_cases(path: Path) -> bool:
     return name.endswith((*_READABLE, *_UNREADABLE)) or path.is_dir()
 
 
-def _read_file(path: Path, sheets: SheetReader, problems: list[str]) -> Iterator[tuple[str, Case | None]]:
+def _read_file(path: Path, sheets: SheetReader, problems: list[str]) -> Iterator[tuple[Location, Case | None]]:
     suffix = path.suffix.lower()
     try:
         if suffix in (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES):
@@ -146,6 +163,11 @@ def _read_file(path: Path, sheets: SheetReader, problems: list[str]) -> Iterator
         elif suffix in (*TABLE_SUFFIXES, ".xls", ".txt"):
             yield from sheets.read(path)
         else:
-            problems.append(f"{path}: cases cannot be read from this kind of file. Save it as {_FORMATS}.")
+            problems.append(
+                tr(
+                    "{path}: cases cannot be read from this kind of file. Save it as .json, .jsonl, .csv or .xlsx.",
+                    path=path,
+                )
+            )
     except CrewTesterError as error:
         problems += error.problems

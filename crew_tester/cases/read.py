@@ -6,6 +6,7 @@ from typing import Any, get_args
 from crew_tester.cases.expectations import read_expectation
 from crew_tester.cases.identity import derived_id
 from crew_tester.cases.place import Place, shown
+from crew_tester.messages import tr
 from crew_tester.models.case import Case, Expectation, KnownIssue, Stage, Turn
 
 TURN_KEYS = ("question", "expect_result")
@@ -19,15 +20,17 @@ _FORMS = ("question", "turns", "goal")
 def read_case(written: Any, place: Place) -> Case | None:
     """None when there is nothing to send. Any mistake is reported at `place`."""
     if not isinstance(written, dict):
-        place.report(f'{shown(written)} is not a case. Write {{"question": "...", "expect_result": "..."}}.')
+        place.report(
+            tr('{value} is not a case. Write {{"question": "...", "expect_result": "..."}}.', value=shown(written))
+        )
         return None
     known_problems = len(place.problems)
     fields = place.fields(written, CASE_KEYS)
     forms = [form for form in _FORMS if form in fields]
     if len(forms) > 1:
-        place.report(f"has both {forms[0]} and {forms[1]}. Keep one.")
+        place.report(tr("has both {first} and {second}. Keep one.", first=forms[0], second=forms[1]))
     elif not forms and len(place.problems) == known_problems:
-        place.report('has no question. Add "question", or "turns" for a conversation, or "goal" for a shopper.')
+        place.report(tr('has no question. Add "question", or "turns" for a conversation, or "goal" for a shopper.'))
     turns = _read_turns(fields, place) if forms and "goal" not in forms else []
     case = Case(
         id="",
@@ -56,13 +59,13 @@ def _read_turns(fields: dict[str, Any], place: Place) -> list[Turn]:
     if "turns" not in fields:
         return [_read_turn(fields, place)]
     if "expect_result" in fields:
-        place.report('"expect_result" stands beside "turns". Move it into the turn that it is about.')
+        place.report(tr('"expect_result" stands beside "turns". Move it into the turn that it is about.'))
     if not isinstance(fields["turns"], list) or not fields["turns"]:
-        place.at("turns").report('must be a list such as [{"question": "...", "expect_result": "..."}].')
+        place.at("turns").report(tr('must be a list such as [{{"question": "...", "expect_result": "..."}}].'))
         return []
     turns = []
     for number, written in enumerate(fields["turns"], 1):
-        turn_place = place.at(f"turn {number}")
+        turn_place = place.in_turn(number)
         turns.append(_read_turn(turn_place.fields(written, TURN_KEYS), turn_place))
     return turns
 
@@ -70,7 +73,7 @@ def _read_turns(fields: dict[str, Any], place: Place) -> list[Turn]:
 def _read_turn(fields: dict[str, Any], place: Place) -> Turn:
     question = fields.get("question")
     if question is None:
-        place.report("has no question. Add one.")
+        place.report(tr("has no question. Add one."))
     # A question of spaces alone is a test of its own kind.
     elif not (isinstance(question, str) and question):
         question = place.at("question").text(question)
@@ -93,7 +96,9 @@ def _read_known_issue(written: Any, place: Place) -> KnownIssue | None:
         return None
     fields = place.fields(written, ("note", "stage", "fields")) if isinstance(written, dict) else {}
     if not {"note", "stage"} <= fields.keys():
-        place.report('needs a note and the stage that fails, such as {"note": "Ranges are cut", "stage": "params"}.')
+        place.report(
+            tr('needs a note and the stage that fails, such as {{"note": "Ranges are cut", "stage": "params"}}.')
+        )
     note = place.at("note").text(fields.get("note"))
     stage = place.at("stage").choice(fields.get("stage"), get_args(Stage))
     covered = _read_names(fields.get("fields"), place.at("fields"))

@@ -9,7 +9,10 @@ from functools import lru_cache
 from typing import Any
 
 from crew_tester.cases.place import Place, shown
+from crew_tester.formats.mistakes import all_of
+from crew_tester.formats.parser_errors import parser_reason
 from crew_tester.formats.tables import is_near_miss
+from crew_tester.messages import tr
 from crew_tester.models.case import Rule
 from crew_tester.text import fold
 from crew_tester.values import as_list
@@ -40,9 +43,9 @@ def read_rule(written: Any, place: Place, bare: str = "equals", words: Collectio
     # Lists that are passed in spare pydantic a deep copy of its defaults.
     rule = Rule.model_validate({"one_of": [], "named": [], "contains": [], "not_contains": [], **parts})
     if not parts:
-        place.report(f"the rule is empty, so it checks nothing. Give a value or use {', '.join(words)}.")
+        place.report(tr("the rule is empty, so it checks nothing. Give a value or use {words}.", words=all_of(words)))
     elif len(parts) > 1 and (clash := next(_contradictions(rule), None)):
-        place.report(f"{clash}, so the rule can never hold. Change one of them.")
+        place.report(clash)
     return rule
 
 
@@ -51,7 +54,7 @@ def read_rules(written: Any, place: Place, words: Collection[str] = VOCABULARY) 
     rules: dict[str, Rule] = {}
     for path, value in _flatten(place.mapping(written), "", place, words):
         if path in rules:
-            place.at(path).report("has two rules. Put them into one.")
+            place.at(path).report(tr("has two rules. Put them into one."))
         rules[path] = read_rule(value, place.at(path), words=words)
     return rules
 
@@ -59,11 +62,13 @@ def read_rules(written: Any, place: Place, words: Collection[str] = VOCABULARY) 
 def read_count(written: Any, place: Place) -> Rule:
     rule = read_rule(written, place)
     if words := [word for word in _NOT_FOR_COUNTS if getattr(rule, word) not in (None, [])]:
-        place.report(f"{words[0]} does not apply to a count. Use a number, min, max or one_of.")
+        place.report(tr("{word} does not apply to a count. Use a number, min, max or one_of.", word=words[0]))
     for value in (rule.equals, rule.min, rule.max, *rule.one_of):
         number = as_number(value)
         if value is not None and (number is None or number < 0 or not number.is_integer()):
-            place.report(f'{shown(value)} is not a count. Write a whole number from 0, or {{"min": 3}}.')
+            place.report(
+                tr('{value} is not a count. Write a whole number from 0, or {{"min": 3}}.', value=shown(value))
+            )
             return Rule()
     if isinstance(rule.equals, str):
         rule.equals = int(float(rule.equals))
@@ -82,12 +87,19 @@ def _flatten(entries: dict[str, Any], prefix: str, place: Place, words: Collecti
     for key, value in entries.items():
         path = prefix + key.strip()
         if not all(path.split(".")):
-            place.report(f"{shown(path)} lacks a name. Write one such as maxPrice or price.max.")
+            place.report(tr("{path} lacks a name. Write one such as maxPrice or price.max.", path=shown(path)))
         elif not isinstance(value, dict) or value.keys() <= set(words) or not value.keys().isdisjoint(_SURE_WORDS):
             yield path, value
         elif miss := next(filter(_word_meant, value), None):
-            fix = f"If it is a nested field, write {shown(f'{path}.{miss}')}."
-            place.at(path).report(f'unknown key {shown(miss)}. Did you mean "{_word_meant(miss)}"? {fix}')
+            nested = shown(f"{path}.{miss}")
+            place.at(path).report(
+                tr(
+                    'unknown key {key}. Did you mean "{meant}"? If it is a nested field, write {nested}.',
+                    key=shown(miss),
+                    meant=_word_meant(miss),
+                    nested=nested,
+                )
+            )
         else:
             yield from _flatten(value, f"{path}.", place, words)
 
@@ -101,36 +113,41 @@ def _contradictions(rule: Rule) -> Iterator[str]:
     low = -math.inf if rule.min is None else rule.min
     high = math.inf if rule.max is None else rule.max
     if low > high:
-        yield f"min {low:g} is above max {high:g}"
+        yield tr(
+            "min {low:g} is above max {high:g}, so the rule can never hold. Change one of them.", low=low, high=high
+        )
     if (rule.above is not None and rule.above >= high) or (rule.below is not None and rule.below <= low):
-        yield "no number lies within its bounds"
+        yield tr("no number lies within its bounds, so the rule can never hold. Change one of them.")
     if rule.absent and rule.is_positive:
-        yield "it asks for a value and for its absence"
+        yield tr("it asks for a value and for its absence, so the rule can never hold. Change one of them.")
     numbers = [as_number(value) for value in (rule.one_of if rule.equals is None else [rule.equals])]
     if numbers and all(number is not None and not low <= number <= high for number in numbers):
-        yield "the value lies outside min and max"
+        yield tr("the value lies outside min and max, so the rule can never hold. Change one of them.")
     wanted = fold(" \0 ".join([*rule.contains, rule.equals if isinstance(rule.equals, str) else ""]))
     for unwanted in rule.not_contains:
         if fold(unwanted) in wanted:
-            yield f"{shown(unwanted)} is both wanted and unwanted"
+            yield tr(
+                "{text} is both wanted and unwanted, so the rule can never hold. Change one of them.",
+                text=shown(unwanted),
+            )
 
 
 def _choices(place: Place, value: Any) -> Any:
     if not isinstance(value, list) or not value:
-        place.report(f'{shown(value)} is not a list of values. Write one such as ["广东", "浙江"].')
+        place.report(tr('{value} is not a list of values. Write one such as ["广东", "浙江"].', value=shown(value)))
     return value
 
 
 def _bound(place: Place, value: Any) -> float | None:
     if (number := as_number(value)) is None:
-        place.report(f"{shown(value)} is not a number. Write one with no unit, such as 100.")
+        place.report(tr("{value} is not a number. Write one with no unit, such as 100.", value=shown(value)))
     return number
 
 
 def _pieces(place: Place, value: Any) -> list[str]:
     items = as_list(value)
     if all(item is None for item in items):
-        place.report("is empty, so it checks nothing. Fill it in or remove it.")
+        place.report(tr("is empty, so it checks nothing. Fill it in or remove it."))
     return place.texts(items)
 
 
@@ -141,10 +158,18 @@ def _pattern(place: Place, value: Any) -> str | None:
         with warnings.catch_warnings(action="error"):
             matches_nothing = re.search(pattern, "")
     except (re.error, Warning, OverflowError, RecursionError) as error:
-        place.report(f"{shown(pattern)} is not a regular expression ({error}). Mend it, or use contains.")
+        place.report(
+            tr(
+                "{pattern} is not a regular expression ({reason}). Mend it, or use contains.",
+                pattern=shown(pattern),
+                reason=parser_reason(str(error)),
+            )
+        )
         return None
     if matches_nothing and not _ASSERTION.search(pattern):
-        place.report(f"{shown(pattern)} matches any text, so it checks nothing. Make it ask for something.")
+        place.report(
+            tr("{pattern} matches any text, so it checks nothing. Make it ask for something.", pattern=shown(pattern))
+        )
     return pattern
 
 
@@ -155,7 +180,7 @@ def _date(place: Place, value: Any) -> str:
     try:
         return datetime.datetime.strptime(text, "%Y-%m-%d").date().isoformat()
     except ValueError:
-        place.report(f'{shown(value)} is not a date. Write "+3d", "-1w", "+2m" or "2027-01-31".')
+        place.report(tr('{value} is not a date. Write "+3d", "-1w", "+2m" or "2027-01-31".', value=shown(value)))
         return text
 
 

@@ -1,8 +1,10 @@
 """Choosing the cases of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.mistakes import all_of
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.text import did_you_mean, fold, shorten
 
@@ -13,15 +15,24 @@ def select_cases(
     """The cases that have any of `tags` and any of `ids`, in their order; then part I of N of those."""
     known_tags = {fold(tag): tag for case in cases for tag in case.tags}
     known_ids = {case.id for case in cases}
-    listed = shorten(", ".join(sorted(known_tags.values())), 200) or "none"
     problems = [
-        f'No case has the tag "{tag}".{did_you_mean(tag, known_tags.values()) or f" The tags are: {listed}."}'
+        tr('No case has the tag "{tag}".{advice}', tag=tag, advice=_tag_advice(tag, known_tags.values()))
         for tag in tags
         if fold(tag) not in known_tags
     ]
-    problems += [f'No case has the id "{id_}".{did_you_mean(id_, known_ids)}' for id_ in ids if id_ not in known_ids]
+    problems += [
+        tr('No case has the id "{id}".{advice}', id=id_, advice=did_you_mean(id_, known_ids))
+        for id_ in ids
+        if id_ not in known_ids
+    ]
     if shard and not 1 <= shard[0] <= shard[1]:
-        problems.append(f"There is no shard {shard[0]}/{shard[1]}. Write I/N with I from 1 to N, such as 1/4.")
+        problems.append(
+            tr(
+                "There is no shard {part}/{parts}. Write I/N with I from 1 to N, such as 1/4.",
+                part=shard[0],
+                parts=shard[1],
+            )
+        )
     if problems:
         raise CrewTesterError(*problems)
 
@@ -30,10 +41,25 @@ def select_cases(
         case for case in cases if case.id in wanted_ids and (not tags or wanted_tags.intersection(map(fold, case.tags)))
     ]
     if not chosen:
-        raise CrewTesterError("No case is selected: none has both one of the tags and one of the ids. Ask for less.")
+        raise CrewTesterError(
+            tr("No case is selected: none has both one of the tags and one of the ids. Ask for less.")
+        )
     if shard is None:
         return chosen
     dealt = set(sorted(case.id for case in chosen)[shard[0] - 1 :: shard[1]])
     if not dealt:
-        raise CrewTesterError(f"Shard {shard[0]}/{shard[1]} has no case. Use at most {len(chosen)} shards.")
+        raise CrewTesterError(
+            tr(
+                "Shard {part}/{parts} has no case. Use at most {count} shards.",
+                part=shard[0],
+                parts=shard[1],
+                count=len(chosen),
+            )
+        )
     return [case for case in chosen if case.id in dealt]
+
+
+def _tag_advice(tag: str, known: Collection[str]) -> str:
+    if not known:
+        return tr(" The tags are: none.")
+    return did_you_mean(tag, known) or tr(" The tags are: {tags}.", tags=shorten(all_of(sorted(known)), 200))

@@ -11,6 +11,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
 from crew_tester.formats.json_text import parse_document
 from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, parse_records
+from crew_tester.messages import os_reason, tr
 from crew_tester.models.case import Case, Expectation, ProductsExpectation, Rule, Turn
 
 _WIDTH = 110
@@ -19,7 +20,7 @@ _WIDTH = 110
 def write_cases(path: Path, cases: Sequence[Case]) -> None:
     """Writes a new JSON or JSON Lines file."""
     if path.exists():
-        raise CrewTesterError(f"{path}: already exists. Choose another name, or remove it.")
+        raise CrewTesterError(tr("{path}: already exists. Choose another name, or remove it.", path=path))
     append_cases(path, cases)
 
 
@@ -27,12 +28,22 @@ def append_cases(path: Path, cases: Sequence[Case]) -> None:
     """Adds to a JSON or JSON Lines file, or makes it. The text that is there stays as it is."""
     suffix = path.suffix.lower()
     if suffix not in (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES):
-        raise CrewTesterError(f"{path}: cases are written as JSON. Choose a name that ends in .json or .jsonl.")
+        raise CrewTesterError(
+            tr("{path}: cases are written as JSON. Choose a name that ends in .json or .jsonl.", path=path)
+        )
     text = read_text(path) if path.exists() else ""
     present = {case.id for case in _checked(path, text)} if text.strip() else set()
     if repeated := [case for case in cases if case.id in present]:
         raise CrewTesterError(
-            *(f'{path}: already has the case {case.id} ("{case.question}"). Edit it there.' for case in repeated)
+            *(
+                tr(
+                    '{path}: already has the case {id} ("{question}"). Edit it there.',
+                    path=path,
+                    id=case.id,
+                    question=case.question,
+                )
+                for case in repeated
+            )
         )
     written = [_written_case(case) for case in cases]
     text = _with_lines(text, written) if suffix in JSON_LINES_SUFFIXES else _with_items(text, written)
@@ -41,7 +52,9 @@ def append_cases(path: Path, cases: Sequence[Case]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path.resolve(), text)
     except OSError as error:
-        raise CrewTesterError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error
+        raise CrewTesterError(
+            tr("{path}: cannot be written ({reason}). Choose another place.", path=path, reason=os_reason(error))
+        ) from error
 
 
 def _checked(path: Path, text: str) -> list[Case]:

@@ -5,8 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from crew_tester.formats.lines import Line
+from crew_tester.messages import marked
 
-_AS_TEXT = "Format the cell as Text and type it again."
+_UNCOMPUTED = marked(
+    'the "{column}" cell is a formula with no saved value. Save the file in Excel or WPS. '
+    "If it is text: Format the cell as Text and type it again."
+)
+_ERROR = marked(
+    'the "{column}" cell shows the error {text}. Mend the formula. '
+    "If it is text: Format the cell as Text and type it again."
+)
+_BECAME_DATE = marked(
+    'the "{column}" cell became the date or time {text}, and what was typed is lost. '
+    "Format the cell as Text and type it again."
+)
+_BECAME_NUMBER = marked(
+    'the "{column}" cell became the number {text}, and its last digits are lost. '
+    "Format the cell as Text and type it again."
+)
 # The first column and row of each merged range to its last, counted from 1.
 Merges = Mapping[tuple[int, int], tuple[int, int]]
 
@@ -43,18 +59,18 @@ def _add_cell(line: Line, cell: Cell) -> None:
     at, value = len(line.texts), cell.value
     text = "" if value is None else str(value).replace("_x000D_", "")
     if cell.is_uncomputed:
-        line.broken[at] = f"is a formula with no saved value. Save the file in Excel or WPS. If it is text: {_AS_TEXT}"
+        line.broken[at] = _UNCOMPUTED
     elif cell.is_error:
-        line.broken[at] = f"shows the error {text}. Mend the formula. If it is text: {_AS_TEXT}"
+        line.broken[at] = _ERROR
     elif isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         text = text.removesuffix(" 00:00:00")
-        line.converted[at] = f"became the date or time {text}, and what was typed is lost. {_AS_TEXT}"
+        line.converted[at] = _BECAME_DATE
     elif isinstance(value, bool):
         text = text.upper()
     elif isinstance(value, int | float):
         text = _shown_number(value, cell.number_format)
         if abs(value) >= 1e15:
-            line.converted[at] = f"became the number {text}, and its last digits are lost. {_AS_TEXT}"
+            line.converted[at] = _BECAME_NUMBER
     line.texts.append(text)
 
 

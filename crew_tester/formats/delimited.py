@@ -10,6 +10,8 @@ from pathlib import Path
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_encoded
 from crew_tester.formats.lines import HEADER_WITHIN, Line, Sheet, within_limit
+from crew_tester.formats.parser_errors import parser_reason
+from crew_tester.messages import tr
 
 
 def read_delimited(path: Path, header_score: Callable[[list[str]], float]) -> Sheet:
@@ -40,6 +42,11 @@ def _split(path: Path, text: str, separator: str, is_spaced: bool) -> Iterator[L
                 yield Line(number, texts)
     except csv.Error as error:
         raise CrewTesterError(
-            f"{path}, row {number + 1}: a quote is not closed, or text follows it ({error}). "
-            'Put the whole cell in double quotes and write each quote inside it twice: """maxPrice"": 100".'
+            tr(
+                "{path}, row {row}: a quote is not closed, or text follows it ({reason}). "
+                'Put the whole cell in double quotes and write each quote inside it twice: """maxPrice"": 100".',
+                path=path,
+                row=number + 1,
+                reason=parser_reason(str(error)),
+            )
         ) from error

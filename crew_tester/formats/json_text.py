@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from crew_tester.messages import tr
 from crew_tester.text import shorten
 
 MAX_DEPTH = 32
@@ -67,7 +68,9 @@ def parse_document(text: str) -> Document:
     for key, end in zip(objects, document.object_ends, strict=True):
         if key is not None:
             line, counted = line + text.count("\n", counted, end), end
-            document.repeats.append((line, f'the key "{shorten(key)}" stands twice in one object. Keep one.'))
+            document.repeats.append(
+                (line, tr('the key "{key}" stands twice in one object. Keep one.', key=shorten(key)))
+            )
     if _SURROGATE_ESCAPE.search(text):
         document.value = _whole_characters(document.value)
     return document
@@ -80,7 +83,7 @@ def _line_at(text: str, offset: int) -> int:
 def _without_comments(text: str) -> str:
     def blank(token: re.Match[str]) -> str:
         if token[0].startswith("/*") and not token[0][2:].endswith("*/"):
-            raise JsonError("a comment is never closed. End it with */.", _line_at(text, token.start()))
+            raise JsonError(tr("a comment is never closed. End it with */."), _line_at(text, token.start()))
         return re.sub(r"[^\n]", " ", token[0]) if token[0][0] == "/" else token[0]
 
     return _TOKEN.sub(blank, text) if "//" in text or "/*" in text else text
@@ -95,7 +98,9 @@ def _outline(text: str) -> Document:
         if mark in "[{":
             depth += 1
             if depth > MAX_DEPTH:
-                raise JsonError(f"nested more than {MAX_DEPTH} deep. Flatten it.", _line_at(text, token.start()))
+                raise JsonError(
+                    tr("nested more than {depth} deep. Flatten it.", depth=MAX_DEPTH), _line_at(text, token.start())
+                )
             list_depth = list_depth or (depth if mark == "[" else 0)
         elif mark in "]}":
             depth -= 1
@@ -117,10 +122,17 @@ def _outline(text: str) -> Document:
 
 def _parse_json5(text: str, error: json.JSONDecodeError, hooks: dict[str, Any]) -> Any:
     if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated string"):
-        cut = "the JSON is cut short. Restore the rest, or close the open quotes and brackets."
-        raise JsonError(f"at column {error.colno}, {cut}", error.lineno)
+        raise JsonError(
+            tr(
+                "at column {column}, the JSON is cut short. Restore the rest, or close the open quotes and brackets.",
+                column=error.colno,
+            ),
+            error.lineno,
+        )
     if error.msg == "Extra data" and error.doc[error.pos] == "{":
-        raise JsonError("more JSON follows the end. Put it all in one [...], or end the name in .jsonl.", error.lineno)
+        raise JsonError(
+            tr("more JSON follows the end. Put it all in one [...], or end the name in .jsonl."), error.lineno
+        )
     line, column = error.lineno, error.colno
     if len(text) <= MAX_JSON5_CHARS:
         import json5
@@ -135,8 +147,13 @@ def _parse_json5(text: str, error: json.JSONDecodeError, hooks: dict[str, Any]) 
     lines = text.split("\n")
     near = lines[min(line, len(lines)) - 1][max(column - 16, 0) : column + 15].strip()
     raise JsonError(
-        f"not JSON at column {column}, near `{near}`. Look for a missing comma, quote or bracket, or a full-width "
-        'one; write a quote inside text as \\".',
+        tr(
+            "not JSON at column {column}, near `{near}`. "
+            "Look for a missing comma, quote or bracket, or a full-width one; write a quote inside text as "
+            '\\".',
+            column=column,
+            near=near,
+        ),
         line,
     )
 
@@ -152,7 +169,9 @@ def _first_repeat(pairs: list[tuple[str, Any]]) -> str | None:
 
 def _finite(literal: str) -> float:
     if not math.isfinite(number := float(literal)):
-        raise JsonError(f"{shorten(literal, 20)} is not a usable number. Write an ordinary one, or quote it.", 0)
+        raise JsonError(
+            tr("{number} is not a usable number. Write an ordinary one, or quote it.", number=shorten(literal, 20)), 0
+        )
     return number
 
 
@@ -166,4 +185,4 @@ def _whole_characters(value: Any) -> Any:
     try:
         return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16"))
     except UnicodeError as error:
-        raise JsonError("a \\ud... escape is half of a character. Type the character itself.", 0) from error
+        raise JsonError(tr("a \\ud... escape is half of a character. Type the character itself."), 0) from error

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import UTF_8
+from crew_tester.formats.mistakes import Location
+from crew_tester.messages import tr
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 256
@@ -17,7 +19,8 @@ HEADER_WITHIN = 30
 class Line:
     number: int
     texts: list[str]
-    # By position: cells with no usable value, and cells whose typed text Excel replaced.
+    # By position: cells with no usable value, and cells whose typed text Excel replaced. Most are in columns that
+    # nobody reads, so each is a message yet to be translated, with its {column} and {text}.
     broken: dict[int, str] = field(default_factory=dict)
     converted: dict[int, str] = field(default_factory=dict)
     # The positions covered by the line's only cell, when it is merged sideways.
@@ -33,13 +36,14 @@ class Sheet:
     is_hidden: bool = False
     encoding: str = UTF_8
 
-    @property
-    def place(self) -> str:
-        return f'{self.path}, sheet "{self.name}"' if self.name else str(self.path)
+    def place_of(self, line: Line) -> Location:
+        return Location(self.path, row=line.number, sheet=self.name)
 
 
 def within_limit(path: Path, lines: Iterator[Line]) -> list[Line]:
     kept = list(islice(lines, MAX_ROWS + 1))
     if len(kept) > MAX_ROWS:
-        raise CrewTesterError(f"{path}: more than {MAX_ROWS:,} rows. Split it into smaller files.")
+        raise CrewTesterError(
+            tr("{path}: more than {limit:,} rows. Split it into smaller files.", path=path, limit=MAX_ROWS)
+        )
     return kept

@@ -7,6 +7,8 @@ from typing import Any
 from crew_tester.errors import CrewTesterError
 from crew_tester.formats.cells import Cell, shown_lines
 from crew_tester.formats.lines import Sheet, within_limit
+from crew_tester.formats.parser_errors import parser_reason
+from crew_tester.messages import tr
 from crew_tester.text import shorten
 
 
@@ -21,8 +23,11 @@ def read_old_workbook(path: Path, data: bytes) -> list[Sheet]:
         raise
     except Exception as error:  # A damaged workbook raises whatever xlrd meets first.
         raise CrewTesterError(
-            f"{path}: not a readable workbook, or one with a password ({shorten(str(error))}). "
-            "Save it as .xlsx, with none."
+            tr(
+                "{path}: not a readable workbook, or one with a password ({reason}). Save it as .xlsx, with none.",
+                path=path,
+                reason=parser_reason(shorten(str(error))),
+            )
         ) from error
 
 

@@ -10,8 +10,10 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_bytes
 from crew_tester.formats.delimited import read_delimited
 from crew_tester.formats.lines import HEADER_WITHIN, MAX_COLUMNS, Line, Sheet
+from crew_tester.formats.mistakes import Location, all_of, located
 from crew_tester.formats.old_workbook import read_old_workbook
 from crew_tester.formats.workbook import read_workbook
+from crew_tester.messages import tr
 from crew_tester.text import fold, shorten
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
@@ -35,8 +37,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Row:
-    # "cases.xlsx, sheet "Prices", row 3"
-    place: str
+    place: Location
     sheet: str
     # By column name, as typed. Blank cells are left out.
     cells: dict[str, str]
@@ -81,17 +82,26 @@ def read_sheets(path: Path, score: Callable[[list[str]], float]) -> list[Sheet]:
     if data.startswith(b"PK\x03\x04") or path.suffix.lower() in (".xlsx", ".xlsm"):
         return read_workbook(path, data)
     if path.suffix.lower() == ".xls" and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-        raise CrewTesterError(f"{path}: a web page or XML under the name of a workbook. Open it and save it as .xlsx.")
+        raise CrewTesterError(
+            tr("{path}: a web page or XML under the name of a workbook. Open it and save it as .xlsx.", path=path)
+        )
     return [read_delimited(path, score)]
 
 
 def no_header(path: Path, columns: Sequence[Column]) -> str:
-    needed = ", ".join(_titled(column) for column in columns if column.required)
-    return f"{path}: no header in the first {HEADER_WITHIN} rows. Add a row that names {needed}."
+    needed = all_of(_titled(column) for column in columns if column.required)
+    return tr(
+        "{path}: no header in the first {rows} rows. Add a row that names {needed}.",
+        path=path,
+        rows=HEADER_WITHIN,
+        needed=needed,
+    )
 
 
 def _titled(column: Column) -> str:
-    return f'"{column.name}" ({column.aliases[0]})' if column.aliases else f'"{column.name}"'
+    if column.aliases:
+        return tr('"{column}" ({alias})', column=column.name, alias=column.aliases[0])
+    return tr('"{column}"', column=column.name)
 
 
 def column_named(text: str, columns: Sequence[Column]) -> Column | None:
@@ -130,23 +140,38 @@ def match_header(header: Line, columns: Sequence[Column]) -> tuple[dict[int, Col
         if column is None:
             unknown.append(text)
         elif column in positions.values():
-            mistakes.append(f'"{shorten(text)}" is a second {_titled(column)} column. Rename or remove one of them.')
+            mistakes.append(
+                tr(
+                    '"{header}" is a second {column} column. Rename or remove one of them.',
+                    header=shorten(text),
+                    column=_titled(column),
+                )
+            )
         else:
             positions[position] = column
     lacking = [column for column in columns if column not in positions.values()]
     for text in unknown:
         by_stem = next((column for column in columns if header_key(text).startswith(column.stems)), None)
         if meant := nearly_named(text, lacking) or by_stem:
-            fix = f'Did you mean {_titled(meant)}? If it holds notes, start its name with "note".'
-            mistakes.append(f'unknown column "{shorten(text)}". {fix}')
+            mistakes.append(
+                tr(
+                    'unknown column "{header}". Did you mean {meant}? If it holds notes, start its name with "note".',
+                    header=shorten(text),
+                    meant=_titled(meant),
+                )
+            )
             lacking = [column for column in lacking if column != meant]
-    mistakes += [f"the header has no {_titled(column)} column. Add it." for column in lacking if column.required]
+    mistakes += [
+        tr("the header has no {column} column. Add it.", column=_titled(column))
+        for column in lacking
+        if column.required
+    ]
     return positions, mistakes
 
 
 def refused_header(sheet: Sheet, start: int, mistakes: Sequence[str]) -> Row:
-    place = f"{sheet.place}, row {sheet.lines[start].number}"
-    return Row(place, sheet.name, {}, tuple(f"{place}: {mistake}" for mistake in mistakes))
+    place = sheet.place_of(sheet.lines[start])
+    return Row(place, sheet.name, {}, tuple(located(place, mistake) for mistake in mistakes))
 
 
 def rows_under(sheet: Sheet, start: int, positions: dict[int, Column]) -> Iterator[Row]:
@@ -156,14 +181,16 @@ def rows_under(sheet: Sheet, start: int, positions: dict[int, Column]) -> Iterat
         found = {at: column for at, column in positions.items() if at < len(line.texts)}
         cells = {column.name: line.texts[at] for at, column in found.items() if line.texts[at].strip()}
         mistakes = [
-            f'the "{column.name}" cell {mistake}'
+            tr(mistake, column=column.name, text=line.texts[at])
             for at, column in found.items()
             if not column.is_dispensable
             and (mistake := line.broken.get(at) or (column.required and line.converted.get(at)))
         ]
         if not sheet.name and any(text.strip() for text in line.texts[len(header.texts) :]):
-            mistakes.append("more cells than the header has. Put double quotes around a cell that holds the separator.")
+            mistakes.append(
+                tr("more cells than the header has. Put double quotes around a cell that holds the separator.")
+            )
         is_heading = cells == repeated_header or sum(at in line.banner for at in positions) > 1
         if mistakes or (cells and not is_heading):
-            place = f"{sheet.place}, row {line.number}"
-            yield Row(place, sheet.name, cells, tuple(f"{place}: {mistake}" for mistake in mistakes), line)
+            place = sheet.place_of(line)
+            yield Row(place, sheet.name, cells, tuple(located(place, mistake) for mistake in mistakes), line)

@@ -13,6 +13,8 @@ from xml.etree import ElementTree
 from crew_tester.errors import CrewTesterError
 from crew_tester.formats.cells import Cell, shown_lines
 from crew_tester.formats.lines import MAX_COLUMNS, Line, Sheet, within_limit
+from crew_tester.formats.parser_errors import parser_reason
+from crew_tester.messages import tr
 from crew_tester.text import shorten
 
 MAX_UNPACKED_BYTES = 50 * 2**20
@@ -32,7 +34,9 @@ def read_workbook(path: Path, data: bytes) -> list[Sheet]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                 limit = MAX_UNPACKED_BYTES // 2**20
-                raise CrewTesterError(f"{path}: larger than {limit} MiB unpacked. Split it into smaller files.")
+                raise CrewTesterError(
+                    tr("{path}: larger than {limit} MiB unpacked. Split it into smaller files.", path=path, limit=limit)
+                )
             # openpyxl warns of styles and extensions that it drops; only values matter here.
             warnings.simplefilter("ignore")
             book = openpyxl.load_workbook(_without_looks(archive), read_only=True, data_only=True)
@@ -43,8 +47,10 @@ def read_workbook(path: Path, data: bytes) -> list[Sheet]:
     except CrewTesterError:
         raise
     except Exception as error:  # A damaged workbook raises whatever zipfile, the XML parser or openpyxl meets first.
-        reason = shorten(str(error))
-        raise CrewTesterError(f"{path}: not a readable workbook ({reason}). Save it again as .xlsx.") from error
+        reason = parser_reason(shorten(str(error)))
+        raise CrewTesterError(
+            tr("{path}: not a readable workbook ({reason}). Save it again as .xlsx.", path=path, reason=reason)
+        ) from error
 
 
 def _without_looks(archive: zipfile.ZipFile) -> io.BytesIO:

@@ -14,6 +14,8 @@ from crew_tester.cases.free_text.spans import BRACKETED, NAME, NARROW, QUOTATION
 from crew_tester.cases.free_text.statement import Said, Setting
 from crew_tester.cases.place import Place
 from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.formats.mistakes import located
+from crew_tester.messages import tr
 from crew_tester.text import shorten
 
 KEY = re.compile(rf"(?P<key>{QUOTED}|{NAME}) *+(?::|==?+)(?!//) *+")
@@ -79,14 +81,14 @@ def read_fragment(span: Span, setting: Setting, place: Place, *, after_prose: bo
         if _LITERAL.match(tail.shape):
             value, rest = _literals(tail)
         elif not tail.has_words or tail.shape.startswith(('"', "“", "[", "{")):
-            raise JsonError("the value is missing, or its quote or bracket is not closed. Complete it.")
+            raise JsonError(tr("the value is missing, or its quote or bracket is not closed. Complete it."))
         elif bare := _bare_value(tail, key, setting, is_name=is_name):
             value, rest = bare
         else:
             return None
     except JsonError as error:
         if is_name:
-            place.report(f"`{shorten(span.text.strip(), 60)}`: {error}")
+            place.report(located(f"`{shorten(span.text.strip(), 60)}`", str(error)))
         return None
     if _QUALIFIER.match(rest.shape) and rest.has_words:
         return None

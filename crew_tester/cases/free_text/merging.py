@@ -6,6 +6,7 @@ from typing import Any
 from crew_tester.cases.free_text.statement import Said
 from crew_tester.cases.place import Place, shown
 from crew_tester.language.acts import goes_with_a_search
+from crew_tester.messages import tr
 from crew_tester.values import as_list
 
 _LISTS = ("contains", "not_contains", "criteria", "says", "kept", "are", "are_not", "have", "compare")
@@ -29,7 +30,9 @@ def merge(written: Said, said: Said, place: Place) -> None:
         elif key == "intent" and (vague := next((each for each in _VAGUE_INTENTS if each in (old, value)), None)):
             written[key] = value if old == vague else old
         elif value != {"absent": False} and (old != value or type(old) is not type(value)):
-            place.at(key).report(f"is given as both {shown(old)} and {shown(value)}. Keep one.")
+            place.at(key).report(
+                tr("is given as both {first} and {second}. Keep one.", first=shown(old), second=shown(value))
+            )
 
 
 def _is_number(value: Any) -> bool:

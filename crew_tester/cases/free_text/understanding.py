@@ -13,7 +13,9 @@ from crew_tester.cases.free_text.turns import by_turn
 from crew_tester.cases.place import Place, shown
 from crew_tester.cases.rules import PRODUCT_VOCABULARY, read_rule
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.mistakes import Location
 from crew_tester.learned import FOLDER, Learned, Wording
+from crew_tester.messages import tr
 from crew_tester.models.case import EVERY_FILTER, Case, Clause, Expectation, ProductsExpectation, Rule
 from crew_tester.profile import Profile
 from crew_tester.profile.naming import Naming
@@ -73,7 +75,7 @@ def _with_learned(read: Expectation, within: str, profile: Profile, learned: Lea
     for clause in read.clauses:
         entry = learned.find(Wording, (fold(clause.text), fold(within)), (fold(clause.text), ""))
         if entry and (clause.is_unread or (entry.by == "person" and not clause.by)):
-            if mistakes := mistakes_in(entry, f"{FOLDER / entry.file}, {shown(entry.wording)}"):
+            if mistakes := mistakes_in(entry, Location(FOLDER / entry.file, entry=shown(entry.wording))):
                 raise CrewTesterError(*mistakes)
             reread, problems = with_wording(clauses, clause, entry, profile)
             clauses = clauses if problems else reread
@@ -81,7 +83,7 @@ def _with_learned(read: Expectation, within: str, profile: Profile, learned: Lea
     return _expectation(clauses, profile)
 
 
-def mistakes_in(entry: Wording, source: str = "") -> list[str]:
+def mistakes_in(entry: Wording, source: Location | str = "") -> list[str]:
     place = Place(source, [])
     for part in entry.parts:
         read_structured(part.rules, place)
@@ -98,7 +100,9 @@ def with_wording(
     ]
     reread = [new for old in clauses for new in (parts if old is clause else [old])]
     left_out = _left_out(clause.text, [each.text for each in reread if not each.is_unread])
-    return reread, [f"No part has the words {shown(left_out)}."] if left_out else _combined(reread, profile)[1]
+    return reread, [tr("No part has the words {words}.", words=shown(left_out))] if left_out else _combined(
+        reread, profile
+    )[1]
 
 
 def _left_out(wording: str, texts: list[str]) -> str:

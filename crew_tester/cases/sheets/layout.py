@@ -9,7 +9,9 @@ from crew_tester.cases.sheets.cells import Sample, reads_like_shopper, reads_lik
 from crew_tester.cases.sheets.headers import COLUMNS, is_follow_up, kind_of, series_of
 from crew_tester.cases.sheets.turns import split_turns, typed_in_steps
 from crew_tester.formats.lines import MAX_COLUMNS, Line
+from crew_tester.formats.mistakes import one_of
 from crew_tester.formats.tables import column_named, header_key, nearly_named
+from crew_tester.messages import tr
 from crew_tester.settings.schema import SheetSettings
 from crew_tester.text import shorten
 
@@ -157,17 +159,23 @@ def _find_question(layout: Layout) -> None:
     candidates = [it for it in candidates if it.kind == "question" and scores[it.at] >= _BELIEVED] or candidates
     ranked = sorted(candidates, key=lambda it: -scores[it.at])
     if not ranked or not (ours or scores[ranked[0].at] >= _ENOUGH):
-        layout.mistakes.append(f'the header has no "question" (用户问题) column. {_advice("question", ranked)}')
+        layout.mistakes.append(
+            tr('the header has no "question" (用户问题) column. {advice}', advice=_advice("question", ranked))
+        )
         return
     best = ranked[0]
     series = [it for it in candidates if series_of(it.header) == series_of(best.header) is not None] or [best]
     rivals = [it for it in ranked if it not in series and (ours or scores[best.at] - scores[it.at] < _CLEAR_LEAD)]
     # TestRail exports the same steps under several headers.
     if rivals := [it for it in rivals if ours or it.cells.texts != best.cells.texts]:
-        either = " or ".join(it.shown for it in (best, *rivals))
-        layout.mistakes.append(f"the questions may be under {either}. {_advice('question', [best])}")
+        either = one_of(it.shown for it in (best, *rivals))
+        layout.mistakes.append(
+            tr("the questions may be under {either}. {advice}", either=either, advice=_advice("question", [best]))
+        )
     elif not best.own and not best.kind and (meant := nearly_named(best.header, COLUMNS[:1])):
-        layout.mistakes.append(f'unknown column {best.shown}. Did you mean "{meant.name}"?')
+        layout.mistakes.append(
+            tr('unknown column {header}. Did you mean "{meant}"?', header=best.shown, meant=meant.name)
+        )
     layout.taken["question"] = series + later
 
 
@@ -180,8 +188,14 @@ def _find_expectations(layout: Layout) -> None:
         answers = [it for it in likely or possible if it.kind == "answer"]
         likely = answers or likely
         if len(likely) > 1:
-            either = " or ".join(it.shown for it in likely)
-            layout.mistakes.append(f"the expectations may be under {either}. {_advice('expect_result', likely)}")
+            either = one_of(it.shown for it in likely)
+            layout.mistakes.append(
+                tr(
+                    "the expectations may be under {either}. {advice}",
+                    either=either,
+                    advice=_advice("expect_result", likely),
+                )
+            )
         found += likely
     layout.taken["expect_result"] = sorted(found, key=lambda it: it.at)
 
@@ -197,7 +211,11 @@ def _find_id(layout: Layout) -> None:
 def _advice(key: str, candidates: Iterable[Heading]) -> str:
     names = [it.shown for it in candidates]
     if key == "question":
-        among = f" It may be {' or '.join(names)}." if len(names) > 1 else ""
+        among = tr(" It may be {either}.", either=one_of(names)) if len(names) > 1 else ""
         example = names[0] if names else '"..."'
-        return f"Name the right one in crew_tester.toml: [sheet] question = {example}.{among}"
-    return f"Name those that are in crew_tester.toml: [sheet] {key} = [{', '.join(names)}]."
+        return tr(
+            "Name the right one in crew_tester.toml: [sheet] question = {example}.{among}", example=example, among=among
+        )
+    return tr(
+        "Name those that are in crew_tester.toml: [sheet] {key} = [{headers}].", key=key, headers=", ".join(names)
+    )

@@ -15,6 +15,7 @@ from crew_tester.cases.sheets.translation import case_rows
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import UTF_8
 from crew_tester.formats.lines import Sheet
+from crew_tester.formats.mistakes import Location
 from crew_tester.formats.tables import (
     find_header,
     header_score,
@@ -25,6 +26,7 @@ from crew_tester.formats.tables import (
     refused_header,
     rows_under,
 )
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.models.run import Note
 from crew_tester.settings.schema import SheetSettings
@@ -58,14 +60,14 @@ class SheetReader:
         # By the identity of a case whose id was only guessed: the name of its sheet.
         self._guessed: dict[int, str] = {}
 
-    def read(self, path: Path) -> Iterator[tuple[str, Case | None]]:
+    def read(self, path: Path) -> Iterator[tuple[Location, Case | None]]:
         """Each case with its place."""
         sheets = read_sheets(path, self._header_score)
         tables = [table for sheet in sheets if (table := self._table(sheet))]
         chosen = _holding_cases(tables)
         if not chosen:
-            fix = 'If it has one in other words, name the column in crew_tester.toml: [sheet] question = "...".'
-            raise CrewTesterError(f"{no_header(path, COLUMNS)} {fix}")
+            fix = tr(' If it has one in other words, name the column in crew_tester.toml: [sheet] question = "...".')
+            raise CrewTesterError(no_header(path, COLUMNS) + fix)
         # Beside our own headers, a sheet without any is plainly notes.
         is_plain = all(table.layout.is_plain for table in chosen)
         for sheet in [table.sheet for table in tables if table.is_whole] if is_plain else sheets:
@@ -132,7 +134,7 @@ class SheetReader:
         # A first row with no word that we know is a header only if the cells below bear it out.
         return table if table.is_meant or table.is_whole or header_likeness(header) else None
 
-    def _cases(self, table: _Table) -> Iterator[tuple[str, Case | None]]:
+    def _cases(self, table: _Table) -> Iterator[tuple[Location, Case | None]]:
         sheet, start, layout, _ = table
         self._describe(sheet, layout)
         # Under our own headers, a repeated question is a mistake, unless the team tells its rows apart.

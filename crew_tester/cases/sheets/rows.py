@@ -8,6 +8,7 @@ from crew_tester.cases.place import Place
 from crew_tester.cases.read import read_case
 from crew_tester.cases.sheets.translation import CaseRow
 from crew_tester.formats.json_text import JsonError, parse_value
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.text import fold
 
@@ -44,7 +45,7 @@ def _are_sound(rows: list[CaseRow], problems: list[str]) -> bool:
     known_problems = len(problems)
     for row in rows:
         if not row.questions:
-            Place(row.place, problems).report("has no question. Add one.")
+            Place(row.place, problems).report(tr("has no question. Add one."))
         read_expectation(row.cells.get("expect_result"), Place(row.place, problems, "expect_result"))
     return len(problems) == known_problems
 
@@ -54,7 +55,9 @@ def _case_cells(rows: list[CaseRow], problems: list[str]) -> dict[str, str]:
     for row in rows:
         for name, text in row.cells.items():
             if cells.setdefault(name, text).strip() != text.strip() and name in _SHARED_BY_TURNS:
-                Place(row.place, problems, name).report("differs from an earlier row of the conversation. Keep one.")
+                Place(row.place, problems, name).report(
+                    tr("differs from an earlier row of the conversation. Keep one.")
+                )
     cells["tags"] = ",".join(row.cells.get("tags", "") for row in rows)
     return cells
 
@@ -78,7 +81,9 @@ def _written(cells: dict[str, str], place: Place) -> dict[str, Any]:
             "fields": cells.get("known_fields"),
         }
     elif cells.keys() & {"known_issue", "known_stage", "known_fields"}:
-        place.report('a known issue needs its note under "known_issue" and the stage that fails under "known_stage".')
+        place.report(
+            tr('a known issue needs its note under "known_issue" and the stage that fails under "known_stage".')
+        )
         written["known_issue"] = None
     return written
 

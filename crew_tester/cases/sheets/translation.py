@@ -9,6 +9,7 @@ from crew_tester.cases.sheets.headers import flag_name, is_binding, opens_with_r
 from crew_tester.cases.sheets.layout import Heading, Layout
 from crew_tester.cases.sheets.turns import has_marks_of_talk, split_turns, typed_in_steps
 from crew_tester.formats.lines import Line, Sheet
+from crew_tester.formats.mistakes import Location
 from crew_tester.formats.tables import Column, rows_under
 from crew_tester.text import fold, has_chinese
 
@@ -19,7 +20,7 @@ _GUESSED = ("id", "description", "tags")
 
 @dataclass
 class CaseRow:
-    place: str
+    place: Location
     # By key of a case. Blank cells are left out.
     cells: dict[str, str]
     # What is sent, turn by turn.
@@ -47,7 +48,7 @@ def case_rows(
     groups: dict[object, list[CaseRow]] = {}
     last: list[CaseRow] = []
     above: dict[int, str] = {}
-    filled: set[str] = set()
+    filled: set[Location] = set()
     for row in rows_under(sheet, start, columns):
         problems += row.problems
         if row.problems or row.line is None:
