@@ -9,6 +9,8 @@ from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from crew_tester.formats.parser_errors import parser_reason
+from crew_tester.messages import tr
 from crew_tester.values import as_list
 
 _FUNCTIONS = {*Functions.FUNCTION_TABLE, "from_json", "text_of"}
@@ -28,11 +30,11 @@ def _compilable(expression: str) -> str:
     try:
         nodes: list[Any] = [jmespath.compile(expression).parsed]
     except (JMESPathError, RecursionError) as error:
-        raise ValueError(f"not a JMESPath expression: {error}") from error
+        raise ValueError(tr("not a JMESPath expression: {reason}", reason=parser_reason(str(error)))) from error
     # A misspelt function would otherwise only make its selector match nothing.
     for node in nodes:
         if node["type"] == "function_expression" and node["value"] not in _FUNCTIONS:
-            raise ValueError(f"JMESPath has no function {node['value']}")
+            raise ValueError(tr("JMESPath has no function {name}", name=node["value"]))
         nodes += [child for child in node["children"] if isinstance(child, dict)]
     return expression
 
@@ -42,7 +44,12 @@ def _from_json_text(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) else value
     except ValueError as error:
-        raise ValueError(f'not JSON ({error}). Put each placeholder in quotes: "{{{{question}}}}"') from error
+        raise ValueError(
+            tr(
+                'not JSON ({reason}). Put each placeholder in quotes: "{{{{question}}}}"',
+                reason=parser_reason(str(error)),
+            )
+        ) from error
 
 
 def _named_event(value: Any) -> Any:
@@ -57,9 +64,9 @@ def _with_one_group(pattern: str) -> str:
     try:
         groups = re.compile(pattern).groups
     except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from error
+        raise ValueError(tr("not a regular expression: {reason}", reason=parser_reason(str(error)))) from error
     if groups != 1:
-        raise ValueError("needs exactly one (group), around the value")
+        raise ValueError(tr("needs exactly one (group), around the value"))
     return pattern
 
 
@@ -100,7 +107,7 @@ class Take(Table):
     @model_validator(mode="after")
     def _has_one_place(self) -> "Take":
         if len(self.model_dump(exclude_none=True)) != 1:
-            raise ValueError("give exactly one of path, header, cookie and pattern")
+            raise ValueError(tr("give exactly one of path, header, cookie and pattern"))
         return self
 
 

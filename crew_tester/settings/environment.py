@@ -11,6 +11,8 @@ from dotenv.parser import parse_stream
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.formats.mistakes import Location
+from crew_tester.messages import tr
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 _FOR_CLIENTS = re.compile(
@@ -48,11 +50,15 @@ def _read_file(path: Path) -> dict[str, str]:
             continue
         text = entry.original.string
         # The line is never quoted: it may hold a secret.
-        place = f"{path}, line {entry.original.line + text[: len(text) - len(text.lstrip())].count(chr(10))}"
+        place = Location(path, entry.original.line + text[: len(text) - len(text.lstrip())].count("\n"))
         if entry.key is None or entry.value is None or not _NAME.fullmatch(entry.key):
-            problems.append(f"{place}: not NAME=value. Keep each on one line, with a plain = and matching quotes.")
+            problems.append(
+                tr("{place}: not NAME=value. Keep each on one line, with a plain = and matching quotes.", place=place)
+            )
         elif entry.value.startswith(("“", "‘")):
-            problems.append(f"{place}: the value starts with a curly quote. Use straight quotes, or none.")
+            problems.append(
+                tr("{place}: the value starts with a curly quote. Use straight quotes, or none.", place=place)
+            )
         else:
             values[entry.key.upper()] = entry.value.strip()
     if problems:

@@ -10,6 +10,10 @@ from pydantic_core import ErrorDetails
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.formats.mistakes import all_of, located
+from crew_tester.formats.parser_errors import parser_reason
+from crew_tester.formats.validation import validation_mistake
+from crew_tester.messages import tr
 from crew_tester.settings.schema import Settings
 from crew_tester.text import did_you_mean
 
@@ -24,11 +28,17 @@ def read_settings(path: Path | None) -> Settings:
     try:
         written = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        advice = "Text needs straight quotes, and a Windows path single ones: 'C:\\certs\\ca.pem'."
-        raise CrewTesterError(f"{path}: not valid TOML: {error}. {advice}") from error
+        raise CrewTesterError(
+            tr(
+                "{path}: not valid TOML: {reason}. "
+                "Text needs straight quotes, and a Windows path single ones: 'C:\\certs\\ca.pem'.",
+                path=path,
+                reason=parser_reason(str(error)),
+            )
+        ) from error
     except RecursionError as error:
-        raise CrewTesterError(f"{path}: nested too deeply. Flatten it.") from error
-    return checked_settings(written, f"{path}: ")
+        raise CrewTesterError(tr("{path}: nested too deeply. Flatten it.", path=path)) from error
+    return checked_settings(written, located(path, ""))
 
 
 def checked_settings(written: dict[str, Any], prefix: str) -> Settings:
@@ -41,14 +51,15 @@ def checked_settings(written: dict[str, Any], prefix: str) -> Settings:
 
 def _explain(problem: ErrorDetails) -> str:
     """Names the key and never the value, which may be a secret."""
-    place = ".".join(map(str, problem["loc"]))
     if problem["type"] != "extra_forbidden":
-        return f"{place}: {problem['msg'].removeprefix('Value error, ')}."
+        return validation_mistake(problem)
+    place = ".".join(map(str, problem["loc"]))
     *tables, key = problem["loc"]
     known = _table_at(tables).model_fields
     if key in Settings.model_fields:
-        return f"{place} is not a setting. Move {key} above the first [table]."
-    return f"{place} is not a setting.{did_you_mean(str(key), known) or ' These are: ' + ', '.join(known) + '.'}"
+        return tr("{place} is not a setting. Move {key} above the first [table].", place=place, key=key)
+    advice = did_you_mean(str(key), known) or tr(" These are: {names}.", names=all_of(known))
+    return tr("{place} is not a setting.{advice}", place=place, advice=advice)
 
 
 def _table_at(keys: list[int | str]) -> type[BaseModel]:

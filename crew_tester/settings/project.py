@@ -11,6 +11,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.mistakes import all_of
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.settings.connection import RequestSettings
 from crew_tester.settings.environment import read_environment
@@ -67,8 +69,10 @@ class Project:
         flagged = self.options.target is not None
         name = self.options.target if flagged else self._file.target
         if name is not None and name not in self._file.targets:
-            advice = did_you_mean(name, self._file.targets) or f" Add [targets.{name or 'NAME'}] to the settings."
-            raise CrewTesterError(f'There is no target "{name}".{advice}')
+            advice = did_you_mean(name, self._file.targets) or tr(
+                " Add [targets.{name}] to the settings.", name=name or "NAME"
+            )
+            raise CrewTesterError(tr('There is no target "{name}".{advice}', name=name, advice=advice))
         named = self._file.targets[name].model_dump(exclude_unset=True) if name else {}
         from_environment: dict[str, Any] = {}
         if "SEARCH_API_URL" in self._environment:
@@ -99,17 +103,23 @@ class Project:
 
     def _refuse_unset(self, written: dict[str, Any]) -> None:
         if missing := sorted({name for name in _references(written) if not self._value(name)}):
-            fix = "is empty or not set. Give it a value in .env or in the environment."
-            raise CrewTesterError(*(f"{name} {fix}" for name in missing))
+            raise CrewTesterError(
+                *(
+                    tr("{name} is empty or not set. Give it a value in .env or in the environment.", name=name)
+                    for name in missing
+                )
+            )
 
     def _refuse_half_named_target(self) -> None:
         if self._file.targets and not self.settings.target:
-            raise CrewTesterError(f"Choose a target with --target: {', '.join(self._file.targets)}.")
+            raise CrewTesterError(tr("Choose a target with --target: {names}.", names=all_of(self._file.targets)))
         if self.settings.target or self._file.request.model_fields_set:
-            raise CrewTesterError("The settings describe a request but no address. Set SEARCH_API_URL or request.url.")
+            raise CrewTesterError(
+                tr("The settings describe a request but no address. Set SEARCH_API_URL or request.url.")
+            )
         for name in self._environment.keys() - {"SEARCH_API_COOKIE", "SEARCH_API_PROXY"}:
             if SequenceMatcher(None, name, "SEARCH_API_URL").ratio() > 0.85:
-                raise CrewTesterError(f'{name} is not read. Did you mean "SEARCH_API_URL"?')
+                raise CrewTesterError(tr('{name} is not read. Did you mean "SEARCH_API_URL"?', name=name))
 
     @cached_property
     def llm(self) -> LlmAccess | None:
@@ -124,7 +134,7 @@ class Project:
             key = self._value(f"{provider}_API_KEY") or None
         elif not (key or base_url):
             raise CrewTesterError(
-                "The LLM judge needs OPENAI_API_KEY or OPENAI_BASE_URL. Set one, or use --judge local."
+                tr("The LLM judge needs OPENAI_API_KEY or OPENAI_BASE_URL. Set one, or use --judge local.")
             )
         self._refuse_unset(extra := self.settings.llm.model_dump(exclude_defaults=True))
         return LlmAccess(model or DEFAULT_MODEL, base_url, key, LlmSettings.model_validate(self._fill(extra)))

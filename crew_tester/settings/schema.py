@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from crew_tester.language.stance import REFUSAL_PHRASES
+from crew_tester.messages import tr
 from crew_tester.models.case import Language
 from crew_tester.settings.connection import Names, ReplySettings, RequestSettings, Table, lower
 from crew_tester.values import as_list
@@ -14,7 +15,10 @@ JudgeKind = Literal["auto", "local", "llm"]
 
 
 def _from_percent(value: Any) -> Any:
-    return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+    try:
+        return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+    except ValueError as error:
+        raise ValueError(tr('not a percentage. Write one such as "80%"')) from error
 
 
 Share = Annotated[float, BeforeValidator(_from_percent), Field(ge=0, le=1)]
@@ -96,7 +100,9 @@ class JudgeSettings(Table):
         for name, score in self.scores.items():
             score.description = score.description or STOCK_SCORES.get(name, "")
             if not score.description:
-                raise ValueError(f'scores.{name} needs words: {name} = {{ description = "...", min = 7 }}')
+                raise ValueError(
+                    tr('scores.{name} needs words: {name} = {{ description = "...", min = 7 }}', name=name)
+                )
         return self
 
 
