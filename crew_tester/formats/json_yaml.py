@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.parser_errors import parser_reason
+from crew_tester.messages import tr
 from crew_tester.text import whole_characters
 
 MAX_NODES = 1_000_000
@@ -39,8 +41,15 @@ def parse(path: Path, text: str) -> Any:
     except RecursionError as error:
         raise _too_deep(path) from error
     except (ValueError, yaml.YAMLError) as error:
-        cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-        raise CrewTesterError(f"{path}: not valid {path.suffix[1:].upper()} ({cause}). Mend or remove it.") from error
+        cause = parser_reason(" ".join(str(error).replace('in "<unicode string>", ', "at ").split()))
+        raise CrewTesterError(
+            tr(
+                "{path}: not valid {format} ({cause}). Mend or remove it.",
+                path=path,
+                format=path.suffix[1:].upper(),
+                cause=cause,
+            )
+        ) from error
 
 
 def _parse_json(text: str) -> Any:
@@ -51,7 +60,13 @@ def _parse_json(text: str) -> Any:
 def _parse_yaml(path: Path, text: str) -> Any:
     # Measured before it is built, because aliases of aliases grow exponentially and libyaml recurses without a limit.
     if _size(path, text) > MAX_NODES:
-        raise CrewTesterError(f"{path}: expands to more than {MAX_NODES:,} values. Use $ref in place of YAML aliases.")
+        raise CrewTesterError(
+            tr(
+                "{path}: expands to more than {limit:,} values. Use $ref in place of YAML aliases.",
+                path=path,
+                limit=MAX_NODES,
+            )
+        )
     return yaml.load(text, _Loader)
 
 
@@ -74,4 +89,10 @@ def _size(path: Path, text: str) -> int:
 
 
 def _too_deep(path: Path) -> CrewTesterError:
-    return CrewTesterError(f"{path}: nested more than {MAX_DEPTH} levels deep, or without end. Flatten it with $ref.")
+    return CrewTesterError(
+        tr(
+            "{path}: nested more than {depth} levels deep, or without end. Flatten it with $ref.",
+            path=path,
+            depth=MAX_DEPTH,
+        )
+    )

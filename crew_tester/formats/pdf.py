@@ -14,6 +14,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_bytes
 from crew_tester.formats.markdown import table_of
 from crew_tester.formats.passages import Passage, Table
+from crew_tester.messages import tr
 
 MAX_PAGES = 300
 
@@ -40,7 +41,9 @@ class _Line:
 def read_pdf(path: Path) -> Iterator[Passage | Table]:
     items = _items(path)
     if not items:
-        raise CrewTesterError(f"{path}: holds no text; it is probably a scan. Export it with text, or as Markdown.")
+        raise CrewTesterError(
+            tr("{path}: holds no text; it is probably a scan. Export it with text, or as Markdown.", path=path)
+        )
     sizes: Counter[int] = Counter()
     for line in items:
         if isinstance(line, _Line):
@@ -78,9 +81,13 @@ def _items(path: Path) -> list[_Line | Rows]:
         with pdfplumber.open(io.BytesIO(data)) as pdf:
             pages = [_page_items(page) for page in pdf.pages] if len(pdf.pages) <= MAX_PAGES else None
     except Exception as error:  # A damaged file makes the parser raise errors of many kinds.
-        raise CrewTesterError(f"{path}: damaged, or locked with a password. Export it again without one.") from error
+        raise CrewTesterError(
+            tr("{path}: damaged, or locked with a password. Export it again without one.", path=path)
+        ) from error
     if pages is None:
-        raise CrewTesterError(f"{path}: more than {MAX_PAGES} pages. Keep only the pages about the search API.")
+        raise CrewTesterError(
+            tr("{path}: more than {limit} pages. Keep only the pages about the search API.", path=path, limit=MAX_PAGES)
+        )
     items: list[_Line | Rows] = []
     for page in pages:
         before, after = items[-1] if items else None, page[0] if page else None

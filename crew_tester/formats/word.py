@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_bytes
+from crew_tester.messages import tr
 
 MAX_UNPACKED_BYTES = 15 * 2**20
 
@@ -22,9 +23,15 @@ def to_html(path: Path) -> str:
         if size <= MAX_UNPACKED_BYTES:
             return str(mammoth.convert_to_html(data, style_map=_STYLES, convert_image=lambda image: []).value)
     except Exception as error:  # A damaged file makes the parser raise errors of many kinds.
-        raise CrewTesterError(f"{path}: damaged, or locked with a password. Save it again as .docx.") from error
+        raise CrewTesterError(
+            tr("{path}: damaged, or locked with a password. Save it again as .docx.", path=path)
+        ) from error
     raise CrewTesterError(
-        f"{path}: unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MiB. Keep only the part about the search API."
+        tr(
+            "{path}: unpacks to more than {limit} MiB. Keep only the part about the search API.",
+            path=path,
+            limit=MAX_UNPACKED_BYTES // 2**20,
+        )
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.mistakes import all_of
 from crew_tester.knowledge.candidates import could_search, is_ruled_out, likeliest_searches
 from crew_tester.knowledge.fields import Doc, Field, FieldGroup, Operation
 from crew_tester.knowledge.search_fields import (
@@ -17,6 +18,7 @@ from crew_tester.knowledge.search_fields import (
     request_parameters,
 )
 from crew_tester.knowledge.words import says
+from crew_tester.messages import tr
 from crew_tester.text import fold
 
 _MAX_LISTED = 20
@@ -138,11 +140,16 @@ def _named(doc: Doc, setting: str) -> Operation:
     matches = _merged(list(filter(could_search, matches)) or matches)
     if len(matches) == 1:
         return matches[0]
-    cause = "names several operations" if matches else "names no operation of the API docs"
     names = _names(matches or list(filter(could_search, doc.operations)) or doc.operations, doc)
-    listed = ", ".join(f'"{name}"' for name in names[:_MAX_LISTED]) + ", …" * (len(names) > _MAX_LISTED)
-    fix = f"Set it to one of {listed}." if names else "The docs name none, so remove the setting."
-    raise CrewTesterError(f'search_operation = "{setting}" {cause}. {fix}')
+    listed = all_of([f'"{name}"' for name in names[:_MAX_LISTED]] + ["…"] * (len(names) > _MAX_LISTED))
+    fix = tr("Set it to one of {listed}.", listed=listed) if names else tr("The docs name none, so remove the setting.")
+    if matches:
+        raise CrewTesterError(
+            tr('search_operation = "{setting}" names several operations. {fix}', setting=setting, fix=fix)
+        )
+    raise CrewTesterError(
+        tr('search_operation = "{setting}" names no operation of the API docs. {fix}', setting=setting, fix=fix)
+    )
 
 
 def _ends_route(operation: Operation, wanted: str) -> bool:

@@ -19,6 +19,7 @@ from crew_tester.knowledge.rules import read_rules
 from crew_tester.knowledge.sections import Sections
 from crew_tester.knowledge.shown import Shown, as_reported, take_product_table
 from crew_tester.knowledge.words import says
+from crew_tester.messages import os_reason, tr
 from crew_tester.models.docs import Parameter, Section
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def _check_references(doc: Doc, choice: Choice) -> None:
 
 def _read_folder(folder: Path) -> Doc:
     if not folder.exists():
-        raise CrewTesterError(f"{folder}: no such folder of API docs. Check the path.")
+        raise CrewTesterError(tr("{folder}: no such folder of API docs. Check the path.", folder=folder))
     doc = Doc()
     problems: list[str] = []
     for path in _files(folder, set()):
@@ -127,7 +128,9 @@ def _files(path: Path, visited: set[Path]) -> Iterator[Path]:
         try:
             children = sorted(path.iterdir(), key=lambda child: child.name)
         except OSError as error:
-            raise CrewTesterError(f"{path}: cannot be listed ({error.strerror}). Check its permissions.") from error
+            raise CrewTesterError(
+                tr("{path}: cannot be listed ({reason}). Check its permissions.", path=path, reason=os_reason(error))
+            ) from error
         for child in children:
             if not _is_skipped(child):
                 yield from _files(child, visited)

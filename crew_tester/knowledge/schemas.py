@@ -11,6 +11,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.formats.passages import plain
 from crew_tester.knowledge import constraints
 from crew_tester.knowledge.codes import Codes, read_codes
+from crew_tester.messages import tr
 from crew_tester.models.docs import Parameter, ParameterType
 
 MAX_STEPS = 500_000
@@ -49,7 +50,9 @@ class Resolver:
         """One schema for `$ref`, `allOf` and `anyOf`, and the references on the way. A cycle ends empty."""
         self._steps += 1
         if self._steps > MAX_STEPS or depth > _MAX_CHAIN:
-            raise CrewTesterError(f"{self._path}: its references expand too far. Keep only the search API in it.")
+            raise CrewTesterError(
+                tr("{path}: its references expand too far. Keep only the search API in it.", path=self._path)
+            )
         schema = mapping(node)
         parts = list(listed(schema.pop("allOf", None)))
         reference = schema.pop("$ref", None)
@@ -102,7 +105,13 @@ class Resolver:
 
     def _target(self, reference: str) -> Any:
         if not reference.startswith("#"):
-            return {"x-problem": f'{self._path}: refers to another file, "{reference}". Bundle the doc into one file.'}
+            return {
+                "x-problem": tr(
+                    '{path}: refers to another file, "{reference}". Bundle the doc into one file.',
+                    path=self._path,
+                    reference=reference,
+                )
+            }
         node: Any = self._document
         for step in reference.split("/")[1:]:
             key = unquote(step).replace("~1", "/").replace("~0", "~")
@@ -110,7 +119,13 @@ class Resolver:
                 node if isinstance(node, dict) and key in node else mapping(dict(enumerate(listed(node))) or node)
             )
             if key not in children:
-                return {"x-problem": f'{self._path}: "{reference}" refers to nothing. Mend or remove that $ref.'}
+                return {
+                    "x-problem": tr(
+                        '{path}: "{reference}" refers to nothing. Mend or remove that $ref.',
+                        path=self._path,
+                        reference=reference,
+                    )
+                }
             node = children[key]
         return node
 

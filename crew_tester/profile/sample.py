@@ -9,6 +9,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
 from crew_tester.formats.json_text import JsonError, parse_value
 from crew_tester.knowledge.shown import Shown
+from crew_tester.messages import tr
 
 SAMPLE_FILE = Path("learned", "sample.json")
 
@@ -29,5 +30,9 @@ def read_sample() -> Sample:
     try:
         return Sample.model_validate(parse_value(read_text(SAMPLE_FILE)))
     except (JsonError, ValidationError) as error:
-        fix = 'Write {"params": {...}, "products": [{...}]}, or remove the file.'
-        raise CrewTesterError(f"{SAMPLE_FILE}: not a sample reply. {fix}") from error
+        raise CrewTesterError(
+            tr(
+                '{path}: not a sample reply. Write {{"params": {{...}}, "products": [{{...}}]}}, or remove the file.',
+                path=SAMPLE_FILE,
+            )
+        ) from error
