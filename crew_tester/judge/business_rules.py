@@ -8,6 +8,7 @@ from crew_tester.cases.place import Place, shown
 from crew_tester.checks import fields, products, quotes, texts, things
 from crew_tester.checks.context import CheckContext, Observation, Pending
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.mistakes import Location
 from crew_tester.knowledge import ApiDocs
 from crew_tester.learned import FOLDER, BusinessRule, Learned
 from crew_tester.models.case import Expectation
@@ -43,7 +44,7 @@ def standing_rules(learned: Learned, docs: ApiDocs) -> list[StandingRule]:
     titles = {fold(rule.text): rule.title for rule in docs.business_rules}
     rules = []
     for entry in learned.in_force(BusinessRule):
-        place = Place(f"{FOLDER / entry.file}, {shown(entry.rule)}", [])
+        place = Place(Location(FOLDER / entry.file, entry=shown(entry.rule)), [])
         expected = read_business_rule(entry, place)
         if place.problems:
             raise CrewTesterError(*place.problems)

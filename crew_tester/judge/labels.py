@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.formats.mistakes import all_of, located
 from crew_tester.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, read_records
 from crew_tester.formats.tables import Column, Row, header_key, read_table
+from crew_tester.messages import marked, tr
 from crew_tester.models.finding import EXACT_GRADE, LabelKind
 from crew_tester.text import did_you_mean, fold, shorten
 
@@ -31,6 +33,10 @@ _SPELLINGS = {
     ),
 }
 _BY_FOLDED = {fold(spelling): name for spelling, name in _SPELLINGS.items()}
+_WHEN_EMPTY = {
+    "query": marked("the query is empty. Fill it in, or clear the label."),
+    "title": marked("the title is empty. Fill it in, or clear the label."),
+}
 
 
 @dataclass(frozen=True)
@@ -55,8 +61,13 @@ class Labels:
             first = self._by_pair.setdefault((label.kind, fold(label.query), fold(label.title)), label)
             if first.holds != label.holds:
                 problems.append(
-                    f'The labels call "{shorten(label.title)}" both {first.written} and {label.written} '
-                    f'for "{shorten(label.query)}". Keep one of the two rows.'
+                    tr(
+                        'The labels call "{title}" both {first} and {second} for "{query}". Keep one of the two rows.',
+                        title=shorten(label.title),
+                        first=first.written,
+                        second=label.written,
+                        query=shorten(label.query),
+                    )
                 )
         if problems:
             raise CrewTesterError(*problems)
@@ -84,7 +95,9 @@ def _json_rows(path: Path, problems: list[str]) -> Iterator[Row]:
         entries = record.items() if isinstance(record, dict) else ()
         values = {_NAMES[header]: value for key, value in entries if (header := header_key(key)) in _NAMES}
         if "label" not in values or any(isinstance(value, dict | list) for value in values.values()):
-            problems.append(f'{place}: not a label. Write {{"query": "...", "title": "...", "label": "match"}}.')
+            problems.append(
+                tr('{place}: not a label. Write {{"query": "...", "title": "...", "label": "match"}}.', place=place)
+            )
             continue
         cells = {name: str(value) for name, value in values.items() if value is not None and str(value).strip()}
         yield Row(place, "", cells)
@@ -95,16 +108,16 @@ def _read_label(row: Row, problems: list[str]) -> Label | None:
     # pandas saves a column of 1, 0 and blanks as 1.0 and 0.0.
     written = _BY_FOLDED.get(fold(cells["label"]).removesuffix(".0"))
     kind = _KINDS.get(fold(cells.get("kind", "")))
-    mistakes = [
-        f"the {name} is empty. Fill it in, or clear the label." for name in ("query", "title") if name not in cells
-    ]
+    mistakes = [tr(mistake) for name, mistake in _WHEN_EMPTY.items() if name not in cells]
     if written is None:
         label = shorten(cells["label"])
-        fix = did_you_mean(label, _GRADES) or f" Write yes or no (匹配, 不匹配), or one of {', '.join(_GRADES)}."
-        mistakes.append(f'unknown label "{label}".{fix}')
+        fix = did_you_mean(label, _GRADES) or tr(
+            " Write yes or no (匹配, 不匹配), or one of {labels}.", labels=all_of(_GRADES)
+        )
+        mistakes.append(tr('unknown label "{label}".{fix}', label=label, fix=fix))
     if kind is None:
-        mistakes.append(f'unknown kind "{shorten(cells["kind"])}". Write product, meaning or refusal.')
-    problems += [f"{row.place}: {mistake}" for mistake in mistakes]
+        mistakes.append(tr('unknown kind "{kind}". Write product, meaning or refusal.', kind=shorten(cells["kind"])))
+    problems += [located(row.place, mistake) for mistake in mistakes]
     if mistakes or written is None or kind is None:
         return None
     return Label(kind, cells["query"], cells["title"], _GRADES[written] == EXACT_GRADE, _GRADES[written], written)

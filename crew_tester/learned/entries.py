@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from crew_tester.messages import tr
 from crew_tester.models.finding import EXACT_GRADE, QuestionKind
 from crew_tester.settings.schema import Link
 from crew_tester.text import fold
@@ -118,7 +119,7 @@ class Verdict(Entry):
     @model_validator(mode="after")
     def _grade_agrees(self) -> "Verdict":
         if self.grade is not None and (self.grade == EXACT_GRADE) != bool(self.holds):
-            raise ValueError(f"grade {EXACT_GRADE} goes with true, and a lower one with false")
+            raise ValueError(tr("grade {grade} goes with true, and a lower one with false", grade=EXACT_GRADE))
         return self
 
     @property

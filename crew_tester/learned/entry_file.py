@@ -9,8 +9,11 @@ from pydantic_core import ErrorDetails
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
+from crew_tester.formats.mistakes import located
 from crew_tester.formats.records import parse_records
+from crew_tester.formats.validation import validation_mistake
 from crew_tester.learned.entries import Author, Entry, Key
+from crew_tester.messages import tr
 from crew_tester.text import did_you_mean, whole_characters
 
 Slot = tuple[Key, Author]
@@ -51,20 +54,22 @@ def read_entries(path: Path, kind: type[Entry]) -> EntryFile:
         try:
             entry = kind.model_validate(written)
         except ValidationError as error:
-            problems += [f"{place}: {_explain(problem, kind)}" for problem in error.errors()]
+            problems += [located(place, _explain(problem, kind)) for problem in error.errors()]
             continue
         # A merge of two branches may leave a model's entry twice, and either will do.
         if file.entries.setdefault(slot_of(entry), entry) != entry and entry.by == "person":
-            problems.append(f"{place}: an earlier line by a person is about the same thing.")
+            problems.append(tr("{place}: an earlier line by a person is about the same thing.", place=place))
     if problems:
-        raise CrewTesterError(*(f"{problem} Mend the line, or delete it." for problem in problems[:_MOST_PROBLEMS]))
+        raise CrewTesterError(
+            *(tr("{problem} Mend the line, or delete it.", problem=problem) for problem in problems[:_MOST_PROBLEMS])
+        )
     return file
 
 
 def _explain(problem: ErrorDetails, kind: type[Entry]) -> str:
     name = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        return f'unknown key "{name}".{did_you_mean(name, kind.model_fields)}'
+        return tr('unknown key "{name}".{advice}', name=name, advice=did_you_mean(name, kind.model_fields))
     if not name and problem["type"] == "model_type":
-        return "not an object."
-    return ": ".join(filter(None, [name, problem["msg"].removeprefix("Value error, ")])) + "."
+        return tr("not an object.")
+    return validation_mistake(problem)

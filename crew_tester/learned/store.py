@@ -11,6 +11,7 @@ from crew_tester.knowledge import ApiDocs
 from crew_tester.learned.entries import KINDS, BusinessRule, Entry, Key
 from crew_tester.learned.entry_file import EntryFile, Slot, as_line, read_entries, slot_of
 from crew_tester.learned.fingerprints import DocPrints
+from crew_tester.messages import os_reason, tr
 from crew_tester.text import fold
 
 FOLDER = Path("learned")
@@ -72,7 +73,9 @@ class Learned:
     def add(self, *entries: Entry) -> None:
         """Saves at once. An entry takes the place only of one on the same thing by the same kind of author."""
         if any(self._has_secret(as_line(entry)) for entry in entries):
-            raise CrewTesterError(f"That holds a secret, so it cannot be kept in {FOLDER}/. Word it without one.")
+            raise CrewTesterError(
+                tr("That holds a secret, so it cannot be kept in {folder}/. Word it without one.", folder=FOLDER)
+            )
         with self._lock:
             self._write(entries)
             self._put(entries)
@@ -127,7 +130,11 @@ class Learned:
                 yield (file := self._read(kind))
                 file.write()
         except OSError as error:
-            why = error.strerror or "another process holds it"
+            reason = os_reason(error) if error.strerror else tr("another process holds it")
             raise CrewTesterError(
-                f"{self._folder / kind.file}: cannot be written ({why}). Check the folder."
+                tr(
+                    "{path}: cannot be written ({reason}). Check the folder.",
+                    path=self._folder / kind.file,
+                    reason=reason,
+                )
             ) from error

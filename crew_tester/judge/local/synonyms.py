@@ -8,6 +8,7 @@ from pathlib import Path
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
 from crew_tester.judge.local.words import PAUSE, Words, keys, split
+from crew_tester.messages import tr
 from crew_tester.text import shorten
 
 MAX_WORDINGS = 32
@@ -46,8 +47,13 @@ def read_synonyms(path: Path) -> Synonyms:
         ]
         if len(names) == 1:
             raise CrewTesterError(
-                f'{path}, line {number}: "{shorten(line.strip())}" has only one name. '
-                'Put "=" between names that mean the same, as in "thermos = 保温杯", or start a comment with "#".'
+                tr(
+                    '{path}, line {number}: "{text}" has only one name. '
+                    'Put "=" between names that mean the same, as in "thermos = 保温杯", or start a comment with "#".',
+                    path=path,
+                    number=number,
+                    text=shorten(line.strip()),
+                )
             )
         groups.append(names)
     return Synonyms(groups)
