@@ -22,14 +22,9 @@ class Note(BaseModel, frozen=True):
 class TrendPoint(BaseModel):
     run: str
     started: datetime
-    # Shares of all attempts. The rest had no verdict. Older runs did not store the second.
+    # The rest had no verdict. Older runs did not store the second share.
     pass_rate: float
     wrong_rate: float | None = None
-
-    @classmethod
-    def of(cls, run: str, started: datetime, totals: dict[str, int]) -> "TrendPoint":
-        wrong, attempts = totals["fail"] + totals["known"], totals["attempts"]
-        return cls(run=run, started=started, pass_rate=totals["pass"] / attempts, wrong_rate=wrong / attempts)
 
 
 class Reach(BaseModel):
@@ -57,7 +52,9 @@ class RunInfo(BaseModel):
     repeat: int = 1
     shard: tuple[int, int] | None = None
     notes: list[Note] = []
+    # Attempts by their standing, and cases by that of their worst attempt.
     totals: dict[str, int] = {}
+    standings: dict[str, int] = {}
     usage: Usage = Usage()
     # The LLM's words on the run.
     analysis: str | None = None

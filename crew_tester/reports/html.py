@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from crew_tester.models.run import TrendPoint
 from crew_tester.reports.figures import group_text
 from crew_tester.reports.html_case import CaseDetails
 from crew_tester.reports.overview import Overview
@@ -17,6 +16,7 @@ from crew_tester.reports.rows import Row, case_question, status_of
 from crew_tester.reports.ticket import ticket
 from crew_tester.reports.words import percent, printable
 from crew_tester.runs.attempts import OPEN, PASSED, STANDINGS, WRONG
+from crew_tester.runs.folder import trend_point
 from crew_tester.runs.summary import Group, intent_of
 
 _LATENCY_BINS = 12
@@ -49,7 +49,7 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         intents=[_bar(it, words(f"intent.{it}"), group, overview) for it, group in summary.by_intent.items()],
         tags=[_bar(tag, tag, group, overview) for tag, group in summary.by_tag.items()],
         latency=_histogram(summary.seconds("total")),
-        trend=[*summary.info.trend, TrendPoint.of(summary.folder.path.name, summary.info.started, summary.totals)],
+        trend=[*summary.info.trend, trend_point(summary.folder.path.name, summary.info.started, summary.cases)],
         embedded=_embedded,
         labels=labels,
         rows=(_row(row, causes[row.record.case.id], overview) for row in rows),

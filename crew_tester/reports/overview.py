@@ -8,7 +8,7 @@ from crew_tester.reports.causes import CauseGroup, cause_groups
 from crew_tester.reports.figures import figures
 from crew_tester.reports.verdict import gate_text, headline
 from crew_tester.reports.words import Words, percent
-from crew_tester.runs.attempts import OPEN, Standing
+from crew_tester.runs.attempts import OPEN
 from crew_tester.runs.comparison import SHIFTS, Comparison, Shift
 from crew_tester.runs.conclusion import conclude_run
 from crew_tester.runs.gates import RATE_GATES, Gate, gates
@@ -36,16 +36,12 @@ class Overview:
     @property
     def tally(self) -> list[tuple[str, int, str]]:
         """The cases that passed, showed the API wrong, or have no verdict: a key, the count and what it is made of."""
-        overall = self.summary.overall
+        words, overall, cases = self.words, self.summary.overall, self.summary.cases
         return [
-            ("passed", overall.passed, self._among(["fixed"])),
-            ("wrong", overall.wrong, self._among(["known"])),
-            ("open", overall.open, self._among(OPEN)),
+            ("passed", overall.passed, words("tally.fixed", count=cases["fixed"]) if cases["fixed"] else ""),
+            ("wrong", overall.wrong, words("tally.known", count=cases["known"]) if cases["known"] else ""),
+            ("open", overall.open, words.joined(f"{words(f'standing.{it}')} {cases[it]}" for it in OPEN if cases[it])),
         ]
-
-    def _among(self, standings: Sequence[Standing]) -> str:
-        cases = self.summary.cases
-        return self.words.joined(f"{self.words(f'standing.{it}')} {cases[it]}" for it in standings if cases[it])
 
     @property
     def counts(self) -> str:

@@ -1,7 +1,7 @@
 """A run folder: `run.json` and `results.jsonl`."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +16,7 @@ from crew_tester.files import replacing, write_text
 from crew_tester.messages import os_reason, tr
 from crew_tester.models.result import Result
 from crew_tester.models.run import FORMAT_VERSION, RunInfo, TrendPoint
+from crew_tester.runs.attempts import OPEN, PASSED, WRONG
 
 RESULTS = Path("results")
 INFO_FILE = "run.json"
@@ -36,8 +37,14 @@ class _Head(BaseModel):
     recorded: datetime | None = None
     shard: tuple[int, int] | None = None
     totals: dict[str, int] = {}
+    standings: dict[str, int] = {}
     options: dict[str, Any] = {}
     cases: list[_CaseId] = []
+
+    @property
+    def attempts(self) -> dict[str, int]:
+        """By standing. They stand in for the cases of a run that stored no count of those."""
+        return {standing: self.totals.get(standing, 0) for standing in ("pass", *WRONG, *OPEN)}
 
     @property
     def is_whole(self) -> bool:
@@ -185,7 +192,7 @@ class RunFolder:
     def earlier_runs(self) -> list[TrendPoint]:
         """Whole runs of the same target and cases that stand beside this one."""
         points = [
-            TrendPoint.of(path.name, head.started, head.totals)
+            trend_point(path.name, head.started, head.standings or head.attempts)
             for path, head in _heads(self.path.parent)
             if head.target == self.info.target and head.started < self.info.started and head.shard == self.info.shard
             if head.is_whole and self._has_cases_of(head)
@@ -198,6 +205,11 @@ class RunFolder:
         if ours.get("unfiltered") and theirs.get("unfiltered") and ours.get("cases") == theirs.get("cases"):
             return True
         return {case.id for case in other.cases} == {case.id for case in self.info.cases}
+
+
+def trend_point(run: str, started: datetime, standings: Mapping[str, int]) -> TrendPoint:
+    passed, wrong = (sum(standings.get(it, 0) for it in kind) / sum(standings.values()) for kind in (PASSED, WRONG))
+    return TrendPoint(run=run, started=started, pass_rate=passed, wrong_rate=wrong)
 
 
 def _line(result: Result) -> bytes:

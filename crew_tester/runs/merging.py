@@ -92,7 +92,8 @@ def _replace_baseline(info: RunInfo, sources: Sequence[tuple[RunFolder, Collecti
     with tempfile.TemporaryDirectory(dir=".", prefix=".baseline") as scratch:
         fresh = RunFolder.create(Path(scratch), info)
         _copy_results(fresh, sources)
-        info.totals = Summary(fresh).totals
+        summary = Summary(fresh)
+        info.totals, info.standings = summary.totals, dict(summary.cases)
         fresh.save_info()
         BASELINE.mkdir(exist_ok=True)
         for name in (RESULTS_FILE, INFO_FILE):

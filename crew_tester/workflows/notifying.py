@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,14 +31,22 @@ class Delivery:
 def notify(options: Options, overview: Overview) -> list[Delivery]:
     try:
         project = Project(options)
-        addresses = project.settings.notify.urls
-        if not addresses:
+        settings = project.settings.notify
+        if not settings.urls:
             raise CrewTesterError(tr('The settings name no address. Add [notify] with urls = ["${{NAME}}"].'))
-        text = "\n".join(filter(None, [digest(overview).text(), project.filled_or_empty(project.settings.notify.link)]))
-        with network_variables():
-            return list(_send(text, addresses, project, _apprise()))
+        apprise = _apprise()
     except CrewTesterError as error:
         return [Delivery(False, tr("No notice was sent. {reason}", reason=problem)) for problem in error.problems]
+    text = "\n".join(filter(None, [digest(overview).text(), project.filled_or_empty(settings.link)]))
+    deliveries = []
+    for number, written in enumerate(settings.urls, 1):
+        try:
+            service = _send(text, project.filled_or_empty(written).strip(), apprise)
+            deliveries.append(Delivery(True, tr("Sent the summary to {service}.", service=service)))
+        except CrewTesterError as error:
+            message = tr("No notice went to address {number} of notify.urls. {reason}", number=number, reason=error)
+            deliveries.append(Delivery(False, message))
+    return deliveries
 
 
 def _apprise() -> Any:
@@ -51,25 +59,23 @@ def _apprise() -> Any:
     return apprise
 
 
-def _send(text: str, addresses: list[str], project: Project, apprise: Any) -> Iterator[Delivery]:
-    for number, written in enumerate(addresses, 1):
-        address = project.filled_or_empty(written).strip()
-        service = apprise.Apprise()
-        if not address:
-            problem = tr("It names a variable that is not set. Give it a value in .env or in the environment.")
-        elif not service.add([_as_apprise_url(address)]):
-            problem = tr("It is not a webhook that can be sent to. Copy it again from the group's bot.")
-        elif service.notify(body=text, body_format=apprise.NotifyFormat.TEXT):
-            yield Delivery(True, tr("Sent the summary to {service}.", service=service[0].service_name))
-            continue
-        else:
-            problem = tr(
-                "{service} could not be reached, or refused it. Check the address, the proxy and the bot's keywords.",
-                service=service[0].service_name,
-            )
-        yield Delivery(
-            False, tr("No notice went to address {number} of notify.urls. {reason}", number=number, reason=problem)
+def _send(text: str, address: str, apprise: Any) -> str:
+    """Returns the name of the service."""
+    if not address:
+        raise CrewTesterError(tr("It names a variable that is not set. Give it a value in .env or in the environment."))
+    services = apprise.Apprise()
+    # Apprise reports its own failures. One that it raised would quote the address, and change the exit code.
+    with network_variables(), suppress(Exception):
+        if services.add([_as_apprise_url(address)]) and services.notify(body=text, body_format="text"):
+            return str(services[0].service_name)
+    if not len(services):
+        raise CrewTesterError(tr("It is not a webhook that can be sent to. Copy it again from the group's bot."))
+    raise CrewTesterError(
+        tr(
+            "{service} could not be reached, or refused it. Check the address, the proxy and the bot's keywords.",
+            service=services[0].service_name,
         )
+    )
 
 
 def _as_apprise_url(address: str) -> str:

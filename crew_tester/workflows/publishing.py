@@ -52,7 +52,7 @@ def _compared(baseline: Summary, runs: Sequence[Summary], settings: JudgeSetting
 def publish(summary: Summary, baseline: Summary | None = None) -> PublishedRun:
     """Closes a run: its totals and its reports."""
     folder, info = summary.folder, summary.info
-    info.totals, info.trend = summary.totals, folder.earlier_runs()
+    info.totals, info.standings, info.trend = summary.totals, dict(summary.cases), folder.earlier_runs()
     problems = []
     try:
         folder.save_info()
