@@ -34,9 +34,8 @@ jobs:
           REPEAT: ${{ github.event_name == 'schedule' && 3 || 1 }}
         run: crew-tester run --repeat "$REPEAT" --out results/ci
       - name: Post the summary
-        if: ${{ !cancelled() && hashFiles('results/ci/search_judge_task_result.md') != '' }}
-        # GitHub takes at most 1 MiB. The failures come first.
-        run: head -c 1000000 results/ci/search_judge_task_result.md >> "$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() && hashFiles('results/ci/summary.md') != '' }}
+        run: cat results/ci/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
