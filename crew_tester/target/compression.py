@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from crew_tester.messages import tr
 from crew_tester.target.faults import BrokenReplyError
 
 _STEP = 64 * 1024
@@ -48,7 +49,7 @@ def _inflated(chunks: Iterator[bytes], name: str, max_bytes: int, stopped_by_us:
             if piece:
                 yield piece
             if size > max_bytes:
-                raise BrokenReplyError("too_large", f"{max_bytes} bytes")
+                raise BrokenReplyError("too_large", tr("{count} bytes", count=max_bytes))
     if not inflater.eof and not stopped_by_us():
         raise BrokenReplyError("cut_socket", name)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import httpx
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.settings.connection import RequestSettings
 from crew_tester.settings.environment import network_variables
 from crew_tester.target.compression import unpacked
@@ -42,12 +43,12 @@ def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
                 tls = httpx.create_ssl_context(verify=settings.verify_tls)
     except OSError as error:
         raise CrewTesterError(
-            f"{settings.ca_bundle or 'SSL_CERT_FILE'}: not a readable PEM file. Check the path."
+            tr("{path}: not a readable PEM file. Check the path.", path=settings.ca_bundle or "SSL_CERT_FILE")
         ) from error
     try:
         return httpx.Client(transport=_OwnConnection(tls, settings.proxy), timeout=timeout, trust_env=False)
     except (ValueError, ImportError, httpx.InvalidURL) as error:
-        raise CrewTesterError("The proxy is not usable. Write it as http://host:port.") from error
+        raise CrewTesterError(tr("The proxy is not usable. Write it as http://host:port.")) from error
 
 
 def charset_of(response: httpx.Response) -> str:
@@ -95,7 +96,7 @@ class Body:
             self.received += chunk[:room]
             yield chunk[:room]
             if len(chunk) > room:
-                raise BrokenReplyError("too_large", f"{self._max_bytes} bytes")
+                raise BrokenReplyError("too_large", tr("{count} bytes", count=self._max_bytes))
 
     def _as_sent(self, response: httpx.Response) -> Iterator[bytes]:
         deadline = self._deadline

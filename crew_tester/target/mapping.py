@@ -11,6 +11,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.settings.connection import ReplySettings, Selector, Selectors
 from crew_tester.target.events import Event, parse_json
 from crew_tester.text import did_you_mean
@@ -40,8 +41,10 @@ def presets() -> dict[str, Preset]:
 
 def with_preset(reply: ReplySettings) -> ReplySettings:
     if reply.preset not in presets():
-        advice = did_you_mean(reply.preset, presets()) or f" These exist: {', '.join(presets())}."
-        raise CrewTesterError(f'reply.preset: there is no preset "{reply.preset}".{advice}')
+        advice = did_you_mean(reply.preset, presets()) or tr(" These exist: {names}.", names=", ".join(presets()))
+        raise CrewTesterError(
+            tr('reply.preset: there is no preset "{name}".{advice}', name=reply.preset, advice=advice)
+        )
     preset = presets()[reply.preset]
     stated = {name: getattr(reply, name) for name in reply.model_fields_set}
     if "end" in stated:

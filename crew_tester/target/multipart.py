@@ -5,6 +5,7 @@ import re
 import httpx
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 
 _NAME = re.compile(r'content-disposition:[^\n]*?\bname="([^"]*)"', re.I)
 
@@ -26,11 +27,13 @@ def read_multipart(body: str) -> list[tuple[str, str]]:
     boundary = body.lstrip().partition("\n")[0].strip()
     _, *parts = re.split(rf"(?:\r?\n|\A\s*){re.escape(boundary)}", body)
     if not (boundary.startswith("--") and parts and parts[-1].startswith("--")):
-        raise CrewTesterError("the multipart body is missing or cut short. Copy the request again.")
+        raise CrewTesterError(tr("the multipart body is missing or cut short. Copy the request again."))
     fields = []
     for part in parts[:-1]:
         head, *value = re.split(r"\r?\n\r?\n", part, maxsplit=1)
         if "filename=" in head.lower() or not (name := _NAME.search(head)):
-            raise CrewTesterError("the request uploads a file, which is never sent. Copy one without an attachment.")
+            raise CrewTesterError(
+                tr("the request uploads a file, which is never sent. Copy one without an attachment.")
+            )
         fields.append((name[1], "".join(value)))
     return fields

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crew_tester.messages import tr
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.target.events import parse_json
 from crew_tester.target.faults import BrokenReplyError
@@ -72,7 +73,7 @@ class Parts:
         self.products = self.products + products
         if len(self.products) > MAX_PRODUCTS:
             del self.products[MAX_PRODUCTS:]
-            raise BrokenReplyError("too_large", f"{MAX_PRODUCTS} products")
+            raise BrokenReplyError("too_large", tr("{count} products", count=MAX_PRODUCTS))
 
     def text(self, part: str) -> str:
         return "".join(text for _, text in self._texts[part])

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_args
 
+from crew_tester.messages import tr
 from crew_tester.models.exchange import EventMark, Reply, Timing, Unread, UnreadPart
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.secrets import Secrets
@@ -164,11 +165,12 @@ class ReplyReader:
         for call in self._tools.calls():
             self._take_tool_event(call)
         if disputed := self._parts.disputed:
+            # Not translated: it becomes a finding's value, which a reviewer's ruling is tied to by a fingerprint.
             self._doubts[f"searches that differ in {', '.join(disputed)}", "params"] = None
         searches = [selector for selector in self._mapping.products if TOOL_RESULT in selector.event and selector.when]
         for name in self._tools.unanswered() if "products" not in self._parts.came else ():
             if any(selects(selector, tool_event(TOOL_RESULT, name=name)) for selector in searches):
-                raise BrokenReplyError("error_event", f"{name}: no result")
+                raise BrokenReplyError("error_event", tr("{name}: no result", name=name))
 
     def _look_in_place_of_products(self, selector: Selector, event: Event) -> None:
         """A tool that fails often says so where its products would be, and the agent carries on."""
@@ -250,7 +252,7 @@ class ReplyReader:
             if part in self._carried_over and part not in self._parts.came:
                 named[self._carried_over[part], part] = None
         for mark in self.marks:
-            missed = dict.fromkeys(f"unread {part}" for place, part in found if place.event == mark.name)
+            missed = dict.fromkeys(tr("unread {part}", part=part) for place, part in found if place.event == mark.name)
             mark.parts = ", ".join(filter(None, [mark.parts, *missed]))
         return [Unread(event=name, part=part) for name, part in named]
 

@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 import httpx
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import marked, tr
 from crew_tester.models.case import Case
 from crew_tester.settings.connection import Message, RequestSettings, Step
 from crew_tester.target.steps import Gathered
@@ -17,9 +18,10 @@ from crew_tester.target.template import OMIT, PLACEHOLDER, build_request, fill, 
 from crew_tester.text import did_you_mean
 
 DEFAULT_BODY = {"conversationId": "{{conversation_id}}", "question": "{{question}}", "agentType": "{{agentType}}"}
-WEBSOCKET = (
-    "The API is a WebSocket, and only HTTP can be sent. Ask its developers for the HTTP or SSE endpoint behind it, "
-    "or put a small relay before it that answers a POST with the socket's messages, one JSON object to a line."
+WEBSOCKET = marked(
+    "The API is a WebSocket, and only HTTP can be sent. Ask its developers for the HTTP or SSE endpoint "
+    "behind it, or put a small relay before it that answers a POST with the socket's messages, one "
+    "JSON object to a line."
 )
 BUILT_IN = ("question", "conversation_id", "uuid", "turn_id", "history", "agentType")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -68,32 +70,45 @@ class RequestTemplate:
 
     def _problems(self) -> Iterator[str]:
         if (self._settings.url or "").lower().startswith(("ws://", "wss://")):
-            yield WEBSOCKET
+            yield tr(WEBSOCKET)
         elif not _is_address(self._settings.url):
-            yield "The target's address is empty or not a URL. Write it as https://host/path."
+            yield tr("The target's address is empty or not a URL. Write it as https://host/path.")
         submits = list(map(_parts, self.steps_for("turn")))
         if "question" not in placeholders_in([_parts(self._first), submits]):
-            yield 'The request has no place for the question. Put "{{question}}" in request.body or query.'
+            yield tr('The request has no place for the question. Put "{{{{question}}}}" in request.body or query.')
         elif "question" not in placeholders_in([_parts(self._later), submits]):
-            yield 'request.later_body has no place for the question. Put "{{question}}" in it.'
-        yield from _message_problems(self._first, "request.body")
+            yield tr('request.later_body has no place for the question. Put "{{{{question}}}}" in it.')
+        yield from _request_problems(self._first, "request.body")
         if self._later is not self._first:
-            yield from _message_problems(self._later, "request.later_body")
+            yield from _request_problems(self._later, "request.later_body")
         taken: set[str] = set()
         for step in self.steps:
             yield from self._step_problems(step, taken)
             taken |= step.take.keys()
 
     def _step_problems(self, step: Step, taken: set[str]) -> Iterator[str]:
-        place = f'The step "{step.name}"'
         if not _is_address(step.url):
-            yield f"{place} has no usable url. Write it as /path or https://host/path."
-        yield from _message_problems(step, f'The body of step "{step.name}"')
+            yield tr('The step "{step}" has no usable url. Write it as /path or https://host/path.', step=step.name)
+        if _lacks_a_table(step):
+            yield tr(
+                'The body of step "{step}" must be a table when body_format is {format}.',
+                step=step.name,
+                format=step.body_format,
+            )
+        yield from _header_problems(step)
         for name in sorted(placeholders_in(_parts(step)) - taken - {"uuid", *self._settings.vars}):
             if name in self._taken and name != "conversation_id":
-                yield f"{place} uses {{{{{name}}}}} before any step takes it. Change their order, or its `each`."
+                yield tr(
+                    'The step "{step}" uses {placeholder} before any step takes it. Change their order, or its `each`.',
+                    step=step.name,
+                    placeholder=_placeholder(name),
+                )
             elif step.each == "run":
-                yield f'{place} is sent once for all cases, so it has no {{{{{name}}}}}. Set each = "case".'
+                yield tr(
+                    'The step "{step}" is sent once for all cases, so it has no {placeholder}. Set each = "case".',
+                    step=step.name,
+                    placeholder=_placeholder(name),
+                )
 
     def check_cases(self, cases: Sequence[Case]) -> None:
         """Refuses, before anything is sent, cases that leave a placeholder without a value."""
@@ -101,8 +116,15 @@ class RequestTemplate:
         known = [*BUILT_IN, *self._taken]
         for name in sorted(self.placeholders - {*known, *self._settings.vars}):
             if lacking := [case.id for case in cases if name not in case.vars]:
-                advice = did_you_mean(name, known) or " Give it in the case's vars, or in request.vars."
-                problems.append(f"The request uses {{{{{name}}}}}, which case {lacking[0]} has no value for.{advice}")
+                advice = did_you_mean(name, known) or tr(" Give it in the case's vars, or in request.vars.")
+                problems.append(
+                    tr(
+                        "The request uses {placeholder}, which case {case} has no value for.{advice}",
+                        placeholder=_placeholder(name),
+                        case=lacking[0],
+                        advice=advice,
+                    )
+                )
         if problems:
             raise CrewTesterError(*problems)
 
@@ -152,9 +174,24 @@ def _is_address(template: str | None) -> bool:
     return url.scheme in ("http", "https") and bool(url.host) and (url.port or 0) <= 65535
 
 
-def _message_problems(message: Message, body_name: str) -> Iterator[str]:
-    if message.body_format != "json" and not isinstance(message.body, dict):
-        yield f"{body_name} must be a table when body_format is {message.body_format}."
+def _placeholder(name: str) -> str:
+    return "{{" + name + "}}"
+
+
+def _lacks_a_table(message: Message) -> bool:
+    return message.body_format != "json" and not isinstance(message.body, dict)
+
+
+def _request_problems(message: Message, key: str) -> Iterator[str]:
+    if _lacks_a_table(message):
+        yield tr("{key} must be a table when body_format is {format}.", key=key, format=message.body_format)
+    yield from _header_problems(message)
+
+
+def _header_problems(message: Message) -> Iterator[str]:
     for name, value in message.headers.items():
         if not _HEADER_NAME.fullmatch(name) or re.search(r"[\r\n\0]", value):
-            yield f"The header {name!r} has a line break, or a name that HTTP forbids. Copy it again as one line."
+            yield tr(
+                "The header {name} has a line break, or a name that HTTP forbids. Copy it again as one line.",
+                name=repr(name),
+            )

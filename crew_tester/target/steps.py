@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import httpx
 import regex
 
+from crew_tester.messages import tr
 from crew_tester.settings.connection import Step, Take
 from crew_tester.settings.secrets import is_secret_name, variable_name
 from crew_tester.target.deadline import Deadline
@@ -57,7 +58,7 @@ class StepReply:
     def account(self) -> str:
         """The server's own words or, without any, its keys. Never another value, which may be a token."""
         if not isinstance(self.body, dict):
-            return "no JSON object"
+            return tr("no JSON object")
         said = (self.body.get(key) for key in _MESSAGE_KEYS)
         return next((text for text in said if text and isinstance(text, str)), "JSON {" + ", ".join(self.body) + "}")
 
@@ -126,7 +127,9 @@ def _as_json(text: str) -> Any:
 def take_values(step: Step, reply: StepReply) -> dict[str, Any]:
     values = {name: reply.value_at(place) for name, place in step.take.items()}
     if missing := [name for name, value in values.items() if is_blank(value)]:
-        raise BrokenReplyError("step_failed", f"nothing for take.{missing[0]} in its reply: {reply.account}")
+        raise BrokenReplyError(
+            "step_failed", tr("nothing for take.{name} in its reply: {reply}", name=missing[0], reply=reply.account)
+        )
     return {name: Verbatim(value) if isinstance(value, str) else value for name, value in values.items()}
 
 
