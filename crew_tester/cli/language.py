@@ -2,6 +2,7 @@
 
 import locale
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,6 +14,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.messages import Language
 
 _SYSTEM_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
 def message_language(flags: Mapping[str, Any]) -> Language:
@@ -46,14 +48,24 @@ def _of_settings(path: Path) -> Language | None:
 
 def _of_question(flags: Mapping[str, Any]) -> Language | None:
     """Chinese speakers also ask for "iPhone 15", so only a question in Chinese tells."""
-    from crew_tester.files import read_text
     from crew_tester.text import has_chinese
 
-    asked = flags.get("question") or ""
-    if flags.get("curl") and not asked:
-        with suppress(CrewTesterError):
-            asked = unquote(read_text(Path(flags["curl"])))
+    asked = flags.get("question") or (_sent_by(Path(flags["curl"])) if flags.get("curl") else "")
     return "zh" if has_chinese(asked) else None
+
+
+def _sent_by(curl: Path) -> str:
+    """What the copied requests send, without the escapes of the shell, of URLs and of JSON."""
+    from crew_tester.discovery.curl import CopiedRequest, parse_commands
+    from crew_tester.files import read_text
+
+    text = ""
+    with suppress(CrewTesterError):
+        # A command that cannot be read is taken as it stands, so that its mistake is told in its language.
+        text = read_text(curl)
+        if requests := [request for request in parse_commands(text) if isinstance(request, CopiedRequest)]:
+            text = " ".join(f"{request.url} {request.headers} {request.body}" for request in requests)
+    return _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), unquote(text.replace("^", "")))
 
 
 def _of_system() -> Language:

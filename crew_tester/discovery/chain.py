@@ -6,13 +6,14 @@ from typing import Any
 
 import httpx
 
-from crew_tester.discovery.conversation import conversation_field, names_conversation, renew_request_ids
+from crew_tester.discovery.conversation import Maker, conversation_field, names_conversation, renew_request_ids
 from crew_tester.discovery.fields import RequestDraft
 from crew_tester.discovery.logins import Carried, carried_credentials, cookie_behind, cookies_of
 from crew_tester.discovery.origins import Origin, match_credentials, origin_of_id, origins_in
 from crew_tester.discovery.plan import Copy, Plan, Role
 from crew_tester.discovery.probe import open_copied
 from crew_tester.discovery.shapes import UUID, named
+from crew_tester.messages import tr
 from crew_tester.settings.connection import Take
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.deadline import Deadline, Watchdog, named_faults
@@ -36,7 +37,7 @@ class Chain:
         self._cookies_seen: dict[str, str] = {}
         self._kept: list[tuple[Role, Copy, dict[str, Take]]] = []
         # Who makes the conversation's id, once that is known.
-        self.id_maker: str | None = None
+        self.id_maker: Maker | None = None
 
     def send(self, timeout: float) -> httpx.Request:
         """Returns the request for the answer, ready to send."""
@@ -103,12 +104,16 @@ class Chain:
 
     def _go_on_without(self, role: Role, copy: Copy, broken: BrokenReplyError) -> None:
         """A login may need a captcha or a code from a phone. The copied token may still be good."""
-        broken.fault.detail = f"command {copy.number}: {broken.fault.detail}"
+        broken.fault.detail = tr("command {number}: {detail}", number=copy.number, detail=broken.fault.detail)
         if _EACH[role] != "run":
             raise broken
         self._notes.append(
-            f"The {role} could not be repeated ({self._hidden.mask_cut(broken.fault.detail)[:200]}), and is left out. "
-            "The copied login is used until it expires."
+            tr(
+                "The {role} could not be repeated ({detail}), and is left out. The copied login is used until it "
+                "expires.",
+                role=role,
+                detail=self._hidden.mask_cut(broken.fault.detail)[:200],
+            )
         )
 
     def _learn_from(self, role: Role, copy: Copy, reply: StepReply) -> None:
@@ -128,8 +133,12 @@ class Chain:
             self._kept.append((role, copy, takes))
         else:
             self._notes.append(
-                f"Command {copy.number} looks like the {role}, but its reply holds nothing that the question sends, "
-                "so it is left out. If it is needed, add it under request.steps."
+                tr(
+                    "Command {number} looks like the {role}, but its reply holds nothing that the question sends, "
+                    "so it is left out. If it is needed, add it under request.steps.",
+                    number=copy.number,
+                    role=role,
+                )
             )
 
     def _credentials(self, copy: Copy, reply: StepReply) -> list[tuple[str, Any, Origin]]:
@@ -156,7 +165,7 @@ class Chain:
             if origin := origin_of_id(Carried(held.name, held.value), origins, is_conversation=True):
                 origins.remove(origin)
                 found.append((_CONVERSATION_ID, held.value, origin))
-                self.id_maker = "the session step"
+                self.id_maker = "session"
             # A session may come with a token of its own.
             wanted = [each for each in carried_credentials(plan.asking.draft) if not copy.mentions(each.value)]
             wanted = [each for each in wanted if not each.is_cookie and each not in carried_credentials(copy.draft)]
@@ -177,7 +186,7 @@ class Chain:
             return False
         self._plan.answering.draft.options["first_conversation_id"] = "null" if blank.value is None else "empty"
         blank.put("{{conversation_id}}")
-        self.id_maker = "the server"
+        self.id_maker = "server"
         return True
 
     def _unused(self, wish: str) -> str:

@@ -21,6 +21,7 @@ from crew_tester.discovery.question import keep_only_history, make_room_for_hist
 from crew_tester.discovery.reply import ReplyFound, discover_reply
 from crew_tester.discovery.settings_text import settings_text
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.target.mapping import presets
 
 _OF_THE_CONVERSATION = ("history", "first_conversation_id")
@@ -81,8 +82,11 @@ class Connector:
             conversation = self._use_later_turn(plan.later.draft, spare, found, remembers) or conversation
         if not conversation and (fixed := conversation_field(asking)) and names_conversation(fixed.name):
             self.notes.append(
-                f"Every case sends the copied {fixed.place}, so they may share one conversation. "
-                "Copy the request that makes it too, or put {{conversation_id}} there."
+                tr(
+                    "Every case sends the copied {place}, so they may share one conversation. Copy the request that "
+                    "makes it too, or put {{{{conversation_id}}}} there.",
+                    place=fixed.place,
+                )
             )
         reply_table = dict(found.table)
         if conversation and conversation.source and not presets()[preset].conversation_id:
@@ -109,7 +113,9 @@ class Connector:
         try:
             conversation = later_turn(later, first_as_sent, found.envelope, found.table["preset"], remembers)
         except CrewTesterError as error:
-            self.notes.append(f"The second question is not used for later turns: {error}. See request.later_body.")
+            self.notes.append(
+                tr("The second question is not used for later turns: {error}. See request.later_body.", error=error)
+            )
             return None
         if later.body is None or outline(closed(later.body)) == outline(closed(first.body)):
             return None

@@ -1,11 +1,13 @@
 """Where the conversation id goes in a request, and who makes it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from crew_tester.discovery.fields import Field, RequestDraft
 from crew_tester.discovery.question import message_of
 from crew_tester.discovery.shapes import UUID, is_generated, named, weighed
 from crew_tester.discovery.slots import Slot
+from crew_tester.messages import tr
 from crew_tester.settings.connection import Selector
 from crew_tester.target.mapping import presets
 from crew_tester.text import name_parts
@@ -18,6 +20,8 @@ _LASTING = (
 )
 _PLACEHOLDER = "{{conversation_id}}"
 
+Maker = Literal["here", "session", "server"]
+
 
 @dataclass(frozen=True)
 class ConversationId:
@@ -28,7 +32,7 @@ class ConversationId:
     # Whether the copied request does not show the place.
     guessed: bool = False
     # Who makes it, when that was found before the question was sent.
-    maker: str | None = None
+    maker: Maker | None = None
 
     def is_kept_by_the_server(self, protocol_remembers: bool) -> bool:
         """Whether the server knows the earlier turns from the id alone."""
@@ -37,7 +41,7 @@ class ConversationId:
 
 
 def place_conversation_id(
-    draft: RequestDraft, asked: Field, slots: list[Slot], preset: str, maker: str | None = None
+    draft: RequestDraft, asked: Field, slots: list[Slot], preset: str, maker: Maker | None = None
 ) -> ConversationId | None:
     known = presets()[preset].conversation_id
     placed = next((field for field in draft.texts() if field.value == _PLACEHOLDER), None)
@@ -89,7 +93,9 @@ def _previous_response(draft: RequestDraft, preset: str) -> ConversationId | Non
     if not (body.get("previous_response_id") or isinstance(body.get("input"), str)):
         return None
     body["previous_response_id"] = _PLACEHOLDER
-    return ConversationId("body previous_response_id", Selector(event=["response.completed"], path="response.id"))
+    return ConversationId(
+        tr("body {name}", name="previous_response_id"), Selector(event=["response.completed"], path="response.id")
+    )
 
 
 def _ids_in_reply(slots: list[Slot], known: list[Selector]) -> list[Slot]:

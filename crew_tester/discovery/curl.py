@@ -11,13 +11,14 @@ import httpx
 from crew_tester.discovery.shell import curl_commands
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
+from crew_tester.messages import marked, tr
 from crew_tester.target.multipart import is_multipart, read_multipart, write_multipart
 from crew_tester.target.request import WEBSOCKET
 
 MAX_COMMAND_CHARS = 1_000_000
-SIGNED_ADVICE = (
-    "A signature cannot be made for other questions. Ask the API's developers for a test key or an environment "
-    "that does not check it, or name a proxy that signs in SEARCH_API_PROXY."
+SIGNED_ADVICE = marked(
+    "A signature cannot be made for other questions. Ask the API's developers for a test key or an "
+    "environment that does not check it, or name a proxy that signs in SEARCH_API_PROXY."
 )
 _SHORT = {
     "H": "header",
@@ -53,6 +54,10 @@ _DROPPED_HEADERS = {
 }
 
 
+class WebSocketError(CrewTesterError):
+    """The command opens a WebSocket."""
+
+
 @dataclass
 class CopiedRequest:
     # Without the login, which is in `login`.
@@ -76,14 +81,17 @@ def read_curl(path: Path) -> list[CopiedRequest | CrewTesterError]:
     try:
         return parse_commands(text)
     except CrewTesterError as error:
-        raise CrewTesterError(f"{path}: {error}") from None
+        raise CrewTesterError(tr("{place}: {problem}", place=path, problem=error)) from None
 
 
 def parse_commands(text: str) -> list[CopiedRequest | CrewTesterError]:
     """Each command, or why it cannot be sent. No message quotes a command, which holds secrets."""
     if len(text) > MAX_COMMAND_CHARS:
         raise CrewTesterError(
-            f"longer than {MAX_COMMAND_CHARS:,} characters. Choose Fetch/XHR in the Network tab, and copy again."
+            tr(
+                "longer than {count} characters. Choose Fetch/XHR in the Network tab, and copy again.",
+                count=f"{MAX_COMMAND_CHARS:,}",
+            )
         )
     requests: list[CopiedRequest | CrewTesterError] = []
     for words in curl_commands(text):
@@ -99,7 +107,7 @@ def parse_commands(text: str) -> list[CopiedRequest | CrewTesterError]:
 def _request(words: list[str]) -> CopiedRequest:
     options = list(_options(words))
     if any(name == "header" and re.match(r"upgrade:\s*websocket", value, re.I) for name, value in options):
-        raise CrewTesterError(WEBSOCKET)
+        raise WebSocketError(tr(WEBSOCKET))
     last = dict(options)
     url = _address([value for name, value in options if name == "url"])
     data = [_data(name, value) for name, value in options if name in _DATA]
@@ -137,9 +145,11 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
         is_long = word.startswith("--")
         name, _, attached = word[2:].partition("=") if is_long else (_SHORT.get(word[1:2], ""), "", word[2:])
         if name == "upload-file":
-            raise CrewTesterError("the request uploads a file, which is never sent. Copy one without an attachment.")
+            raise CrewTesterError(
+                tr("the request uploads a file, which is never sent. Copy one without an attachment.")
+            )
         if name == "aws-sigv4":
-            raise CrewTesterError(f"the request is signed (--aws-sigv4). {SIGNED_ADVICE}")
+            raise CrewTesterError(tr("the request is signed (--aws-sigv4). {advice}", advice=tr(SIGNED_ADVICE)))
         if name in _WITH_VALUE and (attached or waiting):
             yield name, attached or waiting.pop()
         elif _SWITCH.fullmatch(name):
@@ -148,12 +158,16 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
             yield name, ""
         else:
             option = f"--{name[:30]}" if is_long else word[:2]
-            raise CrewTesterError(f"the option {option} is not supported, or lacks its value. Take it out.")
+            raise CrewTesterError(
+                tr("the option {option} is not supported, or lacks its value. Take it out.", option=option)
+            )
 
 
 def _address(given: list[str]) -> httpx.URL:
     if len(given) != 1:
-        raise CrewTesterError(f"the command has {len(given)} addresses, not one. Check its quotes, or copy it again.")
+        raise CrewTesterError(
+            tr("the command has {count} addresses, not one. Check its quotes, or copy it again.", count=len(given))
+        )
     # Browsers escape the brackets that curl would expand.
     text = re.sub(r"\\([\[\]{}])", r"\1", given[0])
     try:
@@ -161,14 +175,16 @@ def _address(given: list[str]) -> httpx.URL:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme in ("ws", "wss"):
-        raise CrewTesterError(WEBSOCKET)
+        raise WebSocketError(tr(WEBSOCKET))
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
-        raise CrewTesterError("the address is not an http or https URL. Copy the request again.")
+        raise CrewTesterError(tr("the address is not an http or https URL. Copy the request again."))
     return url
 
 
 def _from_file(option: str) -> CrewTesterError:
-    return CrewTesterError(f"--{option} names a file, which is never read. Paste its content into the command.")
+    return CrewTesterError(
+        tr("--{option} names a file, which is never read. Paste its content into the command.", option=option)
+    )
 
 
 def _data(option: str, value: str) -> str:

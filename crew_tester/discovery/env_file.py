@@ -8,6 +8,7 @@ from dotenv import dotenv_values
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, replacing
+from crew_tester.messages import tr
 from crew_tester.settings.environment import read_environment
 
 # Each of these changes every request, whatever the settings file says.
@@ -27,8 +28,17 @@ class EnvFile:
         clashing = [name for name in self.missing if present.get(name)]
         clashing += [name for name in _OVERRIDING if name not in variables and _overrides(name, present.get(name))]
         if clashing:
-            fix = "which the copied request does not use. Remove that line, or choose another folder. Nothing was sent."
-            raise CrewTesterError(*(f"{path} already gives {name} a value, {fix}" for name in clashing))
+            raise CrewTesterError(
+                *(
+                    tr(
+                        "{path} already gives {name} a value, which the copied request does not use. "
+                        "Remove that line, or choose another folder. Nothing was sent.",
+                        path=path,
+                        name=name,
+                    )
+                    for name in clashing
+                )
+            )
 
     def overridden(self) -> list[str]:
         """The variables of this shell that would win over what is written."""
@@ -40,7 +50,7 @@ class EnvFile:
 
     def write(self) -> None:
         opening = self._text.rstrip("\n") + "\n\n" if self._text else ""
-        lines = ["# From the copied request. When the login expires, paste the new values here."]
+        lines = [tr("# From the copied request. When the login expires, paste the new values here.")]
         lines += [f"{name}={_quoted(value)}" for name, value in self.missing.items()]
         with replacing(self._path.resolve()) as scratch:
             scratch.touch(0o600)

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, unquote, urlencode
 from crew_tester.discovery.curl import CopiedRequest
 from crew_tester.discovery.shapes import could_be_an_id, is_generated
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import marked, tr
 from crew_tester.settings.connection import Message
 from crew_tester.target.events import parse_json
 from crew_tester.target.faults import BrokenReplyError
@@ -17,6 +18,7 @@ from crew_tester.target.multipart import is_multipart, read_multipart
 from crew_tester.text import name_parts
 
 Area = Literal["path", "query", "headers", "body"]
+_PLACES = {"query": marked("query {name}"), "headers": marked("header {name}"), "body": marked("body {name}")}
 
 
 class _JsonText(dict[str, Any]):
@@ -59,9 +61,9 @@ class Field:
     @property
     def place(self) -> str:
         if self.area == "path":
-            return "the URL's path"
+            return tr("the URL's path")
         keys = ".".join(str(field.key) for field in reversed(self.lineage))
-        return f"{'header' if self.area == 'headers' else self.area} {keys}"
+        return tr(_PLACES[self.area], name=keys)
 
     def put(self, value: Any) -> None:
         self.holder[self.key] = value
@@ -80,7 +82,7 @@ class RequestDraft:
             self.query = _opened(_form(copied.url.query.decode()))
             self.body = _opened(self._read_body(copied.body)) if copied.body else None
         except BrokenReplyError:
-            raise CrewTesterError("The request is nested too deeply. Copy a simpler one.") from None
+            raise CrewTesterError(tr("The request is nested too deeply. Copy a simpler one.")) from None
 
     def _read_body(self, text: str) -> Any:
         if is_multipart(self.headers.get("Content-Type", "")):
@@ -91,9 +93,9 @@ class RequestDraft:
         if (body := parse_json(text)) is not None:
             return body
         if text.lstrip().startswith(("{", "[")):
-            raise CrewTesterError("The request's body is broken JSON. Copy the request again, unchanged.")
+            raise CrewTesterError(tr("The request's body is broken JSON. Copy the request again, unchanged."))
         if not re.match(r"[^\s=&]+=", text):
-            raise CrewTesterError("The request's body is neither JSON nor a form. Only those can be sent.")
+            raise CrewTesterError(tr("The request's body is neither JSON nor a form. Only those can be sent."))
         self.options["body_format"] = "form"
         return _form(text)
 

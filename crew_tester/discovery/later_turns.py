@@ -8,6 +8,7 @@ from crew_tester.discovery.question import place_history, place_question
 from crew_tester.discovery.shapes import is_generated
 from crew_tester.discovery.slots import Slot
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 
 
 def later_turn(
@@ -21,7 +22,7 @@ def later_turn(
     for field in later.fields():
         is_an_id = field.area == "body" and isinstance(field.value, str) and is_generated(field.value)
         if is_an_id and field.value not in lasting:
-            raise CrewTesterError(f"it sends {field.place}, which no placeholder stands for")
+            raise CrewTesterError(tr("it sends {place}, which no placeholder stands for", place=field.place))
     return conversation
 
 

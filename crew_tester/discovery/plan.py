@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from crew_tester.discovery.conversation import CONVERSATION, conversation_field
-from crew_tester.discovery.curl import CopiedRequest
+from crew_tester.discovery.curl import CopiedRequest, WebSocketError
 from crew_tester.discovery.fields import RequestDraft
 from crew_tester.discovery.logins import carried_credentials, csrf_fields, has_password
 from crew_tester.discovery.question import ASKING, message_of, place_question
 from crew_tester.discovery.shapes import could_be_an_id, is_prose, named, weighed
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.target.request import WEBSOCKET
 from crew_tester.target.turns import is_from_the_shopper
 
@@ -114,18 +115,24 @@ def _asking(copies: list[Copy], question: str | None, errors: list[CrewTesterErr
     evidence = {copy.number: _evidence_of_asking(copy, question) for copy in copies}
     most = max(evidence.values(), default=0)
     best = [copy for copy in copies if evidence[copy.number] == most > 0]
-    if not best and any(WEBSOCKET in str(error) for error in errors):
-        raise CrewTesterError(f"No HTTP request asks a question. {WEBSOCKET}")
+    if not best and any(isinstance(error, WebSocketError) for error in errors):
+        raise CrewTesterError(tr("No HTTP request asks a question. {advice}", advice=tr(WEBSOCKET)))
     if not best:
-        unread = f" {len(errors)} could not be read, the first because {errors[0]}" if errors else ""
-        fix = "Check --question." if question else 'Add --question "the words that you asked".'
-        raise CrewTesterError(f"None of the commands seems to ask a question. {fix}{unread}")
+        unread = (
+            tr(" {count} could not be read, the first because {reason}", count=len(errors), reason=errors[0])
+            if errors
+            else ""
+        )
+        fix = tr("Check --question.") if question else tr('Add --question "the words that you asked".')
+        raise CrewTesterError(tr("None of the commands seems to ask a question. {fix}{unread}", fix=fix, unread=unread))
     # A page may hand the question to one endpoint and then to another of the same conversation.
     first, held = best[0], conversation_field(best[0].draft)
     rivals = [copy for copy in best if copy.endpoint != first.endpoint and not (held and copy.mentions(held.value))]
     if rivals:
         numbers = ", ".join(str(copy.number) for copy in [first, *rivals])
-        raise CrewTesterError(f"Commands {numbers} could each be the question. Delete the others, or add --question.")
+        raise CrewTesterError(
+            tr("Commands {numbers} could each be the question. Delete the others, or add --question.", numbers=numbers)
+        )
     return first
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import httpx
 
 from crew_tester.discovery.curl import CopiedRequest
+from crew_tester.messages import tr
 from crew_tester.settings.connection import ReplySettings, RequestSettings
 from crew_tester.target.deadline import Deadline, Watchdog, named_faults
 from crew_tester.target.events import DONE, Event, parse_json, read_events
@@ -85,7 +86,7 @@ def _record(response: httpx.Response, deadline: Deadline) -> Sample:
     said_done, times = False, []
     for count, event in enumerate(_worth_reading(read_events(chunks, charset=body.charset))):
         if count == MAX_EVENTS:
-            raise BrokenReplyError("too_large", f"{MAX_EVENTS} events")
+            raise BrokenReplyError("too_large", tr("{count} events", count=MAX_EVENTS))
         times.append(deadline.elapsed())
         said_done |= event.text == DONE
         if (said_done or _is_last_word(event)) and not deadline.passed:

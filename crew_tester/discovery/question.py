@@ -9,6 +9,7 @@ from crew_tester.discovery.fields import Field, RequestDraft, closed, fields_of
 from crew_tester.discovery.shapes import is_generated, is_prose, named
 from crew_tester.discovery.slots import Slot
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.settings.secrets import is_secret_name
 from crew_tester.target.turns import is_from_the_shopper
 from crew_tester.values import leaves
@@ -29,7 +30,7 @@ def place_question(draft: RequestDraft, stated: str | None) -> tuple[str, Field]
     fields = [field for field in texts if field.value.strip() == question.strip()]
     fields = fields or [field for field in texts if question in field.value and field.area != "headers"]
     if not fields:
-        raise CrewTesterError("--question is not in the request. Give the very words that the copied request asks.")
+        raise CrewTesterError(tr("--question is not in the request. Give the very words that the copied request asks."))
     for field in fields:
         field.put(field.value.replace(question.strip(), QUESTION).strip())
     # The latest message is the one that asks.
@@ -75,8 +76,11 @@ def _guess(fields: list[Field]) -> str:
     if len(values) == 1 or (prose and len(values[-1]) >= 3 * len(values[-2])):
         return values[-1]
     places = ", ".join(field.place for field in likely[:6])
-    found = f"The question could be in any of: {places}." if likely else "No question was found in the request."
-    raise CrewTesterError(f'{found} Add --question "the words that you asked".')
+    if likely:
+        raise CrewTesterError(
+            tr('The question could be in any of: {places}. Add --question "the words that you asked".', places=places)
+        )
+    raise CrewTesterError(tr('No question was found in the request. Add --question "the words that you asked".'))
 
 
 def place_history(draft: RequestDraft, asked: Field, server_remembers: bool) -> str | None:
@@ -98,7 +102,7 @@ def place_history(draft: RequestDraft, asked: Field, server_remembers: bool) -> 
     if user:
         draft.options["history"] = {"user": user, "assistant": _answer_template(user, messages)}
     messages[:] = [*standing, "{{history}}", *current]
-    return holder.place if holder else "body"
+    return holder.place if holder else tr("body")
 
 
 def keep_only_history(draft: RequestDraft, question: str) -> None:

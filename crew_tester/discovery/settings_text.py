@@ -5,63 +5,68 @@ from typing import Any
 
 import tomli_w
 
+from crew_tester.messages import marked, tr
 from crew_tester.settings.connection import Selector
 
-_OPENING = """\
-# Written by `init --curl` from copied requests and one reply. ${NAME} is read from .env.
-# `crew-tester ask "a question"` shows the events beside the reply as these settings read it.
-"""
+_OPENING = (
+    marked("Written by `init --curl` from copied requests and one reply. ${{NAME}} is read from .env."),
+    marked('`crew-tester ask "a question"` shows the events beside the reply as these settings read it.'),
+)
 _COMMENTS = {
-    "body": "{{question}} and the other placeholders are placed as JSON values.",
-    "later_body": "The body of every turn but the first.",
-    "take": "Values from the reply, for the placeholders of these names.",
-    "first_conversation_id": "What a first turn sends, before the server has made the conversation id.",
-    "verify_tls": "The copied command has -k. Prefer ca_bundle.",
-    "history": "How an earlier turn is written where the body has {{history}}.",
-    "preset": "Keys below replace the preset's. `when` and `path` are JMESPath expressions.",
-    "keep_leading_space": "The server puts no space after data:, so a space there belongs to the text.",
-    "hint": "The words for the shopper.",
-    "thinking": "The model's reasoning.",
-    "thinking_until": "Text before this marker is thinking.",
-    "params": "The search parameters.",
-    "products": "The products found.",
-    "end": "A reply without this is an error.",
-    "optional_end": "The stream stays open, so reading stops here.",
-    "last_event": "A reply that does not close with this is an error. It also ends steps on the way.",
-    "wait_after_end": "Seconds. In the sample, more of the reply came long after its end marker.",
-    "error": "A reply with any of these is an error, as is one with the usual signs of one.",
-    "conversation_id": "The server makes the conversation id, and later turns send it back.",
-    "product_name": "The fields of a product.",
-    "product_param": "The parameter that says what the shopper wants. It is compared by meaning.",
-    "not_filters": "Parameters that do not narrow the search.",
+    "body": marked("{{{{question}}}} and the other placeholders are placed as JSON values."),
+    "later_body": marked("The body of every turn but the first."),
+    "take": marked("Values from the reply, for the placeholders of these names."),
+    "first_conversation_id": marked("What a first turn sends, before the server has made the conversation id."),
+    "verify_tls": marked("The copied command has -k. Prefer ca_bundle."),
+    "history": marked("How an earlier turn is written where the body has {{{{history}}}}."),
+    "preset": marked("Keys below replace the preset's. `when` and `path` are JMESPath expressions."),
+    "keep_leading_space": marked("The server puts no space after data:, so a space there belongs to the text."),
+    "hint": marked("The words for the shopper."),
+    "thinking": marked("The model's reasoning."),
+    "thinking_until": marked("Text before this marker is thinking."),
+    "params": marked("The search parameters."),
+    "products": marked("The products found."),
+    "end": marked("A reply without this is an error."),
+    "optional_end": marked("The stream stays open, so reading stops here."),
+    "last_event": marked("A reply that does not close with this is an error. It also ends steps on the way."),
+    "wait_after_end": marked("Seconds. In the sample, more of the reply came long after its end marker."),
+    "error": marked("A reply with any of these is an error, as is one with the usual signs of one."),
+    "conversation_id": marked("The server makes the conversation id, and later turns send it back."),
+    "product_name": marked("The fields of a product."),
+    "product_param": marked("The parameter that says what the shopper wants. It is compared by meaning."),
+    "not_filters": marked("Parameters that do not narrow the search."),
 }
 _STEP_COMMENTS = {
-    "run": "Sent once for a run, and again when the login expires. Its cookies go with every later request.",
-    "case": "Sent before the first question of each case.",
-    "turn": "Sent for each question. [request] then fetches the answer.",
+    "run": marked("Sent once for a run, and again when the login expires. Its cookies go with every later request."),
+    "case": marked("Sent before the first question of each case."),
+    "turn": marked("Sent for each question. [request] then fetches the answer."),
 }
 _TABLES = ("query", "headers", "history")
 
 
 def settings_text(tables: dict[str, dict[str, Any]]) -> str:
-    lines = [_OPENING]
+    lines = [*map(_comment, _OPENING), ""]
     for name, table in tables.items():
         if not table:
             continue
         lines += [*_table_lines(f"[{name}]", name, table), ""]
         for step in table.get("steps", []):
             lines += [
-                f"# {_STEP_COMMENTS[step['each']]}",
+                _comment(_STEP_COMMENTS[step["each"]]),
                 *_table_lines(f"[[{name}.steps]]", f"{name}.steps", step),
                 "",
             ]
     return "\n".join(lines)
 
 
+def _comment(english: str) -> str:
+    return f"# {tr(english)}"
+
+
 def _table_lines(header: str, name: str, table: dict[str, Any]) -> list[str]:
     lines = [header]
     for key in sorted(table.keys() - {"steps"}, key=lambda key: (key in _TABLES, list(table).index(key))):
-        comment = [f"# {_COMMENTS[key]}"] if key in _COMMENTS else []
+        comment = [_comment(_COMMENTS[key])] if key in _COMMENTS else []
         write = _json_text if key in ("body", "later_body", "history") else _value
         if key in _TABLES:
             lines += ["", *comment, f"[{name}.{key}]"]

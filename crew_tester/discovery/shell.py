@@ -3,9 +3,10 @@
 import re
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import marked, tr
 from crew_tester.text import whole_characters
 
-_COPY_AGAIN = 'In the browser\'s Network tab, right-click a request and choose "Copy all as cURL (bash)".'
+_COPY_AGAIN = marked('In the browser\'s Network tab, right-click a request and choose "Copy all as cURL (bash)".')
 _CURL = re.compile(r"curl(\.exe)?(?!\S)", re.I)
 _POWERSHELL = re.compile(r"^\s*(\$\w+\s*=|Invoke-(WebRequest|RestMethod)|iwr |irm )|[\"' ]`\n\s*-", re.I)
 _CMD = re.compile(r"""\A[^']*?(\s\^"|\s\^\n|\s"[{\[]+"")""")
@@ -24,18 +25,23 @@ def curl_commands(text: str) -> list[list[str]]:
     """The arguments of each curl command in `text`."""
     text = re.sub(r"\A(\s*(#|```).*\n)*\s*(\$ )?|\n```\s*\Z", "", text)
     if _POWERSHELL.search(text):
-        raise CrewTesterError(f"this is a PowerShell command. {_COPY_AGAIN}")
+        raise CrewTesterError(tr("this is a PowerShell command. {advice}", advice=tr(_COPY_AGAIN)))
     if not _CURL.match(text):
-        raise CrewTesterError(f"this is not a curl command. {_COPY_AGAIN}")
+        raise CrewTesterError(tr("this is not a curl command. {advice}", advice=tr(_COPY_AGAIN)))
     split = _cmd_commands if _CMD.match(text) else _bash_commands
     commands = [words for words in split(text) if words]
     if not all(_CURL.fullmatch(words[0]) for words in commands):
-        raise CrewTesterError(f"a line is no curl command, or the one before lacks its closing \\ or ^. {_COPY_AGAIN}")
+        raise CrewTesterError(
+            tr(
+                "a line is no curl command, or the one before lacks its closing \\ or ^. {advice}",
+                advice=tr(_COPY_AGAIN),
+            )
+        )
     return [words[1:] for words in commands]
 
 
 def _unclosed() -> CrewTesterError:
-    return CrewTesterError(f"a quote is never closed, so the command is cut short. {_COPY_AGAIN}")
+    return CrewTesterError(tr("a quote is never closed, so the command is cut short. {advice}", advice=tr(_COPY_AGAIN)))
 
 
 def _bash_commands(text: str) -> list[list[str]]:
@@ -55,7 +61,9 @@ def _bash_commands(text: str) -> list[list[str]]:
 
 def _bash_text(kind: str, text: str) -> str:
     if kind in ("double", "bare") and _EXPANSION.search(text):
-        raise CrewTesterError("the command uses a shell variable or command, which is never run. Write its value in.")
+        raise CrewTesterError(
+            tr("the command uses a shell variable or command, which is never run. Write its value in.")
+        )
     if kind == "double":
         return re.sub(r'\\(?:([$`"\\])|\n)', lambda found: found[1] or "", text)
     return whole_characters(_ANSI_ESCAPE.sub(_unescaped, text)) if kind == "ansi" else text

@@ -1,6 +1,7 @@
 """`init`: a project that runs, against the demo shop or against the API of a copied request."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
@@ -21,6 +22,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, write_text
 from crew_tester.judge.local import LocalJudge, Synonyms
 from crew_tester.knowledge import ApiDocs, load_docs
+from crew_tester.messages import marked, os_reason, spoken, tr
 from crew_tester.models.case import Case, Expectation, Turn
 from crew_tester.models.finding import Finding
 from crew_tester.profile import Profile
@@ -34,16 +36,26 @@ from crew_tester.workflows.inputs import KNOWLEDGE
 
 _FIRST_CASE = Path("cases", "first.json")
 _SCHEMA = Path("cases", "cases.schema.json")
+_ENV_EXAMPLE = Path(".env.example")
 _SAMPLE_PRODUCTS = 3
 _IGNORED = (".env", "results/", ".crew_tester/")
-_UNPROVED = (
-    "The first case expects nothing, so it will be `review`: the settings do not read all of this reply. "
-    "Mend them, then draft a case with `crew-tester ask QUESTION --save FILE`."
+_UNPROVED = marked(
+    "The first case expects nothing, so it will be `review`: the settings do not read all of this "
+    "reply. Mend them, then draft a case with `crew-tester ask QUESTION --save FILE`."
+)
+# As they stand in the demo project's settings and its .env.example.
+_STARTER_COMMENTS = (
+    marked("Every setting is optional. With no target named, `crew-tester run` uses the demo shop."),
+    marked("`crew-tester init DIR --curl FILE` writes the settings for your API from one copied request."),
+    marked("Copy this file to .env, and uncomment what you need. With no address, `run` tests the demo shop."),
+    marked("The search API."),
+    marked("The LLM judge. With neither MODEL nor a key, the local judge is used."),
+    marked("Any OpenAI-compatible server, with any model name."),
 )
 _ADVICE = {
-    "login": "Log in again, and copy the request again.",
-    "endless": "No end marker came. If the reply was still coming, raise --timeout.",
-    "silence": "If the API is slow, raise --timeout.",
+    "login": marked("Log in again, and copy the request again."),
+    "endless": marked("No end marker came. If the reply was still coming, raise --timeout."),
+    "silence": marked("If the API is slow, raise --timeout."),
 }
 
 
@@ -52,24 +64,39 @@ def init_project(
 ) -> list[str]:
     """Returns the lines to print, and tells beforehand which of several commands it sends. Overwrites nothing."""
     if question is not None and not (curl and question.strip()):
-        raise CrewTesterError("--question needs --curl FILE, and the words that its request asks.")
+        raise CrewTesterError(tr("--question needs --curl FILE, and the words that its request asks."))
     try:
         lines = _connect(directory, curl, question, timeout, tell) if curl else _copy_demo(directory)
     except OSError as error:
-        raise CrewTesterError(f"{directory}: cannot be written ({error.strerror}). Choose another folder.") from error
-    enter = "" if directory.resolve() == Path.cwd() else f'cd "{directory}", then '
-    return [*lines, f"Next: {enter}crew-tester run"]
+        raise CrewTesterError(
+            tr(
+                "{directory}: cannot be written ({reason}). Choose another folder.",
+                directory=directory,
+                reason=os_reason(error),
+            )
+        ) from error
+    if directory.resolve() == Path.cwd():
+        return [*lines, tr("Next: crew-tester run")]
+    return [*lines, tr('Next: cd "{directory}", then crew-tester run', directory=directory)]
 
 
 def _copy_demo(directory: Path) -> list[str]:
     source = demo.project_dir()
     originals = sorted(path for folder in ("cases", "knowledge") for path in (source / folder).rglob("*.*"))
-    texts = {path.relative_to(source): read_text(path) for path in [*originals, source / ".env.example"]}
+    texts = {path.relative_to(source): read_text(path) for path in originals}
+    texts[_ENV_EXAMPLE] = _with_comments_translated(read_text(source / _ENV_EXAMPLE))
     texts[_SCHEMA] = _schema()
-    texts[SETTINGS_FILE] = (files("crew_tester.workflows") / "starter_settings.toml").read_text(encoding="utf-8")
+    starter = (files("crew_tester.workflows") / "starter_settings.toml").read_text(encoding="utf-8")
+    texts[SETTINGS_FILE] = _with_comments_translated(starter)
     _refuse_existing(directory, texts)
     written = [*_ignore(directory, _IGNORED), *_write(directory, texts)]
-    return [_wrote(written), "With no API named in .env or the settings, these cases run against the demo shop."]
+    return [_wrote(written), tr("With no API named in .env or the settings, these cases run against the demo shop.")]
+
+
+def _with_comments_translated(text: str) -> str:
+    for comment in _STARTER_COMMENTS:
+        text = text.replace(comment, tr(comment))
+    return text
 
 
 def _connect(
@@ -85,7 +112,11 @@ def _connect(
     EnvFile(directory / ".env", connector.variables)
     for line in plan_lines(plan, len(commands)) if len(commands) > 1 else ():
         tell(secrets.mask(line))
-    signed = [f"The request is signed ({connector.signature}). {SIGNED_ADVICE}"] if connector.signature else []
+    signed = (
+        [tr("The request is signed ({place}). {advice}", place=connector.signature, advice=tr(SIGNED_ADVICE))]
+        if connector.signature
+        else []
+    )
     try:
         found = connector.discover(timeout)
     except BrokenReplyError as broken:
@@ -101,7 +132,7 @@ def _connect(
     written = _ignore(directory, [*_IGNORED, *own_file])
     if env.missing:
         env.write()
-        written.append(f".env ({', '.join(env.missing)})")
+        written.append(Words(spoken()).aside(".env", Words(spoken()).joined(env.missing)))
     kept = {_SCHEMA: _schema(), SAMPLE_FILE: sample.model_dump_json(indent=2) + "\n"}
     new = {path: text for path, text in kept.items() if not (directory / path).exists()}
     written += _write(directory, {SETTINGS_FILE: found.settings_text} | new)
@@ -111,10 +142,10 @@ def _connect(
         *summary_lines(connector.question, found, context.mapping, context.settings),
         *_filter_lines(context),
         _wrote([*written, _FIRST_CASE.as_posix()]),
-        *(_outlook(context) if found.sample.is_proved else [_UNPROVED]),
+        *(_outlook(context) if found.sample.is_proved else [tr(_UNPROVED)]),
         *signed,
         *(
-            f"{name} is set in this shell, and wins over these files. Unset it before `run`."
+            tr("{name} is set in this shell, and wins over these files. Unset it before `run`.", name=name)
             for name in env.overridden()
         ),
     ]
@@ -123,8 +154,12 @@ def _connect(
 
 def _no_answer(broken: BrokenReplyError, masked_detail: str) -> str:
     fault = broken.fault.model_copy(update={"detail": masked_detail[:300]})
-    why = Words("en").fault(fault) if fault.detail else Words("en").fault(fault).partition(" (")[0]
-    return f"{why.rstrip('.')}. Nothing was written. {_ADVICE.get(fault.kind, '')}".strip()
+    why = Words(spoken()).fault(fault)
+    if not fault.detail:
+        # The brackets say what the detail would be.
+        why = re.split(r" \(|（", why)[0]
+    advice = tr(_ADVICE[fault.kind]) if fault.kind in _ADVICE else ""
+    return tr("{why}. Nothing was written. {advice}", why=why.rstrip(".。"), advice=advice).strip()
 
 
 def _first_context(question: str, found: Discovery, docs: ApiDocs, sample: Sample) -> CheckContext:
@@ -138,9 +173,10 @@ def _first_context(question: str, found: Discovery, docs: ApiDocs, sample: Sampl
 
 def _filter_lines(context: CheckContext) -> list[str]:
     filters = [param for param in context.reported if param.is_filter and param.name != context.product_param]
-    lines = [f"  {param.name}: {param_line(param, context.profile, Words('en'))}" for param in filters]
+    words = Words(spoken())
+    lines = [f"  {words.labelled(param.name, param_line(param, context.profile, words))}" for param in filters]
     return (
-        ["Products are held to these filters, and `validate --show` prints the others:", *lines]
+        [tr("Products are held to these filters, and `validate --show` prints the others:"), *lines]
         if lines and context.reply.products
         else []
     )
@@ -149,11 +185,18 @@ def _filter_lines(context: CheckContext) -> list[str]:
 def _outlook(context: CheckContext) -> Iterator[str]:
     """What `run` will say of the first case, if the API answers as it just did."""
     if context.expected.is_empty:
-        yield "The first case expects nothing, so it will be `review`: no parameters or products were found to check."
+        yield tr(
+            "The first case expects nothing, so it will be `review`: no parameters or products were found to check."
+        )
         return
     each = context.expected.products.each if context.expected.products else {}
-    rule = f', with "{each["name"].contains[0]}" in every name' if each else ""
-    yield f"The first case expects what this reply said{rule}. Check that this is right."
+    if each:
+        yield tr(
+            'The first case expects what this reply said, with "{word}" in every name. Check that this is right.',
+            word=each["name"].contains[0],
+        )
+    else:
+        yield tr("The first case expects what this reply said. Check that this is right.")
     for observation in examine(context):
         if doubt := _doubt(observation):
             yield doubt
@@ -165,18 +208,49 @@ def _doubt(observation: Observation) -> str | None:
         matches = sum(verdict.holds is True for verdict in LocalJudge(None, Synonyms()).products(wanted, names))
         if observation.finding.stage != "products" or matches >= observation.share * len(names):
             return None
-        return (
-            f'It may be `review` or `fail`: by their words, only {matches} of {len(names)} products are "{wanted}". '
-            "If they are right, name them in synonyms.txt, or use an LLM judge."
+        return tr(
+            'It may be `review` or `fail`: by their words, only {matches} of {total} products are "{wanted}". '
+            "If they are right, name them in synonyms.txt, or use an LLM judge.",
+            matches=matches,
+            total=len(names),
+            wanted=wanted,
         )
     if isinstance(observation, Finding) and observation.outcome in ("failed", "undecided"):
-        subject = (
-            f'"{observation.field}" against "{observation.param}"' if observation.param else f"the {observation.stage}"
-        )
-        if observation.outcome == "failed":
-            return f"It will fail on {subject}: the reply breaks its own parameters, or checks.links needs that link."
-        return f"It will be `review`: {subject} cannot be checked. See checks.links and reply.product_name."
+        return _failure(observation) if observation.outcome == "failed" else _open_point(observation)
     return None
+
+
+def _failure(finding: Finding) -> str:
+    if finding.param:
+        return tr(
+            'It will fail on "{field}" against "{param}": the reply breaks its own parameters, or checks.links '
+            "needs that link.",
+            field=finding.field,
+            param=finding.param,
+        )
+    return tr(
+        "It will fail on the {stage}: the reply breaks its own parameters, or checks.links needs that link.",
+        stage=_stage(finding),
+    )
+
+
+def _open_point(finding: Finding) -> str:
+    if finding.param:
+        return tr(
+            'It will be `review`: "{field}" against "{param}" cannot be checked. See checks.links and '
+            "reply.product_name.",
+            field=finding.field,
+            param=finding.param,
+        )
+    return tr(
+        "It will be `review`: the {stage} cannot be checked. See checks.links and reply.product_name.",
+        stage=_stage(finding),
+    )
+
+
+def _stage(finding: Finding) -> str:
+    """In English a stage's code is its word."""
+    return finding.stage if spoken() == "en" else Words(spoken())(f"stage.{finding.stage}")
 
 
 def _schema() -> str:
@@ -184,12 +258,16 @@ def _schema() -> str:
 
 
 def _refuse_existing(directory: Path, paths: Iterable[Path]) -> None:
-    fix = "already exists, and init overwrites nothing. Remove it, or name another folder."
     if existing := [directory / path for path in paths if os.path.lexists(directory / path)]:
-        raise CrewTesterError(*(f"{path}: {fix}" for path in existing))
+        raise CrewTesterError(
+            *(
+                tr("{path}: already exists, and init overwrites nothing. Remove it, or name another folder.", path=path)
+                for path in existing
+            )
+        )
     nearest = next(path for path in (directory / "cases" / "_").absolute().parents if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise CrewTesterError(f"{nearest}: not a folder that can be written to. Choose another.")
+        raise CrewTesterError(tr("{nearest}: not a folder that can be written to. Choose another.", nearest=nearest))
 
 
 def _write(directory: Path, texts: dict[Path, str]) -> list[str]:
@@ -213,4 +291,4 @@ def _ignore(directory: Path, patterns: Iterable[str]) -> list[str]:
 
 
 def _wrote(names: list[str]) -> str:
-    return f"Wrote {', '.join(names)}."
+    return tr("Wrote {names}.", names=Words(spoken()).joined(names))

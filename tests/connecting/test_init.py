@@ -29,7 +29,7 @@ def test_a_plain_project_runs_against_the_demo_shop(cli, run):
     assert tomllib.loads(text_of("crew_tester.toml")) == {}
     ran = run(None, "--tag", "smoke")
     assert (ran.code, ran.info["target"]) == (0, "demo")
-    again = cli("init")
+    again = cli("init", "--lang", "en")
     assert (again.code, "overwrites nothing" in again.output) == (2, True)
 
 
@@ -219,11 +219,11 @@ def test_a_chinese_api_with_english_titles(serve, init, run):
     events += [("提示", "为您找到"), ("提示", "以下商品"), ("结束", None)]
     server = serve(b"".join(event("", {"类型": kind, "内容": value}) for kind, value in events))
     ended = init(command(server.url, {"问题": "要保温杯，100元以内", "城市": "深圳"}))
-    assert '"thermos" in every name' in ended.output
+    assert "每个商品名称都包含“thermos”" in ended.output
     settings = tomllib.loads(text_of("crew_tester.toml"))
     assert (settings["reply"]["product_name"], settings["reply"]["product_id"]) == ("信息.标题", "货号")
     assert settings["checks"] == {"product_param": "品名"}
-    assert "最高价: an upper bound, 售价 is at most this" in ended.output
+    assert "最高价：上限，售价 不大于它" in ended.output
     ran = run(None)
     assert (ran.verdict, ran.result["reply"]["hint"], ran.result["reply"]["thinking"]) == (
         PASS,
