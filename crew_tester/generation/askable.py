@@ -9,6 +9,7 @@ from crew_tester.generation.facets import Facet, Unphrasable
 from crew_tester.generation.labels import is_counted
 from crew_tester.generation.quantities import Quantity, quantity
 from crew_tester.language.names import says, spaced
+from crew_tester.messages import tr
 from crew_tester.models.case import Case, Expectation, Language
 from crew_tester.profile import Param, Profile
 from crew_tester.values import as_list
@@ -53,23 +54,23 @@ def read_askable(
             askable.choices[askable.choices.index(order)] = with_sort_field(order, key, lang)
         elif is_sort_direction(order.parameter) and not order.parameter.subjects:
             askable.choices.remove(order)
-            askable.unphrased[order.parameter.name] = "it is a direction, and the docs list nothing to sort by"
+            askable.unphrased[order.parameter.name] = tr("it is a direction, and the docs list nothing to sort by")
     return askable
 
 
 def _refuse_unasked(parameter: Param, filters: list[Param]) -> None:
     name = spaced(parameter.name)
     if parameter.role in ("paging", "limit", "plumbing"):
-        raise Unphrasable("it shapes the reply, which shoppers do not ask for in words")
+        raise Unphrasable(tr("it shapes the reply, which shoppers do not ask for in words"))
     if parameter.takes_ids and not any(parameter.codes.values()):
-        raise Unphrasable("it is an internal number, and the docs give no words for its values")
+        raise Unphrasable(tr("it is an internal number, and the docs give no words for its values"))
     if says("backstage", f"{name} {parameter.label}") and not parameter.subjects & {"stock", "condition"}:
-        raise Unphrasable("it is for the shop's own use, and shoppers do not ask for it")
+        raise Unphrasable(tr("it is for the shop's own use, and shoppers do not ask for it"))
     if parameter.name.count(".") > 1 and not (parameter.description or parameter.side):
-        raise Unphrasable("the docs do not describe it")
+        raise Unphrasable(tr("the docs do not describe it"))
     has_bounds = any(other.side and other.named == parameter.named for other in filters)
     if has_bounds and parameter.role in ("one_of", "exclude"):
-        raise Unphrasable("shoppers ask for its bounds, and not for one exact number")
+        raise Unphrasable(tr("shoppers ask for its bounds, and not for one exact number"))
 
 
 def fruitful(cases: Sequence[Case]) -> list[tuple[str, Expectation]]:

@@ -11,6 +11,7 @@ from crew_tester.generation.labels import label_of, stem_of
 from crew_tester.generation.quantities import with_article
 from crew_tester.language.glossary import in_language
 from crew_tester.language.names import is_word, opens_with, says, spaced, terms_of
+from crew_tester.messages import tr
 from crew_tester.models.case import Language, Rule
 from crew_tester.profile import Param
 from crew_tester.text import fold, language_of, name_parts
@@ -87,10 +88,10 @@ def choice(parameter: Param, lang: Language, seen: list[Any]) -> Choice:
         or [value for value in [*parameter.stated.examples, *seen] if _is_sayable(value)]
     )
     if not values:
-        raise Unphrasable("the docs list no values for it; add an example")
+        raise Unphrasable(tr("the docs list no values for it; add an example"))
     words = {value: word for value in values if (word := _word_for(parameter, value, lang))}
     if not words:
-        raise Unphrasable("the docs have no words for its values in this language")
+        raise Unphrasable(tr("the docs have no words for its values in this language"))
     return Choice(parameter, [_option(parameter, lang, value, word) for value, word in words.items()])
 
 
@@ -104,7 +105,7 @@ def _on_value(parameter: Param) -> Any:
     if parameter.kind in ("flag", "number") and not listed:
         return True if parameter.kind == "flag" else 1
     if not listed:
-        raise Unphrasable("the docs do not say which value switches it on; add an example")
+        raise Unphrasable(tr("the docs do not say which value switches it on; add an example"))
     return listed[0]
 
 
@@ -185,7 +186,7 @@ def _option(parameter: Param, lang: Language, value: Any, word: str) -> Option:
     idioms = (wordings for pattern, wordings in _IDIOMS if any(re.search(pattern, name) for name in names))
     wordings = _EXCLUDING if parameter.role == "exclude" else next(idioms, _GENERAL)
     if label is None and any("{label}" in wording for wording in wordings[lang]):
-        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+        raise Unphrasable(tr("the docs have no short name for it in this language; start its description with one"))
     return Option(
         word, [Clause(wording.format(label=label, word=word, part=part), params) for wording in wordings[lang]]
     )
@@ -195,7 +196,7 @@ def _switch(parameter: Param, lang: Language, value: Any) -> Option:
     """Only "on" is asked for: a right reply may leave out a switch that is off."""
     label = label_of(parameter, lang) if lang == "zh" else stem_of(parameter)
     if not label:
-        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+        raise Unphrasable(tr("the docs have no short name for it in this language; start its description with one"))
     word = text = re.sub(r"^(?:为|是|has |with |include[sd]? |requires? )", "", label)
     if lang == "en" and not re.match(r"(?:in|on|for|no|exclude|without) ", word):
         adjective = name_parts(parameter.name)[0] == "is" or re.search(
@@ -208,7 +209,7 @@ def _switch(parameter: Param, lang: Language, value: Any) -> Option:
 def _days(parameter: Param, lang: Language) -> list[Option]:
     label = label_of(parameter, lang)
     if label is None:
-        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+        raise Unphrasable(tr("the docs have no short name for it in this language; start its description with one"))
     days = _NEAR_DAYS[lang]
     if not _AHEAD.search(f"{spaced(parameter.name)} {label}"):
         days = {_written_day(day, lang): day.isoformat() for day in (date(2024, 3, 15), date(2025, 6, 20))}

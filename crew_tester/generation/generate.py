@@ -18,6 +18,7 @@ from crew_tester.generation.proposals import Proposals
 from crew_tester.generation.quantities import ranges
 from crew_tester.generation.searches import Searches
 from crew_tester.generation.sentences import case_of, frames, holds_word
+from crew_tester.messages import tr
 from crew_tester.models.case import Case, Expectation, Language, Turn
 from crew_tester.profile import Profile
 from crew_tester.text import language_of
@@ -45,23 +46,34 @@ class Generated:
 def check_docs(profile: Profile, count: int) -> None:
     """Before a model is paid to read them."""
     if not 1 <= count <= MAX_COUNT:
-        raise CrewTesterError(f"Cannot write {count} cases. Give a --count from 1 to {MAX_COUNT}.")
+        raise CrewTesterError(
+            tr("Cannot write {count} cases. Give a --count from 1 to {most}.", count=count, most=MAX_COUNT)
+        )
     docs = profile.docs
     if docs.rival_operations:
         raise CrewTesterError(
-            f"Several operations in the docs could be the product search: {'; '.join(docs.rival_operations)}. "
-            f'Name one at the top of the settings, as in search_operation = "{docs.rival_operations[0]}".'
+            tr(
+                "Several operations in the docs could be the product search: {operations}. Name one at the top of "
+                'the settings, as in search_operation = "{first}".',
+                operations="; ".join(docs.rival_operations),
+                first=docs.rival_operations[0],
+            )
         )
     if not docs.parameters:
         raise CrewTesterError(
-            "The API docs define no search parameters. Name the operation that searches products with "
-            'search_operation in the settings, or put their table under a heading such as "Search parameters" '
-            'or "搜索参数".'
+            tr(
+                "The API docs define no search parameters. Name the operation that searches products with "
+                'search_operation in the settings, or put their table under a heading such as "Search parameters" '
+                'or "搜索参数".'
+            )
         )
     if profile.product_param is None:
         raise CrewTesterError(
-            f"Which parameter holds the product that a shopper asks for? The docs have {', '.join(docs.parameters)}. "
-            'Name it with product_param under [checks], or write product_param = "" when there is none.'
+            tr(
+                "Which parameter holds the product that a shopper asks for? The docs have {names}. Name it with "
+                'product_param under [checks], or write product_param = "" when there is none.',
+                names=", ".join(docs.parameters),
+            )
         )
 
 
@@ -83,7 +95,7 @@ def generate_cases(
     guesses = proposed.products if len(in_language(products, lang)) < ENOUGH_PRODUCTS else []
     offered = [it for it in merged([*products, *guesses]) if not any(holds_word(it.word, word) for word in forbidden)]
     if not offered:
-        raise CrewTesterError("No product to ask for. Give --products FILE, with one product name a line.")
+        raise CrewTesterError(tr("No product to ask for. Give --products FILE, with one product name a line."))
     # No shopper asks in Chinese for "industrial equipment".
     lang = lang if in_language(offered, lang) else language_of(offered[0].word)
     filters = filters_of(profile)
@@ -94,7 +106,7 @@ def generate_cases(
     covered = {
         key for case in cases for each in case.expectations for key, rule in each.params.items() if not rule.absent
     }
-    left_out = {p.name: "no room in so few cases; raise --count" for p in filters if p.name not in covered}
+    left_out = {p.name: tr("no room in so few cases; raise --count") for p in filters if p.name not in covered}
     unphrased = left_out | {name: why for name, why in askable.unphrased.items() if name not in covered}
     return Generated(cases, unphrased, [product.word for product in searches.products], lang)
 

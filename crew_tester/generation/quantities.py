@@ -13,6 +13,7 @@ from crew_tester.language.bounds import Side
 from crew_tester.language.names import spaced
 from crew_tester.language.numbers import digits, spellings
 from crew_tester.language.units import DOLLAR, PERCENT, Unit, unit_named
+from crew_tester.messages import tr
 from crew_tester.models.case import Language, Rule
 from crew_tester.profile import Param
 from crew_tester.profile.measures import MONEY_SUBJECTS, PLAIN
@@ -201,10 +202,10 @@ class Quantity:
 def quantity(parameter: Param, lang: Language, seen: list[Any]) -> Quantity:
     """`seen` are further values that suit the shop."""
     if re.search(r"\b(?:ids?|code|type|status|mode|kind|flag)$", spaced(parameter.name)):
-        raise Unphrasable("it is an internal number, and the docs give no words for its values")
+        raise Unphrasable(tr("it is an internal number, and the docs give no words for its values"))
     label = label_of(parameter, lang)
     if label is None:
-        raise Unphrasable("the docs have no short name for it in this language; start its description with one")
+        raise Unphrasable(tr("the docs have no short name for it in this language; start its description with one"))
     unit, scale = _unit(parameter, lang)
     if parameter.role == "range":
         _range_format(parameter)
@@ -215,7 +216,7 @@ def quantity(parameter: Param, lang: Language, seen: list[Any]) -> Quantity:
     nearby = [] if parameter.stated.allowed else _round_amounts(parameter, unit, scale, stated)
     amounts = sorted({*stated, *(n for n in nearby if _is_valid(parameter, round(n * scale, 6)))} - {0})
     if len(amounts) < (2 if parameter.role == "range" else 1):
-        raise Unphrasable("the docs give no usable value for it; add an example")
+        raise Unphrasable(tr("the docs give no usable value for it; add an example"))
     return Quantity(parameter, lang, label, parameter.side, unit, scale, amounts)
 
 
@@ -226,7 +227,7 @@ def _range_format(parameter: Param) -> str:
     for example in parameter.range_examples:
         if (ends := read_range(example)) and ends.low and ends.high:
             return re.sub(r"\d+(?:\.\d+)?", "{}", example.replace("{", "{{").replace("}", "}}"))
-    raise Unphrasable("the docs do not show how its range is written; add an example")
+    raise Unphrasable(tr("the docs do not show how its range is written; add an example"))
 
 
 def ranges(quantities: list[Quantity]) -> list[tuple[Quantity, Quantity]]:
@@ -281,7 +282,7 @@ def _unit(parameter: Param, lang: Language) -> tuple[Unit | None, float]:
         return None, float(1 / unit.size)
     if not (unit.zh if lang == "zh" else unit.en):
         if lang == "en":
-            raise Unphrasable(f'the docs name its unit, "{"".join(unit.zh[:1])}", only in Chinese')
+            raise Unphrasable(tr('the docs name its unit, "{unit}", only in Chinese', unit="".join(unit.zh[:1])))
         return replace(unit, zh=unit.en), 1
     return unit, 1
 

@@ -8,6 +8,7 @@ from typing import Any
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
 from crew_tester.formats.tables import TABLE_SUFFIXES, Column, header_key, read_table
+from crew_tester.messages import tr
 
 _MAX_WORD_CHARS = 200
 _HEADERS = ("title", "productName", "product", "word", "商品名称", "商品名", "商品", "标题", "名称", "违禁词", "敏感词")
@@ -29,9 +30,11 @@ def read_words(path: Path) -> list[str]:
         words = [word for line in lines for word in re.split("[、，]", line)]
     unique = list(dict.fromkeys(filter(None, (" ".join(word.split()) for word in words))))
     if not unique:
-        raise CrewTesterError(f"{path}: holds no words. Write one on each line.")
+        raise CrewTesterError(tr("{path}: holds no words. Write one on each line.", path=path))
     if odd := next((word for word in unique if len(word) > _MAX_WORD_CHARS or "\0" in word), None):
-        raise CrewTesterError(f"{path}: {odd[:40]!r}… is not a word or a name. Write one on each line.")
+        raise CrewTesterError(
+            tr("{path}: {text}… is not a word or a name. Write one on each line.", path=path, text=repr(odd[:40]))
+        )
     return unique
 
 
@@ -40,11 +43,13 @@ def _json_names(path: Path) -> list[str]:
     is_list = text.lstrip().startswith("[")
     names = []
     for number, line in enumerate([text] if is_list else text.split("\n"), 1):
-        place = str(path) if is_list else f"{path}, line {number}"
+        place = str(path) if is_list else tr("{path}, line {number}", path=path, number=number)
         try:
             entries = json.loads(line) if is_list else [json.loads(line)] if line.strip() else []
         except (ValueError, RecursionError) as error:
-            raise CrewTesterError(f"{place}: not valid JSON. Give a list, or one object on each line.") from error
+            raise CrewTesterError(
+                tr("{place}: not valid JSON. Give a list, or one object on each line.", place=place)
+            ) from error
         names += [_name_of(entry, place) for entry in entries]
     return names
 
@@ -53,5 +58,5 @@ def _name_of(entry: Any, place: str) -> str:
     fields = {header_key(key): value for key, value in entry.items()} if isinstance(entry, dict) else {"name": entry}
     name = next((fields[key] for key in _NAME.headers if isinstance(fields.get(key), str)), None)
     if name is None:
-        raise CrewTesterError(f'{place}: an entry has no "name" or "title". Add one.')
+        raise CrewTesterError(tr('{place}: an entry has no "name" or "title". Add one.', place=place))
     return str(name)

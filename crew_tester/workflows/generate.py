@@ -19,8 +19,10 @@ from crew_tester.generation import (
 )
 from crew_tester.judge.local.dictionary import senses
 from crew_tester.judge.local.words import split
+from crew_tester.messages import spoken, tr
 from crew_tester.models.case import Case, Language
 from crew_tester.profile import Profile
+from crew_tester.reports.words import Words
 from crew_tester.runs.folder import RunFolder
 from crew_tester.settings.project import Project
 from crew_tester.text import has_chinese
@@ -39,7 +41,7 @@ class Written:
 def refuse_existing(out: Path) -> None:
     """Before any work is done or paid for."""
     if out.exists():
-        raise CrewTesterError(f"{out}: already exists. Choose another name, or remove it.")
+        raise CrewTesterError(tr("{out}: already exists. Choose another name, or remove it.", out=out))
 
 
 def _existing(project: Project, profile: Profile) -> list[Case]:
@@ -89,28 +91,46 @@ def from_docs(project: Project, count: int, seed: int, products: Path | None, bl
         rewritten = reword(generated, profile, llm)
     refuse_rejected(llm)
     spent, reworded = llm.budget.spent, len(rewritten.cases) - rewritten.kept
-    by_model = (
-        f"The LLM reworded {reworded}, tagged model-written ({spent.calls} calls, {spent.tokens} tokens). "
-        f"Of its own cases, {len(proposals.cases)} could be traced to the docs and {proposals.rejected} could not."
+    by_model = tr(
+        "The LLM reworded {reworded}, tagged model-written ({calls} calls, {tokens} tokens). Of its own "
+        "cases, {traced} could be traced to the docs and {rejected} could not.",
+        reworded=reworded,
+        calls=spent.calls,
+        tokens=spent.tokens,
+        traced=len(proposals.cases),
+        rejected=proposals.rejected,
     )
     return Written(rewritten.cases, [*_remarks(generated, count, lang, is_given=bool(given)), by_model])
 
 
 def _remarks(generated: Generated, count: int, lang: Language, is_given: bool) -> list[str]:
-    remarks = [f"Could not phrase {name}: {why}" for name, why in generated.unphrased.items()]
+    remarks = [tr("Could not phrase {name}: {why}", name=name, why=why) for name, why in generated.unphrased.items()]
     if generated.lang != lang:
-        remarks.append(f"No product has a name in {lang}, so the questions are in {generated.lang}. Give --products.")
+        remarks.append(
+            tr("No product has a name in zh, so the questions are in en. Give --products.")
+            if lang == "zh"
+            else tr("No product has a name in en, so the questions are in zh. Give --products.")
+        )
     if len(generated.cases) < count:
-        remarks.append(f"The docs allow only {len(generated.cases)} different questions. --products gives more.")
+        remarks.append(
+            tr("The docs allow only {count} different questions. --products gives more.", count=len(generated.cases))
+        )
     elif len(generated.products) < ENOUGH_PRODUCTS and not is_given:
-        remarks.append(f"The cases ask only for {', '.join(generated.products)}. --products, or a run, gives more.")
+        remarks.append(
+            tr(
+                "The cases ask only for {products}. --products, or a run, gives more.",
+                products=Words(spoken()).joined(generated.products),
+            )
+        )
     return remarks
 
 
 def variants(project: Project, count: int, seed: int) -> Written:
     profile = project_profile(project.settings, docs_folder(project, []))
     if not (cases := vary_cases(project_cases(project, [CASES], profile), count=count, seed=seed)):
-        raise CrewTesterError(f"{CASES}/ has no single-question search to vary. Write or generate some first.")
+        raise CrewTesterError(
+            tr("{folder}/ has no single-question search to vary. Write or generate some first.", folder=CASES)
+        )
     return Written(cases)
 
 
@@ -131,8 +151,8 @@ def dialogues(project: Project, run: str) -> Written:
             )
     if not cases:
         raise CrewTesterError(
-            f"{folder.path} holds no whole dialogue of a simulated shopper. Run a case with a goal first."
+            tr("{run} holds no whole dialogue of a simulated shopper. Run a case with a goal first.", run=folder.path)
         )
     return Written(
-        list(cases.values()), ["The expectations are drafted from the replies. Read them before you rely on them."]
+        list(cases.values()), [tr("The expectations are drafted from the replies. Read them before you rely on them.")]
     )

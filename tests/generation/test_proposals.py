@@ -40,7 +40,7 @@ def test_the_models_products_words_and_cases_are_written(generate, llm):
     assert list(llm.prompts("propose")[0]["business_rules"].values()) == [line[2:] for line in RULES.split("\n")]
     (own,) = [found for found in cases if found.question == "台灯拿样"]
     assert (asked(own)["maxMoq"].equals, own.tags) == (2, ["generated", "rule", "model-written"])
-    assert "1 could be traced to the docs and 1 could not" in " ".join(output.split())
+    assert "1 个能在文档中找到依据，1 个找不到" in " ".join(output.split())
     blocked = {found.question for found in cases if "blocked" in found.tags}
     assert "我想买象牙" in blocked
     assert not any(word in found.question for found in cases for word in ("香烟", "floor fan", "筷子"))
