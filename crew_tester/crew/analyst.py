@@ -16,6 +16,7 @@ from crew_tester.crew.llm import Llm
 from crew_tester.crew.loop import Assignment, carry_out
 from crew_tester.crew.prompts import CrewConfig
 from crew_tester.learned import Learned
+from crew_tester.messages import tr
 from crew_tester.models.result import Usage
 from crew_tester.profile import Profile
 from crew_tester.values import as_text
@@ -82,7 +83,7 @@ class Analyst:
         if not (left := batch.open_items):
             return
         if work.failure is None:
-            self.trouble = self.trouble or "its answer was not accepted"
+            self.trouble = self.trouble or tr("its answer was not accepted")
             return
         kind, middle = work.failure.kind, len(left) // 2
         if kind in ("too_long", "moderated") and not is_brief:

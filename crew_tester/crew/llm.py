@@ -12,6 +12,7 @@ from crew_tester.crew.providers.native import NativeProvider
 from crew_tester.crew.providers.routing import connect
 from crew_tester.crew.providers.truncation import was_cut
 from crew_tester.judge.spending import Budget, LlmError, Messages
+from crew_tester.messages import marked, tr
 from crew_tester.models.result import Usage
 from crew_tester.settings.project import LlmAccess
 from crew_tester.settings.secrets import Secrets
@@ -22,14 +23,15 @@ _LONGEST_WAIT = 30
 _JSON_MODE = {"response_format": {"type": "json_object"}}
 # Tried in this order until the server takes one: some refuse JSON mode, and reasoning models a temperature.
 _DIALECTS: list[dict[str, Any]] = [{**a, **b} for a, b in product([_JSON_MODE, {}], [{"temperature": 0.0}, {}])]
-_CHECK_ACCESS = "Check MODEL, OPENAI_API_KEY and OPENAI_BASE_URL"
 _FIXES: dict[Cause, str] = {
-    "refused": _CHECK_ACCESS,
-    "bad_request": f"{_CHECK_ACCESS}, and add any field that the server demands to body under [llm]",
-    "unreachable": f"{_CHECK_ACCESS}, and HTTPS_PROXY if you have one",
-    "no_credit": "Add credit to the account",
-    "certificate": "Set SSL_CERT_FILE to your company's CA file",
-    "proxy": "Check HTTPS_PROXY and ALL_PROXY",
+    "refused": marked("Check MODEL, OPENAI_API_KEY and OPENAI_BASE_URL"),
+    "bad_request": marked(
+        "Check MODEL, OPENAI_API_KEY and OPENAI_BASE_URL, and add any field that the server demands to body under [llm]"
+    ),
+    "unreachable": marked("Check MODEL, OPENAI_API_KEY and OPENAI_BASE_URL, and HTTPS_PROXY if you have one"),
+    "no_credit": marked("Add credit to the account"),
+    "certificate": marked("Set SSL_CERT_FILE to your company's CA file"),
+    "proxy": marked("Check HTTPS_PROXY and ALL_PROXY"),
 }
 _FILTERED = ("content_filter", "sensitive")
 
@@ -61,7 +63,9 @@ class Llm:
             raise self._explained(error, bool(tools)) from None
         self.budget.succeeded()
         if was_cut(messages, completion.usage.input_tokens):
-            raise LlmError("too_long", f"the server read only {completion.usage.input_tokens} tokens of the prompt")
+            raise LlmError(
+                "too_long", tr("the server read only {count} tokens of the prompt", count=completion.usage.input_tokens)
+            )
         if completion.finish_reason in _FILTERED:
             raise LlmError("moderated", f"finish_reason: {completion.finish_reason}")
         if completion.finish_reason == "length":
@@ -92,7 +96,7 @@ class Llm:
 
     def _request(self, messages: Messages, tools: Tools | None, options: dict[str, Any], bill: Usage) -> Completion:
         if self.closed.is_set():
-            raise LlmError("failed", "the run has ended")
+            raise LlmError("failed", tr("the run has ended"))
         self.budget.reserve(bill)
         completion = self._provider.complete(messages, tools, options)
         self.budget.charge(bill, completion.usage)
@@ -107,7 +111,7 @@ class Llm:
             return LlmError("no_tools", detail)
         self.budget.failed(detail)
         if error.cause in _FIXES:
-            self.rejection = f"{detail.rstrip('.。')}. {_FIXES[error.cause]}"
+            self.rejection = tr("{detail}. {fix}", detail=detail.rstrip(".。"), fix=tr(_FIXES[error.cause]))
         return LlmError("failed", detail)
 
 

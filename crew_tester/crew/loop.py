@@ -13,6 +13,7 @@ from crew_tester.crew.llm import Llm
 from crew_tester.crew.prompts import CrewConfig
 from crew_tester.crew.providers.completion import Completion, Tools
 from crew_tester.judge.spending import LlmError, Messages
+from crew_tester.messages import tr
 from crew_tester.models.result import Usage
 
 _RETRIES = 2
@@ -106,7 +107,7 @@ class LoopLlm(BaseLLM):
         threading.Thread(target=request, daemon=True).start()
         while not wait([outcome], 0.2).done:
             if self.llm.closed.is_set():
-                raise LlmError("failed", "the run has ended")
+                raise LlmError("failed", tr("the run has ended"))
         return outcome.result()
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crew_tester.crew.yaml_entries import AgentEntry, TaskEntry, project_file, read_entries
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.text import did_you_mean
 
@@ -42,8 +43,13 @@ class CrewConfig:
         """A problem for each tag of a reviewer that none of the cases has."""
         known = {tag for case in cases for tag in case.tags}
         return [
-            f'{project_file(PROJECT_FOLDER, "tasks")}: {name}: no case has the tag "{tag}".'
-            + (did_you_mean(tag, known) or " Correct it or remove it.")
+            tr(
+                '{path}: {name}: no case has the tag "{tag}".',
+                path=project_file(PROJECT_FOLDER, "tasks"),
+                name=name,
+                tag=tag,
+            )
+            + (did_you_mean(tag, known) or tr(" Correct it or remove it."))
             for name in self.reviews
             for tag in self.tasks[name].tags
             if tag not in known
@@ -63,11 +69,17 @@ def crew_config() -> CrewConfig:
     agents = read_entries(agents_file, AgentEntry, ours.agents, problems)
     tasks = read_entries(tasks_file, TaskEntry, ours.tasks, problems)
     if not problems:
-        problems += [f"{tasks_file}: {problem}" for problem in _task_problems(tasks, ours.agents | agents)]
+        problems += [
+            tr("{place}: {problem}", place=tasks_file, problem=problem)
+            for problem in _task_problems(tasks, ours.agents | agents)
+        ]
         used = {task.agent for task in (ours.tasks | tasks).values()}
         problems += [
-            f'{agents_file}: no task uses "{name}".'
-            + (did_you_mean(name, ours.agents.keys() - {name}) or f" Add one with agent: {name} to {tasks_file}.")
+            tr('{agents_file}: no task uses "{name}".', agents_file=agents_file, name=name)
+            + (
+                did_you_mean(name, ours.agents.keys() - {name})
+                or tr(" Add one with agent: {name} to {tasks_file}.", name=name, tasks_file=tasks_file)
+            )
             for name in agents
             if name not in used
         ]
@@ -82,12 +94,15 @@ def _task_problems(tasks: dict[str, TaskEntry], agents: dict[str, AgentEntry]) -
     ours = _ours().tasks
     for name, task in tasks.items():
         if task.agent not in agents:
-            fix = did_you_mean(task.agent, agents) or " Add it to agents.yaml."
-            yield f'{name}: there is no agent "{task.agent}".{fix}'
+            fix = did_you_mean(task.agent, agents) or tr(" Add it to agents.yaml.")
+            yield tr('{name}: there is no agent "{agent}".{fix}', name=name, agent=task.agent, fix=fix)
         elif name in _DONE_IN_CODE and task.model_dump() != ours[name].model_dump():
-            yield f"{name} is done in code, so a change to it is never used. Remove it, or give it another name."
+            yield tr(
+                "{name} is done in code, so a change to it is never used. Remove it, or give it another name.",
+                name=name,
+            )
         elif name in ours and (task.tags or task.stage != ours[name].stage):
-            yield f"{name}: tags and stage are only for a reviewer's task. Remove them."
+            yield tr("{name}: tags and stage are only for a reviewer's task. Remove them.", name=name)
 
 
 def _as_review(task: TaskEntry, form: TaskEntry) -> TaskEntry:

@@ -10,11 +10,28 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from pydantic_core import ErrorDetails
 
 from crew_tester.files import read_text
+from crew_tester.messages import marked, tr
 from crew_tester.text import did_you_mean
 from crew_tester.values import as_list
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_ADVICE = {"llm": " Every agent uses MODEL.", "tools": " A reviewer has the tools for the reply and the docs."}
+_ADVICE = {
+    "llm": marked(" Every agent uses MODEL."),
+    "tools": marked(" A reviewer has the tools for the reply and the docs."),
+}
+# Pydantic's own sentences, which it has only in English.
+_WRONG_VALUES = {
+    "string_type": marked("Input should be a valid string"),
+    "string_too_short": marked("String should have at least 1 character"),
+    "int_type": marked("Input should be a valid integer"),
+    "int_parsing": marked("Input should be a valid integer, unable to parse string as an integer"),
+    "int_from_float": marked("Input should be a valid integer, got a number with a fractional part"),
+    "greater_than": marked("Input should be greater than {gt}"),
+    "less_than_equal": marked("Input should be less than or equal to {le}"),
+    "bool_type": marked("Input should be a valid boolean"),
+    "bool_parsing": marked("Input should be a valid boolean, unable to interpret input"),
+    "literal_error": marked("Input should be {expected}"),
+}
 # libyaml, where PyYAML has it, keeps a run from starting later.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -64,12 +81,13 @@ def read_entries(path: Path, kind: type[E], ours: Mapping[str, E], problems: lis
     entries = {}
     for name, written in _read_mapping(path, problems).items():
         if not isinstance(written, dict):
-            problems.append(f"{path}: {name}: write its keys beneath it, indented.")
+            problems.append(tr("{path}: {name}: write its keys beneath it, indented.", path=path, name=name))
             continue
         try:
             entries[str(name)] = kind.model_validate((ours[name].model_dump() if name in ours else {}) | written)
         except ValidationError as error:
-            problems += [f"{path}: {name}: {_explain(problem, kind)}" for problem in error.errors()]
+            place = tr("{path}: {name}", path=path, name=name)
+            problems += [tr("{place}: {problem}", place=place, problem=_explain(each, kind)) for each in error.errors()]
     return entries
 
 
@@ -81,17 +99,24 @@ def _read_mapping(path: Path, problems: list[str]) -> dict[Any, Any]:
         written = yaml.load(text, _LOADER)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else path
-        problems.append(f'{place}: not valid YAML. Indent with spaces, and quote a text that holds ": ".')
+        place = tr("{path}, line {number}", path=path, number=mark.line + 1) if mark else path
+        problems.append(
+            tr('{place}: not valid YAML. Indent with spaces, and quote a text that holds ": ".', place=place)
+        )
         return {}
     if written is None:
         return {}
     if not isinstance(written, dict):
-        problems.append(f"{path}: write each entry as a name and a colon, with its keys indented beneath it.")
+        problems.append(
+            tr("{path}: write each entry as a name and a colon, with its keys indented beneath it.", path=path)
+        )
         return {}
     root: Any = yaml.compose(text, _LOADER)
     repeated = [key for node in (root, *(value for _, value in root.value)) for key in _repeated_keys(node)]
-    problems += [f'{path}: "{key}" is written twice, so the first is never used. Keep one.' for key in repeated]
+    problems += [
+        tr('{path}: "{key}" is written twice, so the first is never used. Keep one.', path=path, key=key)
+        for key in repeated
+    ]
     return written
 
 
@@ -103,6 +128,11 @@ def _repeated_keys(node: yaml.Node) -> Iterator[str]:
 def _explain(problem: ErrorDetails, kind: type[BaseModel]) -> str:
     key = str(problem["loc"][0])
     if problem["type"] == "extra_forbidden":
-        fix = _ADVICE.get(key) or did_you_mean(key, kind.model_fields) or f" Use {', '.join(kind.model_fields)}."
-        return f'"{key}" is never used.{fix}'
-    return f'"{key}" is missing. Add it.' if problem["type"] == "missing" else f"{key}: {problem['msg']}."
+        advice = tr(_ADVICE[key]) if key in _ADVICE else did_you_mean(key, kind.model_fields)
+        fix = advice or tr(" Use {names}.", names=", ".join(kind.model_fields))
+        return tr('"{key}" is never used.{fix}', key=key, fix=fix)
+    if problem["type"] == "missing":
+        return tr('"{key}" is missing. Add it.', key=key)
+    template = _WRONG_VALUES.get(problem["type"])
+    reason = tr(template, **problem.get("ctx", {})) if template else problem["msg"]
+    return tr("{key}: {reason}.", key=key, reason=reason)

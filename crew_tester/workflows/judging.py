@@ -14,6 +14,7 @@ from crew_tester.judge.spending import Budget
 from crew_tester.judge.trial import try_out
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.learned import Learned
+from crew_tester.messages import tr
 from crew_tester.models.case import Language
 from crew_tester.models.result import Usage
 from crew_tester.models.run import Note
@@ -43,7 +44,7 @@ def connect_llm(project: Project, spent: Usage | None = None) -> "Llm | None":
 
 def refuse_rejected(llm: "Llm") -> None:
     if llm.rejection:
-        raise CrewTesterError(f"The LLM cannot be used: {llm.rejection}, or use --judge local.")
+        raise CrewTesterError(tr("The LLM cannot be used: {rejection}, or use --judge local.", rejection=llm.rejection))
 
 
 @contextmanager

@@ -13,13 +13,14 @@ import httpx
 from crew_tester.crew.providers.completion import Completion, Tools
 from crew_tester.crew.providers.errors import Cause, ProviderError, error_of
 from crew_tester.judge.spending import Messages
+from crew_tester.messages import marked, tr
 from crew_tester.models.result import Usage
 from crew_tester.settings.schema import LlmSettings
 from crew_tester.target.faults import retry_after
 from crew_tester.text import whole_characters
 
 _PATH = "/chat/completions"
-_FOREIGN = "the server did not answer with a chat completion"
+_FOREIGN = marked("the server did not answer with a chat completion")
 
 
 class ChatServer:
@@ -46,7 +47,7 @@ class ChatServer:
             response = self._http.post(self._url, content=content.encode())
         except httpx.LocalProtocolError as error:
             # Its text quotes the header.
-            raise ProviderError("refused", "the key or a header holds a character that cannot be sent") from error
+            raise ProviderError("refused", tr("the key or a header holds a character that cannot be sent")) from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ProviderError(_cause_of(error), str(error) or type(error).__name__) from error
         try:
@@ -84,7 +85,7 @@ def _completion(answer: Any) -> Completion:
             call["id"] = call.get("id") or f"call_{number}"
         return Completion(text, calls, message, str(choice.get("finish_reason")), _usage(answer.get("usage") or {}))
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ProviderError("refused", _FOREIGN) from error
+        raise ProviderError("refused", tr(_FOREIGN)) from error
 
 
 def _usage(stated: dict[str, Any]) -> Usage:

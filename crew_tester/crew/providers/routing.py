@@ -10,6 +10,7 @@ from crew_tester.crew.providers.chat_server import ChatServer
 from crew_tester.crew.providers.completion import Provider
 from crew_tester.crew.providers.native import NativeProvider
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.settings.environment import network_variables
 from crew_tester.settings.project import LlmAccess
 from crew_tester.settings.secrets import Secrets
@@ -30,11 +31,16 @@ def connect(access: LlmAccess, timeout: float, secrets: Secrets) -> tuple[BaseLL
             llm: BaseLLM = LLM(model=access.model, timeout=timeout, max_retries=0, **route)
             return llm, _provider(llm, access, timeout)
     except UnicodeError as error:
-        raise CrewTesterError("The LLM's key or a header under [llm] is not plain ASCII. Type it again.") from error
+        raise CrewTesterError(tr("The LLM's key or a header under [llm] is not plain ASCII. Type it again.")) from error
     except (ImportError, ValueError) as error:
         reason = secrets.mask(str(error).partition("\n")[0])
-        fix = "Set OPENAI_BASE_URL to use any name."
-        raise CrewTesterError(f'MODEL "{access.model}" cannot be used: {reason} {fix}') from error
+        raise CrewTesterError(
+            tr(
+                'MODEL "{model}" cannot be used: {reason} Set OPENAI_BASE_URL to use any name.',
+                model=access.model,
+                reason=reason,
+            )
+        ) from error
 
 
 def _refuse_unusable_network() -> None:
@@ -42,24 +48,34 @@ def _refuse_unusable_network() -> None:
     try:
         httpx.Client().close()
     except OSError as error:
-        raise CrewTesterError("SSL_CERT_FILE is not a readable PEM file. Check the path.") from error
+        raise CrewTesterError(tr("SSL_CERT_FILE is not a readable PEM file. Check the path.")) from error
     except ImportError as error:
-        fix = 'Run: pip install "httpx[socks]", or name an http:// proxy.'
-        raise CrewTesterError(f"ALL_PROXY, HTTPS_PROXY or HTTP_PROXY names a SOCKS proxy. {fix}") from error
+        raise CrewTesterError(
+            tr(
+                'ALL_PROXY, HTTPS_PROXY or HTTP_PROXY names a SOCKS proxy. Run: pip install "httpx[socks]", or name '
+                "an http:// proxy."
+            )
+        ) from error
     except (ValueError, httpx.InvalidURL) as error:
-        fix = "Write it as http://host:port or socks5://host:port."
-        raise CrewTesterError(f"ALL_PROXY, HTTPS_PROXY or HTTP_PROXY is not usable. {fix}") from error
+        raise CrewTesterError(
+            tr(
+                "ALL_PROXY, HTTPS_PROXY or HTTP_PROXY is not usable. Write it as http://host:port or "
+                "socks5://host:port."
+            )
+        ) from error
 
 
 def _provider(llm: BaseLLM, access: LlmAccess, timeout: float) -> Provider:
     from_table = type(llm).__name__ == "OpenAICompatibleCompletion"
     if not (from_table or llm.provider == "openai") or llm.is_litellm:
         if access.extra.model_fields_set:
-            raise CrewTesterError("[llm] is for OpenAI-compatible servers. Set OPENAI_BASE_URL, or remove it.")
+            raise CrewTesterError(tr("[llm] is for OpenAI-compatible servers. Set OPENAI_BASE_URL, or remove it."))
         return NativeProvider(llm)
     if not llm.api_key:
         name = f"{llm.provider.upper()}_API_KEY"
-        raise CrewTesterError(f'MODEL "{access.model}" needs {name}. Set it, or use --judge local.')
+        raise CrewTesterError(
+            tr('MODEL "{model}" needs {name}. Set it, or use --judge local.', model=access.model, name=name)
+        )
     headers = {"Authorization": f"Bearer {llm.api_key}"} | (getattr(llm, "default_headers", None) or {})
     if not from_table:
         headers |= {header: os.environ[name] for header, name in _OPENAI_HEADERS.items() if os.environ.get(name)}
