@@ -9,6 +9,7 @@ from typer import Argument, Context, Exit, Option
 
 from crew_tester.cli import flags
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import spoken, tr
 
 
 def init(
@@ -18,6 +19,7 @@ def init(
     ] = None,
     question: Annotated[str | None, Option(help="The question in that request, when it cannot be told.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", min=0.01, max=86_400, help="For the whole reply.")] = 60,
+    lang: flags.Lang = None,
 ) -> None:
     """Make a working project, for the demo shop or from curl commands."""
     from crew_tester.cli.console import say
@@ -43,11 +45,10 @@ def ask(
     from crew_tester.cli.progress import ConsoleWatcher
     from crew_tester.reports.words import Words
     from crew_tester.settings.project import Project
-    from crew_tester.text import has_chinese
     from crew_tester.workflows import ask as workflow
 
     project = Project(flags.options_of(context))
-    words = Words(project.settings.lang or ("zh" if has_chinese(question) else "en"))
+    words = Words(spoken())
     exchange = workflow.ask(project, question, ConsoleWatcher(yes))
     show_exchange(exchange, words, is_demo=project.connection is None)
     if exchange.fault or exchange.reply is None:
@@ -72,11 +73,10 @@ def validate(
     from crew_tester.reports.words import Words
     from crew_tester.settings.project import Project
     from crew_tester.workflows import validate as workflow
-    from crew_tester.workflows.inputs import language
 
     project = Project(flags.options_of(context))
     validation = workflow.validate(project, cases or ())
-    show_validation(validation, Words(language(project, validation.cases)) if show else None)
+    show_validation(validation, Words(spoken()) if show else None)
 
 
 def generate(
@@ -102,7 +102,7 @@ def generate(
     from crew_tester.workflows import generate as workflow
 
     if variants and dialogues:
-        raise CrewTesterError("--variants and --dialogues write different files. Give one of them.")
+        raise CrewTesterError(tr("--variants and --dialogues write different files. Give one of them."))
     project = Project(flags.options_of(context))
     workflow.refuse_existing(out)
     if dialogues:
@@ -114,7 +114,7 @@ def generate(
             else workflow.from_docs(project, count, seed, products, blocked)
         )
     write_cases(out, written.cases)
-    say(f"Wrote {len(written.cases)} cases to {out}.")
+    say(tr("Wrote {count} cases to {out}.", count=len(written.cases), out=out))
     for remark in written.remarks:
         say(remark, "yellow")
 
@@ -156,8 +156,8 @@ def demo(
         return
     try:
         with serving(catalogue, bugs or (), port, latency) as url, suppress(KeyboardInterrupt):
-            say(f"The demo shop is at {url}")
-            say("Test it with run --url and that address. Ctrl-C stops it.")
+            say(tr("The demo shop is at {url}", url=url))
+            say(tr("Test it with run --url and that address. Ctrl-C stops it."))
             while True:
                 time.sleep(1)
     except DemoError as error:

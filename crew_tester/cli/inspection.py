@@ -9,6 +9,7 @@ from rich.table import Table
 
 from crew_tester.cases.free_text.understanding import expectation_of
 from crew_tester.cli.console import plain, say
+from crew_tester.messages import spoken, tr
 from crew_tester.models.case import Case, Clause
 from crew_tester.models.exchange import Exchange
 from crew_tester.reports.profile import profile_lines
@@ -82,7 +83,8 @@ def _reading(clause: Clause, words: Words) -> str:
 
 
 def show_draft(case: Case, path: Path, words: Words) -> None:
-    say(f"\nAdded to {path}. It expects what the API just did, so check that this is right:", "yellow")
+    say()
+    say(tr("Added to {path}. It expects what the API just did, so check that this is right:", path=path), "yellow")
     _show_case(case, words)
 
 
@@ -95,36 +97,74 @@ def show_validation(validation: "Validation", words: Words | None) -> None:
         for case in validation.cases:
             _show_case(case, words)
     for warning in validation.warnings:
-        say(f"warning: {warning}", "yellow")
+        say(tr("warning: {warning}", warning=warning), "yellow")
     if needing := sum(bool(case.goal) or any(each.criteria for each in case.expectations) for case in validation.cases):
-        say(f"{needing} of {len(validation.cases)} cases will need a model or a person.")
+        say(
+            tr(
+                "{needing} of {total} cases will need a model or a person.",
+                needing=needing,
+                total=len(validation.cases),
+            )
+        )
     docs = validation.profile.docs
-    found = f"{len(validation.cases)} cases, {len(docs.sections)} doc sections, {len(docs.parameters)} parameters"
-    say(f"Valid: {found}." + ("" if words else " --show prints how the API and each case were understood."), "green")
+    valid = tr(
+        "Valid: {cases} cases, {sections} doc sections, {parameters} parameters.",
+        cases=len(validation.cases),
+        sections=len(docs.sections),
+        parameters=len(docs.parameters),
+    )
+    say(valid + ("" if words else tr(" --show prints how the API and each case were understood.")), "green")
+
+
+def _label_name(written: str) -> str:
+    """The ESCI grades keep their names."""
+    return {"match": tr("match"), "mismatch": tr("mismatch")}.get(written, written)
 
 
 def show_calibration(measurement: "Measurement") -> None:
-    calibration, usage, words = measurement.calibration, measurement.usage, Words("en")
+    calibration, usage, words = measurement.calibration, measurement.usage, Words(spoken())
     total, decided = len(calibration.pairs), len(calibration.decided)
     say(
-        f"Judge: LLM {measurement.model} ({usage.calls} calls, {usage.tokens} tokens)"
+        tr(
+            "Judge: LLM {model} ({calls} calls, {tokens} tokens)",
+            model=measurement.model,
+            calls=usage.calls,
+            tokens=usage.tokens,
+        )
         if measurement.model
-        else "Judge: local"
+        else tr("Judge: local")
     )
     for note in measurement.notes:
         say(words(f"note.{note.code}", detail=note.detail), "yellow")
-    say(f"Decided: {decided} of {total} pairs ({percent(decided / total)})")
-    say(f"Accuracy on the decided: {'-' if calibration.accuracy is None else percent(calibration.accuracy)}")
-    say(f"Cohen's kappa on the decided: {'-' if calibration.kappa is None else f'{calibration.kappa:.3f}'}")
-    say("\nConfusion matrix")
+    say(
+        tr(
+            "Decided: {decided} of {total} pairs ({share})",
+            decided=decided,
+            total=total,
+            share=percent(decided / total),
+        )
+    )
+    accuracy = "-" if calibration.accuracy is None else percent(calibration.accuracy)
+    kappa = "-" if calibration.kappa is None else f"{calibration.kappa:.3f}"
+    say(tr("Accuracy on the decided: {accuracy}", accuracy=accuracy))
+    say(tr("Cohen's kappa on the decided: {kappa}", kappa=kappa))
+    say()
+    say(tr("Confusion matrix"))
     rows = [
-        [label, *(f"{counts[holds]} ({percent(counts[holds] / counts.total())})" for holds in (True, False, None))]
+        [
+            _label_name(label),
+            *(f"{counts[holds]} ({percent(counts[holds] / counts.total())})" for holds in (True, False, None)),
+        ]
         for label, counts in calibration.confusion.items()
     ]
-    _print_table(["label", "match", "mismatch", "undecided"], rows)
+    _print_table([tr("label"), tr("match"), tr("mismatch"), tr("undecided")], rows)
     if calibration.disagreements:
-        say("Worst disagreements")
+        say(tr("Worst disagreements"))
     for label, answer in calibration.disagreements[:_DISAGREEMENTS]:
-        judged = "match" if answer.holds else "mismatch"
+        judged = tr("match") if answer.holds else tr("mismatch")
         say(f'- "{shorten(label.query, 60)}" / "{shorten(label.title, 80)}"')
-        say(f"    labelled {label.written}, judged {judged} ({explanation(answer, words, label.title)})")
+        why = explanation(answer, words, label.title)
+        say(
+            "    "
+            + tr("labelled {label}, judged {judged} ({why})", label=_label_name(label.written), judged=judged, why=why)
+        )

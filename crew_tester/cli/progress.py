@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from crew_tester.cli.console import say
+from crew_tester.messages import tr
 from crew_tester.models.case import Language
 from crew_tester.models.result import Result
 from crew_tester.models.run import DEMO, RunInfo
@@ -32,7 +33,9 @@ class ConsoleWatcher(Watcher):
         if super().confirm_production(target):
             return True
         with suppress(typer.Abort):
-            return sys.stdin.isatty() and typer.confirm(f"{target} is marked as production. Send to it?")
+            return sys.stdin.isatty() and typer.confirm(
+                tr("{target} is marked as production. Send to it?", target=target)
+            )
         return False
 
     def analysing(self, count: int, lang: Language) -> None:

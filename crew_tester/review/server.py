@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import secrets
 import socket
 import threading
@@ -22,6 +21,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import os_reason, tr
 from crew_tester.review.messages import Visit
 from crew_tester.review.review import Review
 
@@ -95,8 +95,13 @@ def _listener(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
-        why = os.strerror(error.errno or 0)
-        raise CrewTesterError(f"--port {port}: cannot listen there ({why}). Name another, or leave it out.") from error
+        raise CrewTesterError(
+            tr(
+                "--port {port}: cannot listen there ({reason}). Name another, or leave it out.",
+                port=port,
+                reason=os_reason(error),
+            )
+        ) from error
 
 
 @contextmanager

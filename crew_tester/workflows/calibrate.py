@@ -6,6 +6,7 @@ from pathlib import Path
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.calibration import Calibration, calibrate
 from crew_tester.judge.labels import read_labels
+from crew_tester.messages import tr
 from crew_tester.models.result import Usage
 from crew_tester.models.run import Note
 from crew_tester.settings.project import Project
@@ -24,7 +25,7 @@ class Measurement:
 
 def measure_judge(project: Project, path: Path) -> Measurement:
     if not (labels := read_labels(path)):
-        raise CrewTesterError(f"{path}: no pair has a label. Fill in the label column.")
+        raise CrewTesterError(tr("{path}: no pair has a label. Fill in the label column.", path=path))
     embedder = embedder_for(project.settings.judge)
     with open_judging(project, project.settings.lang or "en", embedder) as judging:
         calibration = calibrate(judging.judges, labels, project.settings.concurrency)

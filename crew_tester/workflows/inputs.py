@@ -13,6 +13,7 @@ from crew_tester.knowledge import ApiDocs, load_docs
 from crew_tester.knowledge.embeddings import Embedder
 from crew_tester.learned import FOLDER, FieldLink, Learned, SortLink
 from crew_tester.learned.links import with_learned_links
+from crew_tester.messages import tr
 from crew_tester.models.case import Case, Language
 from crew_tester.models.exchange import Exchange
 from crew_tester.models.run import Note
@@ -132,10 +133,12 @@ def check_gates(project: Project, cases: Sequence[Case]) -> None:
     gate = project.settings.gate
     tags = {tag for case in cases for tag in case.tags}
     problems = [
-        f'gate.tags: no case has the tag "{tag}". Correct it or remove it.' for tag in gate.tags if tag not in tags
+        tr('gate.tags: no case has the tag "{tag}". Correct it or remove it.', tag=tag)
+        for tag in gate.tags
+        if tag not in tags
     ]
     if gate.mean_score is not None and not project.settings.judge.scores:
-        problems.append("gate.mean_score: there are no scores to take the mean of. Name some under [judge.scores].")
+        problems.append(tr("gate.mean_score: there are no scores to take the mean of. Name some under [judge.scores]."))
     if problems:
         raise CrewTesterError(*problems)
 

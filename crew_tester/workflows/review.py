@@ -9,6 +9,7 @@ from pathlib import Path
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.business_rules import standing_rules
 from crew_tester.judge.pipeline import JudgingSetup
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.models.result import Result, Usage
 from crew_tester.models.run import DEMO, FORMAT_VERSION, Note
@@ -57,7 +58,9 @@ class SavedRun:
         opened = {(result.id, result.attempt) for result in self.results}
         jobs = [job for job in saved_jobs(self.folder, saved, project) if (job.case.id, job.attempt) in opened]
         if not jobs:
-            raise CrewTesterError(f"{self.folder.path} has a reply for none of today's cases. Run them again.")
+            raise CrewTesterError(
+                tr("{run} has a reply for none of today's cases. Run them again.", run=self.folder.path)
+            )
         self._cases = cases
         mapping, rules = with_preset(project.settings.reply), standing_rules(learned, self._docs)
         # With no LLM, nothing is left open that the judges would need.

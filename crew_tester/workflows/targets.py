@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from crew_tester.errors import CrewTesterError
+from crew_tester.messages import tr
 from crew_tester.models.case import Case
 from crew_tester.models.run import DEMO, Note
 from crew_tester.settings.connection import ReplySettings, RequestSettings
@@ -41,4 +42,6 @@ def connection_notes(project: Project, client: SearchClient) -> list[Note]:
 def clear_to_send(project: Project, client: SearchClient, cases: Sequence[Case], watcher: Watcher) -> None:
     client.template.check_cases(cases)
     if project.connection and project.connection.production and not watcher.confirm_production(target_name(project)):
-        raise CrewTesterError(f"{target_name(project)} is marked as production. Nothing was sent. Confirm with --yes.")
+        raise CrewTesterError(
+            tr("{target} is marked as production. Nothing was sent. Confirm with --yes.", target=target_name(project))
+        )

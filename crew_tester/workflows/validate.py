@@ -8,6 +8,7 @@ from pathlib import Path
 from crew_tester.crew.prompts import crew_config
 from crew_tester.errors import CrewTesterError
 from crew_tester.judge.business_rules import standing_rules
+from crew_tester.messages import spoken, tr
 from crew_tester.models.case import Case
 from crew_tester.models.run import Note
 from crew_tester.profile import Profile
@@ -83,41 +84,61 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
         raise CrewTesterError(*dict.fromkeys(problems))
     project.learn_secrets_of(cases)
     cases = [stored_case(project, case) for case in cases]
-    said = [Words("en")(f"note.{note.code}", detail=note.detail) for note in notes]
+    said = [Words(spoken())(f"note.{note.code}", detail=note.detail) for note in notes]
     said += [
-        f"The task {name} needs an LLM. Without one its cases are at best review." for name in reviews if not has_llm
+        tr("The task {name} needs an LLM. Without one its cases are at best review.", name=name)
+        for name in reviews
+        if not has_llm
     ]
     return Validation(cases, profile, [*said, *_case_warnings(cases, has_llm), *_doc_warnings(cases, profile)])
 
 
 def _named(case: Case) -> str:
-    return f'Case {case.id} ("{shorten(case.question, 40)}")'
+    return tr('Case {id} ("{question}")', id=case.id, question=shorten(case.question, 40))
 
 
 def _case_warnings(cases: Sequence[Case], has_llm: bool) -> Iterator[str]:
     for case in cases:
         criteria = [criterion for expected in case.expectations for criterion in expected.criteria]
         for clause in (clause for expected in case.expectations for clause in expected.clauses if clause.problem):
-            yield f'{_named(case)}: "{shorten(clause.text, 60)}" is left to a judge. {clause.problem}'
+            yield tr(
+                '{case}: "{clause}" is left to a judge. {problem}',
+                case=_named(case),
+                clause=shorten(clause.text, 60),
+                problem=clause.problem,
+            )
         if case.expects_nothing:
-            yield f"{_named(case)} expects nothing, so it is at best review. Add an expect_result."
+            yield tr("{case} expects nothing, so it is at best review. Add an expect_result.", case=_named(case))
         elif not has_llm and (case.goal or criteria):
             prose = shorten(case.goal or criteria[0], 60)
-            yield f'{_named(case)} needs an LLM to judge "{prose}". Without one it is at best review.'
+            yield tr(
+                '{case} needs an LLM to judge "{prose}". Without one it is at best review.',
+                case=_named(case),
+                prose=prose,
+            )
 
 
 def _doc_warnings(cases: Sequence[Case], profile: Profile) -> Iterator[str]:
     docs, checks = profile.docs, profile.settings
     if not docs.sections:
-        yield "There are no API docs in knowledge/, so parameters are not checked against them."
+        yield tr("There are no API docs in knowledge/, so parameters are not checked against them.")
         return
-    yield from (Words("en")(f"note.{note.code}", detail=note.detail) for note in profile_notes(profile))
+    yield from (Words(spoken())(f"note.{note.code}", detail=note.detail) for note in profile_notes(profile))
     first_use = {name: case for case in reversed(cases) for expected in case.expectations for name in expected.params}
     for name, case in first_use.items():
         if not docs.mentions(name):
-            yield f'{_named(case)} expects "{name}", which the API docs never mention.{did_you_mean(name, docs.names)}'
+            yield tr(
+                '{case} expects "{name}", which the API docs never mention.{advice}',
+                case=_named(case),
+                name=name,
+                advice=did_you_mean(name, docs.names),
+            )
     for name in (*checks.links, *checks.by_meaning):
         if not docs.mentions(name):
-            yield f'[checks] names "{name}", which the API docs never mention.{did_you_mean(name, docs.names)}'
+            yield tr(
+                '[checks] names "{name}", which the API docs never mention.{advice}',
+                name=name,
+                advice=did_you_mean(name, docs.names),
+            )
     if missing := uncovered(docs.parameters, reach_of(profile), (each for case in cases for each in case.expectations)):
-        yield f"No case covers these documented parameters: {', '.join(missing)}."
+        yield tr("No case covers these documented parameters: {names}.", names=", ".join(missing))
