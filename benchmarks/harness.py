@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ COMMAND = [sys.executable, "-m", "crew_tester"]
 # None of the developer's own keys or addresses, and bytecode cached as on a user's machine.
 _LEFT_OUT = ("SEARCH_API", "OPENAI", "MODEL", "PYTHONDONTWRITEBYTECODE")
 CLEAN = {name: value for name, value in os.environ.items() if not name.startswith(_LEFT_OUT)}
+_SECONDS_TO_START = 180
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,22 @@ def server(*arguments: Any) -> Iterator[str]:
             yield re.findall(r"http://\S+", process.stdout.readline().decode())[0]
         finally:
             process.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
+
+
+def wait_for(port: int, process: subprocess.Popen[bytes], log: Path) -> None:
+    """Until the server that was just started listens."""
+    deadline = time.monotonic() + _SECONDS_TO_START
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.3)
+    raise SystemExit(f"The server did not start. See {log}.")
 
 
 def results(run: Path) -> list[dict[str, Any]]:

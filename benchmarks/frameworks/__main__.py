@@ -6,11 +6,9 @@ usage: python -m benchmarks.frameworks [--venvs FOLDER] [NAME...]
 import argparse
 import json
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,7 +17,7 @@ from pathlib import Path
 from benchmarks.frameworks import pages
 from benchmarks.frameworks.cases import CASES, misreadings, shared_conversations
 from benchmarks.frameworks.model import ScriptedModel
-from benchmarks.harness import CLEAN, COMMAND
+from benchmarks.harness import CLEAN, COMMAND, free_port, wait_for
 
 APPS = Path(__file__).parent / "apps"
 _NO_CALLS_HOME = {
@@ -32,7 +30,6 @@ _NO_CALLS_HOME = {
     "OTEL_SDK_DISABLED": "true",
     "DO_NOT_TRACK": "1",
 }
-_SECONDS_TO_START = 180
 
 
 @dataclass(frozen=True)
@@ -73,8 +70,7 @@ def install(framework: Framework, venvs: Path) -> Path:
 
 @contextmanager
 def serving(command: str, programs: Path, model: ScriptedModel, work: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     # The servers write beside their code.
     apps = shutil.copytree(APPS, work / "apps", dirs_exist_ok=True)
     program, *arguments = command.split()
@@ -91,20 +87,10 @@ def serving(command: str, programs: Path, model: ScriptedModel, work: Path) -> I
         ) as process,
     ):
         try:
-            _wait_for(port, process, work)
+            wait_for(port, process, work / "server.log")
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()
-
-
-def _wait_for(port: int, process: subprocess.Popen[bytes], work: Path) -> None:
-    deadline = time.monotonic() + _SECONDS_TO_START
-    while process.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.3)
-    raise SystemExit(f"The server did not start. See {work / 'server.log'}.")
 
 
 def problems_of(copied: str, model: ScriptedModel, work: Path) -> list[str]:

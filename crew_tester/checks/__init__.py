@@ -10,6 +10,7 @@ from crew_tester.checks import (
     intent,
     links,
     order,
+    page,
     params,
     products,
     quotes,
@@ -57,6 +58,9 @@ CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     texts.criteria_hold,
     texts.scores_reach_their_thresholds,
     snapshot.reply_agrees_with_the_snapshot,
+    page.page_shows_the_hint,
+    page.page_shows_the_products,
+    page.page_shows_no_markup,
 )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from crew_tester.checks.rules import broken_part
 from crew_tester.language.acts import speaks_of_nothing_found
 from crew_tester.models.case import Expectation, Intent, ProductsExpectation, Rule
-from crew_tester.models.exchange import Reply, Unread
+from crew_tester.models.exchange import Reply, Shown, Unread
 from crew_tester.models.finding import Finding, OpenQuestion
 from crew_tester.profile import Field, Param, Profile
 from crew_tester.profile.fields import shape_of
@@ -55,6 +55,8 @@ class CheckContext:
     stated: Callable[[str], list[Any]] = lambda name: []
     # Those that are among some codes, under any name.
     coded: Callable[[Collection[str]], list[Any]] = lambda codes: []
+    # What the chat page showed, when the target is one.
+    shown: Shown | None = None
     # These two belong to the last turn.
     goal: str | None = None
     scores: Mapping[str, ScoreSettings] = field(default_factory=dict)

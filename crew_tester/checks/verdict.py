@@ -100,7 +100,8 @@ def _judged_products(context: CheckContext, findings: list[Finding], answers: An
     meanings = {question.product: answer for question, answer in answers.items() if question.kind == "product"}
     unsure = {question.product for question, answer in answers.items() if answer.holds is None}
     for finding in findings:
-        if finding.code == "off_topic":
+        # A right product stays right on a page that shows it wrongly.
+        if finding.code == "off_topic" or finding.stage == "page":
             continue
         for position, answer in zip_longest(finding.products, finding.answers if finding.products else []):
             if finding.outcome == "failed" or (answer and answer.holds is False):

@@ -42,7 +42,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(running.run, authoring.init, authoring.ask, authoring.validate, running.rejudge, running.report),
+    *(running.run, authoring.init, authoring.login, authoring.ask, authoring.validate, running.rejudge, running.report),
     *(reviewing.review, running.compare, running.accept, authoring.generate, authoring.calibrate, authoring.demo),
 ):
     app.command(cls=_Command)(command)

@@ -17,16 +17,60 @@ def init(
     curl: Annotated[
         Path | None, Option(metavar="FILE", help='A "Copy as cURL" or "Copy all as cURL" from the browser.')
     ] = None,
-    question: Annotated[str | None, Option(help="The question in that request, when it cannot be told.")] = None,
+    page: Annotated[str | None, Option(metavar="URL", help="A chat page to test in a browser.")] = None,
+    question: Annotated[
+        str | None, Option(help="The question to ask the page, or that of the request when it cannot be told.")
+    ] = None,
+    box: Annotated[str | None, Option("--input", metavar="SELECTOR", help="The page's chat box.")] = None,
+    send: Annotated[str | None, Option(metavar="SELECTOR", help="Its button, if Enter does not send.")] = None,
+    openers: Annotated[
+        list[str] | None, Option("--open", metavar="SELECTOR", help="What to click to open the chat. May be repeated.")
+    ] = None,
+    hosts: Annotated[
+        list[str] | None,
+        Option("--host", metavar="HOST", help="Another host that the page may load from. May be repeated."),
+    ] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", min=0.01, max=86_400, help="For the whole reply.")] = 60,
     lang: flags.Lang = None,
 ) -> None:
-    """Make a working project, for the demo shop or from curl commands."""
+    """Make a working project, for the demo shop, from curl commands, or for a chat page."""
     from crew_tester.cli.console import say
-    from crew_tester.workflows.init import init_project
+    from crew_tester.cli.progress import confirmed
+    from crew_tester.workflows.init import in_folder, init_project
+    from crew_tester.workflows.init_page import Person, init_page
 
-    for line in init_project(directory, curl, question, timeout, say):
+    def allows(others: list[str]) -> bool:
+        return confirmed(tr("The page also wants to load from {hosts}. Allow that?", hosts=", ".join(others)))
+
+    given = {
+        key: value for key, value in (("input", box), ("send", send), ("open", openers), ("hosts", hosts)) if value
+    }
+    if page is None and given:
+        raise CrewTesterError(tr("--input, --send, --open and --host describe a page. Add --page URL."))
+    if page is None:
+        lines = init_project(directory, curl, question, timeout, say)
+    elif curl or not (asked := (question or "").strip()):
+        raise CrewTesterError(tr("--page needs --question with words that find products, and no --curl."))
+    else:
+        lines = in_folder(directory, lambda: init_page(directory, page, given, asked, timeout, Person(say, allows)))
+    for line in lines:
         say(line)
+
+
+def login(
+    context: Context,
+    url: flags.Url = None,
+    target: flags.Target = None,
+    config: flags.Config = None,
+    lang: flags.Lang = None,
+) -> None:
+    """Log in to the chat page again, in a browser window."""
+    from crew_tester.cli.console import say
+    from crew_tester.settings.project import Project
+    from crew_tester.workflows.init_page import renew_login
+
+    path = renew_login(Project(flags.options_of(context)), say)
+    say(tr("Saved the login in {path}. It is a secret: do not commit or share it.", path=path))
 
 
 def ask(
@@ -147,16 +191,17 @@ def demo(
     """Serve the demo shop on loopback."""
     from crew_tester.cli.console import say
     from crew_tester.demo import DemoError
-    from crew_tester.demo.bugs import BUGS
+    from crew_tester.demo.bugs import EVERY_BUG
     from crew_tester.demo.server import serving
 
     if list_bugs:
-        for name, bug in BUGS.items():
+        for name, bug in EVERY_BUG.items():
             say(f"{name:24} {bug.stage:10} {bug.description}")
         return
     try:
         with serving(catalogue, bugs or (), port, latency) as url, suppress(KeyboardInterrupt):
             say(tr("The demo shop is at {url}", url=url))
+            say(tr("Its chat page is at {url}", url=url.removesuffix("search")))
             say(tr("Test it with run --url and that address. Ctrl-C stops it."))
             while True:
                 time.sleep(1)

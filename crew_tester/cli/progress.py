@@ -19,6 +19,13 @@ from crew_tester.workflows.watcher import Watcher
 _PLAIN_LINES = 10
 
 
+def confirmed(question: str) -> bool:
+    """No, where there is nobody to ask."""
+    with suppress(typer.Abort):
+        return sys.stdin.isatty() and typer.confirm(question)
+    return False
+
+
 class ConsoleWatcher(Watcher):
     _bar: Progress | None = None
 
@@ -30,13 +37,8 @@ class ConsoleWatcher(Watcher):
             self._bar.stop()
 
     def confirm_production(self, target: str) -> bool:
-        if super().confirm_production(target):
-            return True
-        with suppress(typer.Abort):
-            return sys.stdin.isatty() and typer.confirm(
-                tr("{target} is marked as production. Send to it?", target=target)
-            )
-        return False
+        question = tr("{target} is marked as production. Send to it?", target=target)
+        return super().confirm_production(target) or confirmed(question)
 
     def analysing(self, count: int, lang: Language) -> None:
         say(Words(lang)("summary.analysing", count=count))

@@ -71,7 +71,7 @@ class Batch:
             first = result.turns[0].exchange
             if first.fault and first.fault.kind == "login":
                 self._login_faults += 1
-            elif first.curl:
+            elif first.curl or first.http_status:
                 self._logged_in = True
             self._busy -= 1
             self._state.notify_all()

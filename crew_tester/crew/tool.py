@@ -1,10 +1,10 @@
-"""The gatherer's tool."""
+"""The gatherer's tools: the API, or the chat page."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, InstanceOf
 
 from crew_tester.crew.framework import BaseTool
 from crew_tester.models.exchange import Exchange
-from crew_tester.target.client import SearchClient
+from crew_tester.target.protocol import Target
 from crew_tester.target.request import Conversation
 from crew_tester.text import shorten
 from crew_tester.values import as_text
@@ -24,7 +24,7 @@ class SearchTool(BaseTool):
     name: str = "search"
     description: str = SEARCH_DESCRIPTION
     args_schema: type[BaseModel] = SearchArguments
-    client: SearchClient
+    client: InstanceOf[Target]
     conversation: Conversation = Conversation(None)
     exchanges: list[Exchange] = []
 
@@ -41,3 +41,9 @@ class SearchTool(BaseTool):
         if exchange.fault or not (reply := exchange.reply):
             return "The search failed."
         return shorten(as_text({"hint": reply.hint, "products": reply.products[:_SHOWN_PRODUCTS]}), _SHOWN_CHARS)
+
+
+class PageTool(SearchTool):
+    """Types into the shop's chat page in a browser, and records what the page receives and shows."""
+
+    name: str = "chat_page"

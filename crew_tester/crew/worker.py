@@ -9,13 +9,13 @@ from crew_tester.crew.llm import Llm
 from crew_tester.crew.masking import Masking
 from crew_tester.crew.prompts import CrewConfig
 from crew_tester.crew.reviewer import Reviewer
-from crew_tester.crew.tool import SearchTool
+from crew_tester.crew.tool import PageTool, SearchTool
 from crew_tester.judge.pipeline import JudgingSetup, conclude, faulted
 from crew_tester.models.exchange import Fault
 from crew_tester.models.job import Job
 from crew_tester.models.result import Result
 from crew_tester.settings.secrets import Secrets
-from crew_tester.target.client import SearchClient
+from crew_tester.target.protocol import Target
 from crew_tester.text import shorten
 
 
@@ -27,12 +27,13 @@ class Worker:
         config: CrewConfig,
         setup: JudgingSetup,
         knowledge: Knowledge,
-        client: SearchClient | None,
+        client: Target | None,
         llm: Llm | None,
         secrets: Secrets,
     ) -> None:
         self._current, self._secrets = CurrentJob(), secrets
-        tools = [SearchTool(client=client)] if client else []
+        tool = PageTool if setup.settings.request.page else SearchTool
+        tools = [tool(client=client)] if client else []
         gatherer = Gatherer.model_validate(
             config.role("gatherer")
             | {"current": self._current, "tools": tools, "settings": setup.settings, "model": llm, "roles": config}

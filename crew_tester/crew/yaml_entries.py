@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from pydantic_core import ErrorDetails
 
 from crew_tester.files import read_text
+from crew_tester.formats.validation import validation_reason
 from crew_tester.messages import marked, tr
 from crew_tester.text import did_you_mean
 from crew_tester.values import as_list
@@ -18,19 +19,6 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _ADVICE = {
     "llm": marked(" Every agent uses MODEL."),
     "tools": marked(" A reviewer has the tools for the reply and the docs."),
-}
-# Pydantic's own sentences, which it has only in English.
-_WRONG_VALUES = {
-    "string_type": marked("Input should be a valid string"),
-    "string_too_short": marked("String should have at least 1 character"),
-    "int_type": marked("Input should be a valid integer"),
-    "int_parsing": marked("Input should be a valid integer, unable to parse string as an integer"),
-    "int_from_float": marked("Input should be a valid integer, got a number with a fractional part"),
-    "greater_than": marked("Input should be greater than {gt}"),
-    "less_than_equal": marked("Input should be less than or equal to {le}"),
-    "bool_type": marked("Input should be a valid boolean"),
-    "bool_parsing": marked("Input should be a valid boolean, unable to interpret input"),
-    "literal_error": marked("Input should be {expected}"),
 }
 # libyaml, where PyYAML has it, keeps a run from starting later.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -133,6 +121,4 @@ def _explain(problem: ErrorDetails, kind: type[BaseModel]) -> str:
         return tr('"{key}" is never used.{fix}', key=key, fix=fix)
     if problem["type"] == "missing":
         return tr('"{key}" is missing. Add it.', key=key)
-    template = _WRONG_VALUES.get(problem["type"])
-    reason = tr(template, **problem.get("ctx", {})) if template else problem["msg"]
-    return tr("{key}: {reason}.", key=key, reason=reason)
+    return tr("{key}: {reason}.", key=key, reason=validation_reason(problem))

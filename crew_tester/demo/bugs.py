@@ -2,7 +2,7 @@
 
 import difflib
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,8 +28,8 @@ Spoil = Callable[[Turn], None]
 class Bug:
     description: str
     # The stage that a tester ought to blame.
-    stage: Literal["transport", "intent", "params", "products", "hint", "thinking"]
-    # Runs right after that stage. Transport faults have none: the server stages them.
+    stage: Literal["transport", "intent", "params", "products", "hint", "thinking", "page"]
+    # Runs right after that stage. Transport faults and display bugs have none: the server and the page stage them.
     spoil: Spoil | None = None
 
 
@@ -152,14 +152,24 @@ BUGS: dict[str, Bug] = {
     "error_event": Bug("Sends an error event after the products", "transport"),
     "no_end_marker": Bug("Never sends the done event", "transport"),
 }
+# The API's reply stays right, so only a test of the chat page can catch these.
+PAGE_BUGS = {
+    "page_hides_hint": Bug("The page does not show the hint", "page"),
+    "page_drops_product": Bug("The page leaves out the last product", "page"),
+    "page_reverses": Bug("The page shows the products in reverse", "page"),
+    "page_wrong_price": Bug("The page shows ten times the price", "page"),
+    "page_raw_markup": Bug("The page shows HTML tags around each name", "page"),
+    "page_undefined": Bug('The page shows "undefined" for the origin', "page"),
+}
+EVERY_BUG = BUGS | PAGE_BUGS
 
 
 def _share(written: str) -> tuple[str, float]:
     name, colon, share = (part.strip() for part in written.partition(":"))
     name = name.lower().replace("-", "_")
-    if name not in BUGS:
-        close = difflib.get_close_matches(name, BUGS, n=1)
-        advice = f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(BUGS)}."
+    if name not in EVERY_BUG:
+        close = difflib.get_close_matches(name, EVERY_BUG, n=1)
+        advice = f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(EVERY_BUG)}."
         raise DemoError(f'Bug "{written}": the demo shop has no such bug. {advice}')
     problem = DemoError(f'Bug "{written}": the share of requests must be from 0 to 1. Write, say, "{name}:0.3".')
     try:
@@ -178,6 +188,6 @@ class Switchboard:
         self._shares = dict(map(_share, bugs))
         self._random = random.Random(seed)
 
-    def draw(self) -> list[str]:
+    def draw(self, among: Collection[str] = BUGS) -> list[str]:
         """The bugs that strike the next request."""
-        return [name for name, share in self._shares.items() if self._random.random() < share]
+        return [name for name, share in self._shares.items() if name in among and self._random.random() < share]

@@ -1,6 +1,7 @@
 """Running the demo shop on loopback."""
 
 import asyncio
+import json
 import math
 import os
 import socket
@@ -12,11 +13,11 @@ from pathlib import Path
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from crew_tester.demo import DemoError
-from crew_tester.demo.bugs import BUGS, Switchboard
+from crew_tester.demo.bugs import BUGS, PAGE_BUGS, Switchboard
 from crew_tester.demo.catalogue import BUNDLED, read_catalogue
 from crew_tester.demo.search import Index
 from crew_tester.demo.shop import Shop
@@ -24,6 +25,7 @@ from crew_tester.demo.stream import event_stream, refusal_to_serve
 
 _HOST = "127.0.0.1"
 _PATH = "/search"
+_CHAT_PAGE = Path(__file__).with_name("chat.html")
 
 
 def _app(shop: Shop, switchboard: Switchboard, latency: float) -> Starlette:
@@ -40,7 +42,11 @@ def _app(shop: Shop, switchboard: Switchboard, latency: float) -> Starlette:
         answer = shop.answer(body["question"], str(body.get("conversationId") or ""), [BUGS[bug] for bug in striking])
         return event_stream(answer, striking, latency)
 
-    return Starlette(routes=[Route(_PATH, search, methods=["POST"])])
+    async def chat_page(_: Request) -> Response:
+        page = _CHAT_PAGE.read_text(encoding="utf-8")
+        return HTMLResponse(page.replace("BUGS_THAT_STRIKE", json.dumps(switchboard.draw(PAGE_BUGS))))
+
+    return Starlette(routes=[Route("/", chat_page), Route(_PATH, search, methods=["POST"])])
 
 
 def _listen(port: int) -> socket.socket:
@@ -61,7 +67,10 @@ def _listen(port: int) -> socket.socket:
 def serving(
     catalogue: Path | None = None, bugs: Sequence[str] = (), port: int = 0, latency: float = 0.0, seed: int = 0
 ) -> Iterator[str]:
-    """Runs the shop in a background thread and yields its search URL. A reply takes `latency` seconds."""
+    """Runs the shop in a background thread and yields its search URL. Its chat page is at /.
+
+    A reply takes `latency` seconds.
+    """
     if not 0 <= latency < math.inf:
         raise DemoError(f"Latency {latency}: give a number of seconds from 0 up.")
     switchboard = Switchboard(bugs, seed)

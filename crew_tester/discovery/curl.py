@@ -17,8 +17,8 @@ from crew_tester.target.request import WEBSOCKET
 
 MAX_COMMAND_CHARS = 1_000_000
 SIGNED_ADVICE = marked(
-    "A signature cannot be made for other questions. Ask the API's developers for a test key or an "
-    "environment that does not check it, or name a proxy that signs in SEARCH_API_PROXY."
+    "A signature cannot be made for other questions. Test the chat page itself with init --page URL, or ask the "
+    "API's developers for a test key, or name a proxy that signs in SEARCH_API_PROXY."
 )
 _SHORT = {
     "H": "header",

@@ -9,7 +9,7 @@ from crew_tester.messages import marked, tr
 from crew_tester.settings.connection import Selector
 
 _OPENING = (
-    marked("Written by `init --curl` from copied requests and one reply. ${{NAME}} is read from .env."),
+    marked("Written by `init` from one question and its reply. ${{NAME}} is read from .env."),
     marked('`crew-tester ask "a question"` shows the events beside the reply as these settings read it.'),
 )
 _COMMENTS = {
@@ -19,6 +19,9 @@ _COMMENTS = {
     "first_conversation_id": marked("What a first turn sends, before the server has made the conversation id."),
     "verify_tls": marked("The copied command has -k. Prefer ca_bundle."),
     "history": marked("How an earlier turn is written where the body has {{{{history}}}}."),
+    "input": marked('The chat box. Add send = "..." if a button sends, and not Enter.'),
+    "reply": marked("The request that brings the reply. WS is a WebSocket, and * stands for any text."),
+    "hosts": marked("The page may load from these, beside its own host."),
     "preset": marked("Keys below replace the preset's. `when` and `path` are JMESPath expressions."),
     "keep_leading_space": marked("The server puts no space after data:, so a space there belongs to the text."),
     "hint": marked("The words for the shopper."),

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from crew_tester.discovery.connect import Discovery
+from crew_tester.discovery.page import PageFound
 from crew_tester.discovery.plan import Plan
+from crew_tester.discovery.reply import ReplyFound
 from crew_tester.messages import marked, tr
 from crew_tester.settings.connection import ReplySettings, Selector
 from crew_tester.settings.schema import CheckSettings
@@ -38,17 +40,33 @@ _MADE = {
 
 def summary_lines(question: str, found: Discovery, mapping: ReplySettings, checks: CheckSettings) -> list[str]:
     """`mapping` has its preset applied."""
-    rows = [(label, text) for label, text in _found(question, found, mapping, checks) if text]
-    lines = [tr("Found:"), *(f"  {_padded(label, 16)} {shorten(' '.join(text.split()), 160)}" for label, text in rows)]
-    missing = [f"  {line}" for line in _missing(found, mapping, checks)]
+    missing = []
+    if not (found.conversation_id or found.history_place):
+        missing.append(
+            tr("A conversation id. For conversations, put {{{{conversation_id}}}} where the request carries it.")
+        )
+    return [*_lines(list(_of_the_request(question, found)), missing, found.sample, mapping, checks), *found.notes]
+
+
+def page_summary_lines(found: PageFound, mapping: ReplySettings, checks: CheckSettings) -> list[str]:
+    rows = [(tr("chat box"), found.settings.input), (tr("reply comes by"), found.settings.reply)]
+    return _lines(rows, [], found.reply, mapping, checks)
+
+
+def _lines(
+    rows: list[tuple[str, str]], missing: list[str], found: ReplyFound, mapping: ReplySettings, checks: CheckSettings
+) -> list[str]:
+    """`rows` and `missing` are about the asking. Those about the reply are added."""
+    rows = [(label, text) for label, text in (*rows, *_of_the_reply(found, mapping, checks)) if text]
+    missing = [f"  {line}" for line in (*missing, *_missing(found, mapping, checks))]
     unread = [f"  {line}" for line in _unread(found)]
     return [
-        *lines,
+        tr("Found:"),
+        *(f"  {_padded(label, 16)} {shorten(' '.join(text.split()), 160)}" for label, text in rows),
         *[tr("Not found:")] * bool(missing),
         *missing,
         *[tr("Not read:")] * bool(unread),
         *unread,
-        *found.notes,
     ]
 
 
@@ -70,18 +88,17 @@ def _padded(label: str, columns: int) -> str:
     return label.ljust(columns - sum(east_asian_width(character) in ("W", "F") for character in label))
 
 
-def _unread(found: Discovery) -> Iterator[str]:
-    for unread in found.sample.unread:
+def _unread(found: ReplyFound) -> Iterator[str]:
+    for unread in found.unread:
         yield tr(_UNREAD[unread.part], event=unread.event)
-    if preset := found.sample.unfinished_in:
+    if preset := found.unfinished_in:
         yield tr(
             'The end of the reply: it looks like "{preset}", but that end marker never came. Was it cut short?',
             preset=preset,
         )
 
 
-def _found(question: str, found: Discovery, mapping: ReplySettings, checks: CheckSettings) -> Iterator[tuple[str, str]]:
-    reply = found.sample.reply
+def _of_the_request(question: str, found: Discovery) -> Iterator[tuple[str, str]]:
     yield tr("question"), tr("{place}: {question}", place=found.question_place, question=question)
     if conversation := found.conversation_id:
         maker = conversation.maker or ("server" if conversation.source else "here")
@@ -94,6 +111,10 @@ def _found(question: str, found: Discovery, mapping: ReplySettings, checks: Chec
     yield tr("later turns"), tr("have a body of their own") * found.has_later_body
     doubt = tr(" (if the server keeps them itself, take {{{{history}}}} out)") * bool(found.conversation_id)
     yield tr("earlier turns"), f"{found.history_place}{doubt}" if found.history_place else ""
+
+
+def _of_the_reply(found: ReplyFound, mapping: ReplySettings, checks: CheckSettings) -> Iterator[tuple[str, str]]:
+    reply = found.reply
     yield tr("preset"), "" if mapping.preset == NO_PRESET else mapping.preset
     yield tr("thinking"), reply.thinking
     yield tr("hint"), reply.hint
@@ -115,10 +136,8 @@ def _in_words(selector: Selector) -> str:
     return ", ".join([*(tr("event {name}", name=name) for name in selector.event), *filter(None, [selector.when])])
 
 
-def _missing(found: Discovery, mapping: ReplySettings, checks: CheckSettings) -> Iterator[str]:
-    reply = found.sample.reply
-    if not (found.conversation_id or found.history_place):
-        yield tr("A conversation id. For conversations, put {{{{conversation_id}}}} where the request carries it.")
+def _missing(found: ReplyFound, mapping: ReplySettings, checks: CheckSettings) -> Iterator[str]:
+    reply = found.reply
     if not reply.hint:
         yield tr("A hint. `crew-tester ask` shows the events; set reply.hint if one carries it.")
     if not reply.thinking:
@@ -129,7 +148,7 @@ def _missing(found: Discovery, mapping: ReplySettings, checks: CheckSettings) ->
         yield tr("The parameter that names the product. Set checks.product_param.")
     if not reply.products:
         yield tr("Products. If the API sends them, copy a request that finds products, or set reply.products by hand.")
-    if not (mapping.end or mapping.last_event or found.sample.is_plain_json):
+    if not (mapping.end or mapping.last_event or found.is_plain_json):
         yield tr("An end marker, so a reply that ends early looks like a whole one. Set reply.end if there is one.")
     if "optional_end" in mapping.model_fields_set and not mapping.end and mapping.preset == NO_PRESET:
         yield tr("An end for a reply without products: the stream stays open, so such a reply runs out of time.")

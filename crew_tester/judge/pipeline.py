@@ -143,6 +143,7 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
             earlier=contexts[-1].reply if contexts else None,
             stated=(envelope := Envelope(exchange.raw)).values_under,
             coded=envelope.values_among,
+            shown=exchange.shown,
         )
         contexts.append(context)
     return [*contexts[:-1], replace(contexts[-1], goal=case.goal, scores=setup.settings.judge.scores)]

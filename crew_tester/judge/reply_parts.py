@@ -49,6 +49,9 @@ def seen_in(context: CheckContext, raw: str, finding: Finding, parts: Collection
     }
     seen = {part: value for part, value in whole.items() if part in parts}
     own = None if finding.products else finding.actual
+    if finding.stage == "page" and context.shown:
+        # An answer about a page holds only for as long as the page shows the same.
+        own = [context.shown.text, finding.products, finding.actual]
     return fingerprint([seen, _products(context, finding, parts), own])
 
 

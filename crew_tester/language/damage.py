@@ -16,8 +16,12 @@ _SHORTEST_REPEAT = 4
 
 def damage_in(text: str) -> str | None:
     """The piece that gives it away."""
-    found = _TRACES.search(text)
-    return found[0] if found else _restart(text.strip())
+    return trace_in(text) or _restart(text.strip())
+
+
+def trace_in(text: str) -> str | None:
+    """A piece that only a program would write."""
+    return found[0] if (found := _TRACES.search(text)) else None
 
 
 def _restart(text: str) -> str | None:

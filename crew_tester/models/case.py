@@ -14,7 +14,7 @@ EVERY_FILTER = "*"
 # The tag of the cases that `generate` builds.
 GENERATED = "generated"
 # In the order in which blame is given.
-Stage = Literal["transport", "intent", "params", "products", "hint", "thinking", "criteria", "judge"]
+Stage = Literal["transport", "intent", "params", "products", "hint", "thinking", "page", "criteria", "judge"]
 
 
 class Rule(BaseModel):

@@ -38,6 +38,12 @@ FaultKind = Literal[
     "shopper_silent",
     "shopper_failed",
     "internal",
+    "no_chat_box",
+    "not_typed",
+    "not_sent",
+    "no_answer",
+    "tab_crashed",
+    "page_failed",
 ]
 
 
@@ -94,6 +100,19 @@ class SentStep(BaseModel):
     gave: dict[str, str] = Field(default_factory=dict)
 
 
+class Shown(BaseModel):
+    """What a chat page showed for a question, a line for each block of text."""
+
+    text: str
+    # Its older and its hidden text, when something of the reply was missing.
+    elsewhere: str = ""
+    pictures: int = 0
+    # Whether it was still changing, or had more to scroll to, when the time was up.
+    is_unfinished: bool = False
+    # How many products it is meant to show.
+    most_products: int | None = None
+
+
 class Exchange(BaseModel):
     """One question and all that came back for it, with secrets masked."""
 
@@ -114,6 +133,10 @@ class Exchange(BaseModel):
     # Whether some of the hint came as text that did not say what it was.
     untyped_text: bool = False
     unread: list[Unread] = Field(default_factory=list)
+    # The rest is of a chat page. The picture is kept, under that name, only when its case did not pass.
+    shown: Shown | None = None
+    screenshot: str = Field(default="", pattern=r"^(\w+\.jpg)?$")
+    picture: bytes | None = Field(default=None, exclude=True, repr=False)
 
 
 class Recording(BaseModel):

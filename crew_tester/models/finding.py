@@ -29,6 +29,8 @@ Code = Literal[
     "outage", "hint_damaged", "hint_denies_products", "hint_claims_products",
     "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked", "hint_says", "hint_count",
     "hint_price",
+    # The chat page.
+    "page_hint", "page_product", "page_order", "page_price", "page_price_field", "page_markup",
     # The case as a whole.
     "criterion", "goal", "score", "score_missing", "snapshot", "snapshot_products", "snapshot_strangers",
     "last_turn_unchecked", "no_expectation", "shopper_no_llm", "shopper_limit", "shopper_llm_failed",

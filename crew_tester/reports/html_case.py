@@ -1,10 +1,12 @@
 """The evidence that the page shows when a case is opened."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
 
+from crew_tester.models.exchange import Exchange
 from crew_tester.models.finding import Code, Finding
 from crew_tester.models.result import Result, TurnResult
 from crew_tester.reports.figures import ranking_text
@@ -13,12 +15,15 @@ from crew_tester.reports.reasons import explanation, turn_reasons
 from crew_tester.reports.rows import Row
 from crew_tester.reports.words import Words
 from crew_tester.runs.attempts import PARAM_CODES, STANDINGS, ranking
+from crew_tester.runs.screenshots import read_screenshot
 from crew_tester.target.replay import replay
 from crew_tester.text import shorten
 from crew_tester.values import as_text, lookup
 
 _FIELDS_SHOWN = 300
 _RAW_SHOWN = 4000
+# In all, so that the file can still be sent by e-mail. The worst cases come first.
+_PICTURE_BYTES = 12 * 2**20
 _TEXT_CHECKS: tuple[Code, ...] = ("text", "criterion", "goal", "score", "refusal", "hint_fits", "thinking_fits")
 # A doc's own HTML stays text, and nothing in it is fetched or leads away.
 _MARKDOWN = (
@@ -34,6 +39,7 @@ class CaseDetails:
         mapping = self._summary.info.settings.get("reply", {})
         self._name_fields = {"name", *mapping.get("product_name", ())}
         self._shown_apart = {*mapping.get("product_name", ()), *mapping.get("product_id", ())}
+        self._room_for_pictures = _PICTURE_BYTES
         # Each cited section as HTML, by title. Many cases cite the same one.
         self.docs: dict[str, str] = {}
 
@@ -81,7 +87,18 @@ class CaseDetails:
             ],
             "events": [[mark.seconds, mark.name, mark.count, mark.parts] for mark in exchange.events],
             "raw": shorten(exchange.raw, _RAW_SHOWN) if exchange.fault else "",
+            **(self._page(exchange) if turn.status != "pass" and (exchange.shown or exchange.screenshot) else {}),
         }
+
+    def _page(self, exchange: Exchange) -> dict[str, str]:
+        page = {"shown": shorten(exchange.shown.text, _RAW_SHOWN) if exchange.shown else ""}
+        picture = read_screenshot(self._summary.folder.path, exchange.screenshot) if exchange.screenshot else None
+        if picture and len(picture) <= self._room_for_pictures:
+            self._room_for_pictures -= len(picture)
+            page["picture"] = b64encode(picture).decode()
+        elif picture:
+            page["pictureFile"] = self._words("page.screenshot_file", name=exchange.screenshot)
+        return page
 
     def _product(self, turn: TurnResult, at: int, fields: dict[str, Any], doubts: Sequence[Finding]) -> list[Any]:
         """Its name, verdict, who decided, how its name is marked, its marked fields, and its other fields."""

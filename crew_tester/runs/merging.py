@@ -12,6 +12,7 @@ from crew_tester.messages import tr
 from crew_tester.models.result import Usage
 from crew_tester.models.run import Note, RunInfo
 from crew_tester.runs.folder import INFO_FILE, RESULTS_FILE, RunFolder, not_written
+from crew_tester.runs.screenshots import copy_screenshots
 from crew_tester.runs.summary import Summary
 
 BASELINE = Path("baseline")
@@ -53,6 +54,7 @@ def merge_runs(folders: Sequence[RunFolder], out: Path | None) -> RunFolder:
 def _copy_results(into: RunFolder, sources: Sequence[tuple[RunFolder, Collection[str]]]) -> None:
     with into.journal() as journal:
         for folder, ids in sources:
+            copy_screenshots(folder.path, into.path)
             for _, result in folder.results():
                 if result.id in ids:
                     journal.append(result)

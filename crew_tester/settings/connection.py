@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import jmespath
@@ -121,6 +122,30 @@ class Step(Message):
     take: dict[str, Annotated[Take, BeforeValidator(_short_take)]] = {}
 
 
+class PageSettings(Table):
+    """With this table the request's url is a chat page. Selectors are CSS, or any that Playwright takes."""
+
+    input: str = "textarea"
+    # The button that sends. Without one, Enter does.
+    send: str | None = None
+    # What is clicked, in order, to bring the chat up.
+    open: Names = []
+    # The method and path of the request that brings the reply. * stands for any text, and WS for a WebSocket.
+    reply: str = "*"
+    # Where the answers are shown.
+    area: str = "body"
+    # For a page that is meant to show only the first few.
+    products: int | None = Field(default=None, ge=0)
+    # Seconds that a page may stand still before it shows the rest.
+    wait: float = Field(default=3, ge=0, le=600)
+    # Those that the page may load from, beside its own.
+    hosts: Annotated[list[Annotated[str, Field(pattern=r"^[A-Za-z0-9.*:_-]+$")]], BeforeValidator(as_list)] = []
+    login: Path = Path(".crew_tester", "login.json")
+    browser: str | None = None
+    width: int = Field(default=1280, ge=200, le=4000)
+    height: int = Field(default=900, ge=200, le=4000)
+
+
 class RequestSettings(Message):
     """With no body, the default protocol's is sent, unless the question has its place elsewhere."""
 
@@ -135,6 +160,7 @@ class RequestSettings(Message):
     ca_bundle: str | None = None
     verify_tls: bool = True
     production: bool = False
+    page: PageSettings | None = None
 
 
 class Selector(Table):

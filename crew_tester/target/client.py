@@ -1,7 +1,5 @@
 """Sending a question, and recording all that comes back."""
 
-import threading
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import closing
@@ -16,13 +14,13 @@ from crew_tester.models.exchange import Exchange, Fault
 from crew_tester.settings.connection import ReplySettings, RequestSettings, Step
 from crew_tester.settings.secrets import Secrets
 from crew_tester.target.deadline import Deadline, Watchdog, named_faults
-from crew_tester.target.events import read_events
 from crew_tester.target.faults import BrokenReplyError
-from crew_tester.target.http import Body, open_http, refuse_bad_status
+from crew_tester.target.http import Body, open_http
 from crew_tester.target.login import Login
 from crew_tester.target.mapping import with_preset
+from crew_tester.target.pacing import Pace
 from crew_tester.target.reading import ReplyReader
-from crew_tester.target.record import readable, record
+from crew_tester.target.record import readable, receive, record
 from crew_tester.target.repeat import Sent, curl_command, sent_step
 from crew_tester.target.replay import key_of
 from crew_tester.target.request import Conversation, RequestTemplate
@@ -34,10 +32,6 @@ from crew_tester.values import as_text
 _MOST_STARTS = 10
 _MOST_RENEWALS = 2
 _TURNED_DOWN = ("step_failed", "client_error")
-
-
-class StoppedError(Exception):
-    """The client was closed while a request waited for its turn."""
 
 
 class SearchClient:
@@ -55,10 +49,7 @@ class SearchClient:
         self.mapping = with_preset(reply)
         self._request, self._reply, self._secrets, self._timeout = request, reply, secrets, timeout
         self._http = open_http(request, timeout)
-        self._interval = 1 / rate if rate else 0.0
-        self._next_send = 0.0
-        self._lock = threading.Lock()
-        self._closed = threading.Event()
+        self._pace = Pace(rate)
         self._watchdog = Watchdog()
         self._login = Login(self._log_in)
 
@@ -66,7 +57,7 @@ class SearchClient:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closed.set()
+        self._pace.stop()
         self._watchdog.close()
         self._http.close()
 
@@ -88,8 +79,7 @@ class SearchClient:
                     return
 
     def pause(self, seconds: float) -> None:
-        if self._closed.wait(seconds):
-            raise StoppedError
+        self._pace.pause(seconds)
 
     def ask(self, question: str, conversation: Conversation) -> Exchange:
         """Sends the next question of a conversation, and moves the conversation on."""
@@ -105,13 +95,6 @@ class SearchClient:
             self._login.note_accepted()
         return exchange
 
-    def _wait_for_turn(self) -> None:
-        with self._lock:
-            now = time.monotonic()
-            turn = max(now, self._next_send)
-            self._next_send = turn + self._interval
-        self.pause(turn - now)
-
     def _exchange(self, question: str, conversation: Conversation) -> Exchange:
         exchange = Exchange(question=question, fetched_at=datetime.now().astimezone())
         values = self.template.values_for(question, conversation)
@@ -122,7 +105,7 @@ class SearchClient:
             exchange.fault = broken.fault
             broken.fault.detail = readable(broken.fault.detail, self._secrets.including(conversation.secrets))
             return exchange
-        self._wait_for_turn()
+        self._pace.wait_for_turn()
         exchange.fetched_at = datetime.now().astimezone()
         deadline = Deadline(self._timeout)
         reader = ReplyReader(self._reply, deadline.elapsed, question)
@@ -138,7 +121,7 @@ class SearchClient:
                 request.extensions["trace"] = deadline.trace
                 with closing(self._http.send(request, stream=True)) as response:
                     exchange.http_status = response.status_code
-                    self._read(response, body, reader, deadline)
+                    receive(response, body, reader, deadline, self.mapping)
         except BrokenReplyError as broken:
             exchange.fault = broken.fault
         if exchange.fault or reader.timing.total is None:
@@ -180,7 +163,7 @@ class SearchClient:
 
     def _take_steps(self, each: str, conversation: Conversation, values: dict[str, Any], sent: list[Sent]) -> None:
         for step in self.template.steps_for(each):
-            self._wait_for_turn()
+            self._pace.wait_for_turn()
             with self._watchdog.watching(deadline := Deadline(self._timeout)):
                 self._take_step(step, conversation, values, deadline, sent)
 
@@ -207,16 +190,3 @@ class SearchClient:
         conversation.secrets |= secrets_given(reply, taken, is_login=step.each == "run")
         if "conversation_id" in taken:
             conversation.id = as_text(taken["conversation_id"])
-
-    def _read(self, response: httpx.Response, body: Body, reader: ReplyReader, deadline: Deadline) -> None:
-        def wait_for_more() -> None:
-            if deadline.is_winding_down and deadline.passed:
-                raise BrokenReplyError("endless", f"{self._timeout:g}")
-            deadline.wind_down(self.mapping.wait_after_end)
-
-        chunks = body.chunks(response)
-        refuse_bad_status(response, chunks)
-        events = read_events(chunks, charset=body.charset, keep_leading_space=self.mapping.keep_leading_space)
-        reader.read(events, wait_for_more)
-        if reader.went_on and body.broke:
-            raise BrokenReplyError("cut_socket")

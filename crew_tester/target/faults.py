@@ -12,7 +12,17 @@ from crew_tester.models.exchange import Fault, FaultKind
 
 # Faults that may be gone on a second try. One in the reply's content is the API's own, and is never retried.
 PASSING: frozenset[FaultKind] = frozenset(
-    {"refused", "rate_limited", "server_error", "empty", "cut_socket", "cut_event", "no_end_marker", "silence"}
+    {
+        "refused",
+        "rate_limited",
+        "server_error",
+        "empty",
+        "cut_socket",
+        "cut_event",
+        "no_end_marker",
+        "silence",
+        "tab_crashed",
+    }
 )
 
 _LOGIN_PAGE = re.compile(
@@ -67,9 +77,14 @@ def is_error_envelope(body: Any) -> bool:
     )
 
 
+def looks_like_login(text: str) -> bool:
+    """Of a page, or of its address."""
+    return _LOGIN_PAGE.search(text) is not None
+
+
 def html_error(page: str) -> BrokenReplyError:
     title = re.search(r"<title[^<>]{0,100}>([^<]*)", page, re.I)
-    return BrokenReplyError("login" if _LOGIN_PAGE.search(page) else "html", title[1].strip() if title else "")
+    return BrokenReplyError("login" if looks_like_login(page) else "html", title[1].strip() if title else "")
 
 
 def status_error(response: httpx.Response, message: str) -> BrokenReplyError:
@@ -77,7 +92,7 @@ def status_error(response: httpx.Response, message: str) -> BrokenReplyError:
     if status < 400:
         # The query of a login redirect often holds a ticket.
         location = response.headers.get("location", "").partition("?")[0]
-        return BrokenReplyError("login" if _LOGIN_PAGE.search(location) else "redirect", f"HTTP {status} → {location}")
+        return BrokenReplyError("login" if looks_like_login(location) else "redirect", f"HTTP {status} → {location}")
     detail = f"HTTP {status} {message}".strip()
     if status == 401 or (status == 403 and _LOGIN_MESSAGE.search(message)):
         return BrokenReplyError("login", detail)

@@ -1,12 +1,35 @@
-"""Writing down what came back, with secrets masked."""
+"""Reading what comes back, and writing it down with secrets masked."""
+
+import httpx
 
 from crew_tester.models.exchange import Exchange
+from crew_tester.settings.connection import ReplySettings
 from crew_tester.settings.secrets import Secrets
-from crew_tester.target.http import Body
+from crew_tester.target.deadline import Deadline
+from crew_tester.target.events import read_events
+from crew_tester.target.faults import BrokenReplyError
+from crew_tester.target.http import Body, refuse_bad_status
 from crew_tester.target.reading import ReplyReader
 from crew_tester.target.request import Conversation
 from crew_tester.target.split_secrets import events_spelling_secrets
 from crew_tester.text import shorten, whole_characters
+
+
+def receive(
+    response: httpx.Response, body: Body, reader: ReplyReader, deadline: Deadline, mapping: ReplySettings
+) -> None:
+    """Raises BrokenReplyError when the reply cannot be trusted."""
+
+    def wait_for_more() -> None:
+        if deadline.is_winding_down and deadline.passed:
+            raise BrokenReplyError("endless", f"{deadline.seconds:g}")
+        deadline.wind_down(mapping.wait_after_end)
+
+    chunks = body.chunks(response)
+    refuse_bad_status(response, chunks)
+    reader.read(read_events(chunks, charset=body.charset, keep_leading_space=mapping.keep_leading_space), wait_for_more)
+    if reader.went_on and body.broke:
+        raise BrokenReplyError("cut_socket")
 
 
 def record(exchange: Exchange, body: Body, reader: ReplyReader, conversation: Conversation, secrets: Secrets) -> None:

@@ -19,9 +19,8 @@ from crew_tester.text import did_you_mean
 
 DEFAULT_BODY = {"conversationId": "{{conversation_id}}", "question": "{{question}}", "agentType": "{{agentType}}"}
 WEBSOCKET = marked(
-    "The API is a WebSocket, and only HTTP can be sent. Ask its developers for the HTTP or SSE endpoint "
-    "behind it, or put a small relay before it that answers a POST with the socket's messages, one "
-    "JSON object to a line."
+    "The API is a WebSocket, and only HTTP can be sent. Test its chat page with init --page URL, or ask its "
+    "developers for the HTTP or SSE endpoint behind it."
 )
 BUILT_IN = ("question", "conversation_id", "uuid", "turn_id", "history", "agentType")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -71,7 +70,7 @@ class RequestTemplate:
     def _problems(self) -> Iterator[str]:
         if (self._settings.url or "").lower().startswith(("ws://", "wss://")):
             yield tr(WEBSOCKET)
-        elif not _is_address(self._settings.url):
+        elif not is_address(self._settings.url):
             yield tr("The target's address is empty or not a URL. Write it as https://host/path.")
         submits = list(map(_parts, self.steps_for("turn")))
         if "question" not in placeholders_in([_parts(self._first), submits]):
@@ -87,7 +86,7 @@ class RequestTemplate:
             taken |= step.take.keys()
 
     def _step_problems(self, step: Step, taken: set[str]) -> Iterator[str]:
-        if not _is_address(step.url):
+        if not is_address(step.url):
             yield tr('The step "{step}" has no usable url. Write it as /path or https://host/path.', step=step.name)
         if _lacks_a_table(step):
             yield tr(
@@ -157,7 +156,7 @@ def _named_steps(settings: RequestSettings) -> Iterator[Step]:
     """A step's path is on the request's own host, so that it follows `--url` and `--target`."""
     for number, step in enumerate(settings.steps, start=1):
         url = step.url or ""
-        if url.startswith("/") and _is_address(settings.url):
+        if url.startswith("/") and is_address(settings.url):
             url = urljoin(settings.url or "", url)
         yield step.model_copy(update={"name": step.name or str(number), "url": url})
 
@@ -166,7 +165,7 @@ def _parts(message: Message) -> list[Any]:
     return [message.url, message.query, message.headers, message.body]
 
 
-def _is_address(template: str | None) -> bool:
+def is_address(template: str | None) -> bool:
     try:
         url = httpx.URL(PLACEHOLDER.sub("x", template or ""))
     except httpx.InvalidURL:

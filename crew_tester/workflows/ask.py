@@ -16,9 +16,10 @@ from crew_tester.workflows.watcher import Watcher
 
 def ask(project: Project, question: str, watcher: Watcher) -> Exchange:
     case = Case(id=case_id([question]), turns=[Turn(question=question)])
+    clear_to_send(project, [case], watcher)
     with open_client(project) as client:
-        clear_to_send(project, client, [case], watcher)
-        return client.ask(question, client.start(case))
+        conversations = client.conversations(case)
+        return client.ask(question, next(conversations))
 
 
 def drafter(project: Project) -> Callable[[str, Reply], Turn]:

@@ -15,6 +15,7 @@ from crew_tester.models.job import Job
 from crew_tester.models.run import DEMO, Note
 from crew_tester.profile import Profile
 from crew_tester.runs.folder import RunFolder, refuse_used
+from crew_tester.runs.screenshots import copy_screenshots
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
 from crew_tester.settings.secrets import Secrets
@@ -71,7 +72,9 @@ def rejudge(
         }
         info = session.describe(old.target, cases, old.repeat, stored)
         info.shard, info.recorded = old.shard, old.recorded or old.started
-        summary = session.work(RunFolder.create(out, info), saved_jobs(source, saved, project), None, watcher)
+        folder = RunFolder.create(out, info)
+        copy_screenshots(source.path, folder.path)
+        summary = session.work(folder, saved_jobs(source, saved, project), None, watcher)
     return publish(summary, earlier)
 
 

@@ -18,6 +18,7 @@ from crew_tester.review.review import Review
 from crew_tester.review.server import serving
 from crew_tester.review.words import PageWords
 from crew_tester.runs.folder import RunFolder, refuse_used
+from crew_tester.runs.screenshots import copy_screenshots
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Options, Project
 from crew_tester.target.mapping import with_preset
@@ -81,6 +82,7 @@ class SavedRun:
         # The LLM's words were about the totals before the review.
         info.usage, info.analysis, info.stopped = Usage(), None, None
         folder = RunFolder.create(out, info)
+        copy_screenshots(self.folder.path, folder.path)
         with folder.journal() as journal:
             for result in results:
                 journal.append(result)

@@ -77,17 +77,17 @@ def run(
         "unfiltered": selection.is_unfiltered,
         "baseline": str(earlier.folder.path) if earlier else None,
     }
-    with open_client(project) as client:
-        clear_to_send(project, client, cases, watcher)
-        # Every shard of a suite reports in one language.
-        with open_session(project, cases, profile, language(project, unsharded), watcher) as session:
-            session.notes += connection_notes(project, client) + notes
-            session.checks = checks
-            info = session.describe(
-                target, cases, repeat, stored | ({"checks": list(map(name_of, checks))} if checks else {})
-            )
-            info.shard = selection.shard
-            summary = session.work(RunFolder.create(out, info), _jobs(cases, info.repeat), client, watcher)
+    clear_to_send(project, cases, watcher)
+    # Every shard of a suite reports in one language.
+    lang = language(project, unsharded)
+    with open_client(project) as client, open_session(project, cases, profile, lang, watcher) as session:
+        session.notes += connection_notes(project, client) + notes
+        session.checks = checks
+        info = session.describe(
+            target, cases, repeat, stored | ({"checks": list(map(name_of, checks))} if checks else {})
+        )
+        info.shard = selection.shard
+        summary = session.work(RunFolder.create(out, info), _jobs(cases, info.repeat), client, watcher)
     return publish(summary, earlier)
 
 
@@ -115,11 +115,10 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     project.learn_secrets_of(cases)
     # After `kill -9`, only the results know what was spent.
     spent = max(info.usage, Summary(folder).usage_of_attempts, key=lambda usage: usage.calls)
-    with open_client(project) as client:
-        clear_to_send(project, client, cases, watcher)
-        with open_session(project, cases, profile, info.lang, watcher, spent) as session:
-            info.notes = list(dict.fromkeys(info.notes + session.notes))
-            summary = session.work(folder, _jobs(cases, info.repeat), client, watcher)
+    clear_to_send(project, cases, watcher)
+    with open_client(project) as client, open_session(project, cases, profile, info.lang, watcher, spent) as session:
+        info.notes = list(dict.fromkeys(info.notes + session.notes))
+        summary = session.work(folder, _jobs(cases, info.repeat), client, watcher)
     return publish(summary, earlier)
 
 

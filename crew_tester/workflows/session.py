@@ -23,13 +23,15 @@ from crew_tester.reports.overview import Overview
 from crew_tester.reports.words import Words
 from crew_tester.runs.coverage import reach_of
 from crew_tester.runs.folder import RunFolder
+from crew_tester.runs.screenshots import with_screenshots_saved
 from crew_tester.runs.summary import Summary
 from crew_tester.settings.project import Project
-from crew_tester.target.client import SearchClient
 from crew_tester.target.mapping import with_preset
+from crew_tester.target.protocol import Target
 from crew_tester.workflows.inputs import profile_notes, profile_of, project_learned, snapshots
 from crew_tester.workflows.judging import Judging, open_judging
 from crew_tester.workflows.learning import learn, save
+from crew_tester.workflows.targets import closing_notes
 from crew_tester.workflows.watcher import Watcher
 
 
@@ -72,7 +74,7 @@ class Session:
             cases=[stored_case(self.project, case) for case in cases],
         )
 
-    def work(self, folder: RunFolder, jobs: Iterator[Job], client: SearchClient | None, watcher: Watcher) -> Summary:
+    def work(self, folder: RunFolder, jobs: Iterator[Job], client: Target | None, watcher: Watcher) -> Summary:
         """Does the jobs that have no result yet. However it ends, `run.json` says how."""
         from crew_tester.crew.batch import Batch
         from crew_tester.crew.knowledge import as_knowledge
@@ -94,7 +96,7 @@ class Session:
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
 
             def keep(result: Result) -> None:
-                journal.append(result)
+                journal.append(with_screenshots_saved(result, folder.path))
                 watcher.finished(result)
 
             batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in journal.done), keep)
@@ -112,7 +114,7 @@ class Session:
                 info.stopped = "interrupted"
             except OSError:
                 info.stopped = "disk"
-            info.notes += save(self.judging.judges.learned)
+            info.notes += save(self.judging.judges.learned) + closing_notes(client)
             if self.embedder and self.embedder.failure:
                 info.notes.append(Note(code="no_embeddings", detail=self.embedder.failure))
             summary = Summary(folder)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from crew_tester.browser.client import PageClient
 from crew_tester.errors import CrewTesterError
 from crew_tester.messages import tr
 from crew_tester.models.case import Case
@@ -10,7 +11,11 @@ from crew_tester.models.run import DEMO, Note
 from crew_tester.settings.connection import ReplySettings, RequestSettings
 from crew_tester.settings.project import Project
 from crew_tester.target.client import SearchClient
+from crew_tester.target.protocol import Target
+from crew_tester.target.request import RequestTemplate, is_address
 from crew_tester.workflows.watcher import Watcher
+
+_MOST_HOSTS = 20
 
 
 def target_name(project: Project) -> str:
@@ -18,7 +23,7 @@ def target_name(project: Project) -> str:
 
 
 @contextmanager
-def open_client(project: Project) -> Iterator[SearchClient]:
+def open_client(project: Project) -> Iterator[Target]:
     settings, request = project.settings, project.connection
     with ExitStack() as stack:
         if request is None:
@@ -26,12 +31,11 @@ def open_client(project: Project) -> Iterator[SearchClient]:
 
             request = RequestSettings(url=stack.enter_context(serving()))
             settings.reply = ReplySettings.model_validate({"end": "done"})
-        yield stack.enter_context(
-            SearchClient(request, settings.reply, project.secrets, settings.timeout, settings.rate)
-        )
+        given = (request, settings.reply, project.secrets, settings.timeout, settings.rate)
+        yield stack.enter_context(PageClient(*given)) if request.page else stack.enter_context(SearchClient(*given))
 
 
-def connection_notes(project: Project, client: SearchClient) -> list[Note]:
+def connection_notes(project: Project, client: Target) -> list[Note]:
     said = {
         "no_end_marker": not (client.mapping.end or client.mapping.last_event),
         "tls_off": project.connection and not project.connection.verify_tls,
@@ -39,9 +43,33 @@ def connection_notes(project: Project, client: SearchClient) -> list[Note]:
     return [Note(code=code) for code, applies in said.items() if applies]
 
 
-def clear_to_send(project: Project, client: SearchClient, cases: Sequence[Case], watcher: Watcher) -> None:
-    client.template.check_cases(cases)
-    if project.connection and project.connection.production and not watcher.confirm_production(target_name(project)):
+def closing_notes(client: Target | None) -> list[Note]:
+    refused = client.refused_hosts if isinstance(client, PageClient) else []
+    return [Note(code="hosts_refused", detail=", ".join(refused[:_MOST_HOSTS]))] if refused else []
+
+
+def check_cases(request: RequestSettings, cases: Sequence[Case]) -> None:
+    """Refuses, before anything is sent, a target that cannot be asked these cases."""
+    if request.page is None:
+        RequestTemplate(request).check_cases(cases)
+    elif not is_address(request.url):
+        raise CrewTesterError(tr("The target's address is empty or not a URL. Write it as https://host/path."))
+    elif with_values := [case.id for case in cases if case.vars or case.agent_type is not None]:
+        # Without them it would be another case than the one that was written.
+        raise CrewTesterError(
+            tr(
+                "Case {case} has vars or an agentType, which cannot be typed into a page. "
+                "Remove them, or leave it out.",
+                case=with_values[0],
+            )
+        )
+
+
+def clear_to_send(project: Project, cases: Sequence[Case], watcher: Watcher) -> None:
+    if project.connection is None:
+        return
+    check_cases(project.connection, cases)
+    if project.connection.production and not watcher.confirm_production(target_name(project)):
         raise CrewTesterError(
             tr("{target} is marked as production. Nothing was sent. Confirm with --yes.", target=target_name(project))
         )

@@ -17,7 +17,6 @@ from crew_tester.runs.coverage import reach_of, uncovered
 from crew_tester.settings.project import Project
 from crew_tester.target.http import open_http
 from crew_tester.target.mapping import with_preset
-from crew_tester.target.request import RequestTemplate
 from crew_tester.text import did_you_mean, shorten
 from crew_tester.workflows.inputs import (
     case_paths,
@@ -32,6 +31,7 @@ from crew_tester.workflows.inputs import (
     project_profile,
 )
 from crew_tester.workflows.session import stored_case
+from crew_tester.workflows.targets import check_cases
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
             check_reviewers(project, cases, profile)
     with noting():
         if project.connection:
-            RequestTemplate(project.connection).check_cases(cases)
+            check_cases(project.connection, cases)
             open_http(project.connection, project.settings.timeout).close()
     with noting():
         project_labels(project.settings.judge)

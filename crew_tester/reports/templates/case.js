@@ -12,6 +12,14 @@ function productCells([name, verdict, by, onName, marks, fields], at) {
   ];
 }
 
+function pageView({ picture, pictureFile, shown }) {
+  const image = picture && Object.assign(el("img"), { src: `data:image/jpeg;base64,${picture}`, alt: t.page.screenshot });
+  return [
+    (image || pictureFile) && [el("h4", "", t.page.screenshot), image || el("p", "muted", pictureFile)],
+    shown && fold(t.page.shown, el("pre", "", shown)),
+  ];
+}
+
 function turnView(turn) {
   const parts = Object.entries(turn.reply || {}).filter(([, text]) => text);
   const actual = el("dl", "", parts.map(([part, text]) => [el("dt", "", t.summary[part]), el("dd", "", text)]));
@@ -22,6 +30,7 @@ function turnView(turn) {
   return [
     turn.title && el("h3", turn.status, `${turn.title} · ${t.standing[turn.status]}`),
     list(turn.reasons, "reasons"),
+    pageView(turn),
     el("div", "pair",
       el("div", "", el("h4", "", t.page.expected), list(turn.expected)),
       el("div", "", el("h4", "", t.page.actual), actual)),

@@ -1,0 +1,88 @@
+"""A chat page against the reply that it received. The page is right when it shows that reply, even a wrong one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from crew_tester.checks.context import CheckContext
+from crew_tester.checks.page_prices import prices_shown
+from crew_tester.checks.page_text import Span, assign, folded, missing_lines, places_of, product_text
+from crew_tester.language.damage import trace_in
+from crew_tester.language.lists import any_of, word_lists
+from crew_tester.models.exchange import Shown
+from crew_tester.models.finding import Code, Finding
+from crew_tester.text import shorten
+
+_MORE = re.compile(rf"^.{{0,12}}(?:{any_of(word_lists('page')['more'])}).{{0,20}}$", re.M)
+_MARKUP = re.compile(
+    r"</?[a-z][a-z0-9]{0,9}(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,6}|#\d{2,5});"
+    r"|\*\*[^*\n]{1,200}\*\*|\]\((?:https?:|/)|^#{2,4} |```|\| ?:?-{3,}:? ?\||\\n|(?<![A-Za-z\"])null(?![A-Za-z])",
+    re.M,
+)
+_ENDS_IN_DOTS = re.compile(r"(?:…|\.\.\.)$", re.M)
+
+
+def page_shows_the_hint(context: CheckContext) -> Iterator[Finding]:
+    if (shown := context.shown) and (missing := missing_lines(shown.text, context.reply.hint)):
+        may_be_folded = _ENDS_IN_DOTS.search(shown.text) and _MORE.search(folded(shown.text))
+        is_elsewhere = not missing_lines(f"{shown.text}\n{shown.elsewhere}", context.reply.hint)
+        is_unsure = shown.is_unfinished or bool(may_be_folded) or (is_elsewhere and context.turn > 0)
+        yield _finding("page_hint", is_unsure, actual=missing[0])
+
+
+def page_shows_the_products(context: CheckContext) -> Iterator[Finding]:
+    if not ((shown := context.shown) and (titles := context.names[: shown.most_products])):
+        return
+    text = product_text(shown.text, context.reply.hint, titles)
+    spans = assign(places_of(titles, text))
+    found = {at: span for at, span in enumerate(spans) if span}
+    if missing := [at for at in range(len(titles)) if at not in found]:
+        yield _finding("page_product", _may_be_shown(shown, text, titles, spans), products=missing)
+    if swapped := next(([one, other] for one, other in pairwise(found) if found[one] > found[other]), None):
+        # With a card missing, the cards of two titles that read alike cannot be told apart.
+        yield _finding("page_order", bool(missing), products=swapped)
+    yield from _prices(context, text, found)
+
+
+def _may_be_shown(shown: Shown, text: str, titles: Sequence[str], spans: Sequence[Span | None]) -> bool:
+    """Behind a button that is never clicked, in a part that did not change, on a hidden slide, or as a picture."""
+    missing = [title for title, span in zip(titles, spans, strict=True) if span is None]
+    count = len(titles) - len(missing)
+    controls = [control.start() for control in _MORE.finditer(text)]
+    # A "more" on every card is that card's link.
+    has_more = all(spans[:count]) and 0 < len(controls) < max(count, 2)
+    is_elsewhere = all(places_of(missing, folded(shown.elsewhere)))
+    return shown.is_unfinished or has_more or is_elsewhere or not all(missing) or (not count and shown.pictures > 0)
+
+
+def _prices(context: CheckContext, text: str, found: dict[int, Span]) -> Iterator[Finding]:
+    field = context.profile.price_field(context.fields)
+    if field is None:
+        if found and any(each.is_present and "PRICE" in each.named for each in context.fields):
+            yield _finding("page_price_field", is_unsure=True)
+        return
+    values = context.values_of(field.name)
+    prices = prices_shown(text, list(found.values()), [values[at] for at in found], field.unit)
+    for is_right in (False, None):
+        wrong = {
+            at: it.text
+            for at, it in zip(found, prices, strict=True)
+            if it.is_right is is_right and values[at] is not None
+        }
+        if wrong:
+            actual = [f"{values[at]} → {text or '—'}" for at, text in wrong.items()]
+            yield _finding("page_price", is_right is None, products=list(wrong), actual=actual, field=field.name)
+
+
+def page_shows_no_markup(context: CheckContext) -> Iterator[Finding]:
+    """What the shopper typed may come back as it is."""
+    for line in context.shown.text.split("\n") if context.shown else ():
+        trace = found[0] if (found := _MARKUP.search(line)) else trace_in(line)
+        if trace and not any(trace in question for question in context.questions):
+            yield _finding("page_markup", is_unsure=False, actual=shorten(line[max(line.index(trace) - 30, 0) :], 100))
+            return
+
+
+def _finding(code: Code, is_unsure: bool, **details: object) -> Finding:
+    outcome = "undecided" if is_unsure else "failed"
+    return Finding.model_validate({"stage": "page", "code": code, "outcome": outcome} | details)
