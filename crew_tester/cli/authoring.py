@@ -187,6 +187,7 @@ def demo(
     ] = None,
     list_bugs: Annotated[bool, Option("--list-bugs", help="Name the bugs, and stop.")] = False,
     latency: Annotated[float, Option(metavar="SECONDS", help="How long each reply takes.")] = 0,
+    lang: flags.Lang = None,
 ) -> None:
     """Serve the demo shop on loopback."""
     from crew_tester.cli.console import say
