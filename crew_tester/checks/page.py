@@ -16,7 +16,9 @@ from crew_tester.text import shorten
 _MORE = re.compile(rf"^.{{0,12}}(?:{any_of(word_lists('page')['more'])}).{{0,20}}$", re.M)
 _MARKUP = re.compile(
     r"</?[a-z][a-z0-9]{0,9}(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,6}|#\d{2,5});"
-    r"|\*\*[^*\n]{1,200}\*\*|\]\((?:https?:|/)|^#{2,4} |```|\| ?:?-{3,}:? ?\||\\n|(?<![A-Za-z\"])null(?![A-Za-z])",
+    r"|\*\*[^*\n]{1,200}\*\*|\]\((?:https?:|/)|^#{2,4} |```|\| ?:?-{3,}:? ?\||\\n|"
+    # Not in the JSON of a tool's step, which agents' pages show on purpose.
+    r'(?<![A-Za-z"])(?<!": )null(?![A-Za-z])',
     re.M,
 )
 _ENDS_IN_DOTS = re.compile(r"(?:…|\.\.\.)$", re.M)

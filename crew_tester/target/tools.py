@@ -83,10 +83,12 @@ def _told(selectors: list[Selector], event: Event) -> Iterator[tuple[Selector, d
 
 
 def _opened(value: Any) -> Any:
-    """Frameworks send a tool's value as it is, as JSON text, or as Python prints it."""
+    """Frameworks send a tool's value as it is, as JSON text, perhaps in a code block, or as Python prints it."""
     if not isinstance(value, str):
         return value
-    if (parsed := parse_json(value)) is not None:
+    if (
+        parsed := parse_json(value.strip().removeprefix("```").removeprefix("json").removesuffix("```").strip())
+    ) is not None:
         return parsed
     if value.startswith(("{'", "[{'")) and len(value) < _LONGEST_PYTHON_LITERAL:
         try:

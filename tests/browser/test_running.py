@@ -1,0 +1,155 @@
+"""Runs through a page: layouts, faults, and what is left behind."""
+
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.browser import needs_browser
+from tests.support.process import COMMAND, wait_until
+from tests.support.streams import THERMOS_CASE, thermoses
+
+pytestmark = needs_browser
+
+TALK = {"turns": [{"question": "a thermos"}, {"question": "under 100", "expect_result": THERMOS_CASE["expect_result"]}]}
+CARDS = 'const plain = show; show = (event) => event.subType == "json_products" ? cards(event.data) : plain(event);'
+ON_SCROLL = """
+log.style = "height: 200px; overflow: auto";
+const cards = (products) => {
+  const more = () => products.splice(0, 2).map(card).map((it) => (it.style.height = "300px"));
+  log.onscroll = () => log.scrollTop + 260 > log.scrollHeight && more();
+  more();
+};"""
+TYPEWRITER = """
+const cards = async (products) => {
+  for (const { name, price } of products) {
+    const line = add("");
+    for (const letter of `${name} ¥${price}`) {
+      line.append(letter);
+      await new Promise((done) => setTimeout(done, 15));
+    }
+  }
+};"""
+BY_CSS = 'log.style = "display: grid"; const cards = (all) => all.map(card).map((it, at) => (it.style.order = -at));'
+# Each is the second turn's fault alone, on a page that still shows the first turn's cards.
+LATER = "let turn = 0; const cards = (products) => { (turn++ ? products.slice(1) : products).forEach(card); AFTER };"
+
+
+def fault_of(ran):
+    return ran.result["turns"][-1]["exchange"]["fault"]["kind"]
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        (ON_SCROLL, "pass"),
+        (TYPEWRITER, "pass"),
+        ("const cards = (all) => { all.forEach(card); log.innerHTML = log.innerHTML; };", "pass"),
+        (
+            BY_CSS,
+            "fail",
+        ),
+        ('const cards = (all) => (all.map(card)[5].style.display = "none");', "review"),
+        (
+            'const cards = (all) => { card(all[0]); add("Show more").onclick = () => fetch("/more"); };',
+            "review",
+        ),
+        (LATER.replace("AFTER", ""), "review"),
+        (LATER.replace("AFTER", "log.innerHTML = log.innerHTML"), "review"),
+    ],
+    ids=["on scroll", "typewriter", "drawn again", "reversed by CSS", "hidden", "more", "stale", "stale, drawn again"],
+)
+def test_layouts(run, site, script, status):
+    shop = site(CARDS + script).settle()
+    assert run(TALK).verdict == (status, None if status == "pass" else "page")
+    assert shop.calls("/more") == []
+
+
+def test_each_case_has_a_context_of_its_own_and_its_turns_share_it(run, site):
+    counting = (
+        "ask = ((send) => (question) => send(`${(localStorage.n = +(localStorage.n ?? 0) + 1)} ${question}`))(ask);"
+    )
+    shop = site(counting).settle()
+    assert run([TALK | {"id": str(number)} for number in range(3)]).code == 0
+    assert sorted(call.json["question"] for call in shop.calls("/api")) == ["1 a thermos"] * 3 + ["2 under 100"] * 3
+
+
+@pytest.mark.parametrize(
+    ("script", "api", "fault"),
+    [
+        ("ask = () => {};", None, "no_answer"),
+        ("", lambda call: call.wait() and None, "silence"),
+        ("box.remove();", None, "no_chat_box"),
+        ("box.maxLength = 5;", None, "not_typed"),
+        ('document.body.innerHTML = "<input type=password>";', None, "login"),
+        ('location = "http://sso.localhost/authorize";', None, "login"),
+        ("", lambda call: call.reply(b"", 401), "login"),
+        ("", lambda call: call.reply(b"", 500), "server_error"),
+        ("", lambda _: thermoses(end=b""), "no_end_marker"),
+    ],
+)
+def test_a_fault_is_an_error_with_its_reason(run, site, script, api, fault):
+    shop = site(script).settle()
+    shop.routes["/api"] = api or shop.routes["/api"]
+    ran = run(THERMOS_CASE, "--timeout", 3)
+    assert (ran.code, ran.verdict, fault_of(ran)) == (3, ("error", "transport"), fault)
+
+
+def test_nothing_is_opened_for_production_unasked_or_for_a_case_that_cannot_be_typed(run, site):
+    shop = site().settle("production = true")
+    assert "marked as production" in run(THERMOS_CASE).output
+    assert "cannot be typed into a page" in run(THERMOS_CASE | {"agentType": 2}, "--yes").output
+    assert shop.server.requests == []
+    assert run(THERMOS_CASE, "--yes").code == 0
+
+
+@pytest.fixture
+def held_run(site, stack):
+    """The real command, with two cases done and the third waiting for its reply."""
+    shop = site().settle()
+    shop.routes["/api"] = lambda call: call.wait() and None if len(shop.calls("/api")) == 3 else shop.reply
+    Path("c.json").write_text(json.dumps([THERMOS_CASE | {"id": f"c{n}"} for n in range(4)]), encoding="utf-8")
+    flags = ["run", "c.json", "--out", "out", "--concurrency", "1", "--retries", "1"]
+    process = stack.enter_context(psutil.Popen([*COMMAND, *flags], stdout=subprocess.DEVNULL, start_new_session=True))
+    stack.callback(lambda: process.poll() is None and process.kill())
+    wait_until(lambda: len(shop.calls("/api")) == 3)
+    return process
+
+
+def results():
+    return [json.loads(line) for line in Path("out/results.jsonl").read_bytes().splitlines()]
+
+
+def have_ended(processes):
+    def is_alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(is_alive, processes))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_browser_and_loses_no_result(held_run, cli, stop):
+    children = held_run.children(recursive=True)
+    # A terminal sends Ctrl-C to Playwright's own process too.
+    for process in [held_run, *(held_run.children() if stop == signal.SIGINT else [])]:
+        process.send_signal(stop)
+    assert held_run.wait(60) == (3 if stop == signal.SIGINT else -stop)
+    wait_until(lambda: have_ended(children))
+    assert (len(children) > 2, [it["status"] for it in results()]) == (True, ["pass"] * 2)
+    assert (cli("run", "--resume", "out").code, len(results())) == (0, 4)
+
+
+@pytest.mark.parametrize("part", ["--type=renderer", "--remote-debugging-pipe"], ids=["the tab", "the whole browser"])
+def test_a_crash_costs_no_case(held_run, part):
+    children = held_run.children(recursive=True)
+    for process in [it for it in children if not have_ended([it]) and part in " ".join(it.cmdline())]:
+        process.kill()
+    assert held_run.wait(90) == 0
+    wait_until(lambda: have_ended(children))
+    assert [[fault["kind"] for fault in it.get("retries", [])] for it in results()] == [[], [], ["tab_crashed"], []]

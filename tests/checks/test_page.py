@@ -1,0 +1,109 @@
+"""What a page showed, against the reply. `|` stands between its lines."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from crew_tester.checks import page
+from crew_tester.checks.context import CheckContext
+from crew_tester.models.case import Expectation
+from crew_tester.models.exchange import Reply, Shown
+from crew_tester.profile import Profile
+from crew_tester.settings.connection import ReplySettings
+from crew_tester.settings.schema import CheckSettings
+
+MUGS = [{"name": "Steel mug", "price": 59}, {"name": "Steel mug XL with lid", "price": 1299.5}]
+CUPS = [
+    {"name": "不锈钢保温杯 500ml 大容量", "priceFen": 5990},
+    {"name": "不锈钢保温杯 350ml 儿童款", "priceFen": 4500},
+]
+
+
+def found(text, products=MUGS, hint="", **shown):
+    reply = Reply(conversation_id=None, thinking="", hint=hint, params={}, products=products)
+    seen = Shown(text=text.replace("|", "\n"), **shown)
+    context = CheckContext(
+        ["q"], Expectation(), reply, datetime.now(UTC), Profile(CheckSettings()), ReplySettings(), shown=seen
+    )
+    checks = (page.page_shows_the_hint, page.page_shows_the_products, page.page_shows_no_markup)
+    return " ".join(
+        f"{it.code.removeprefix('page_')}{'?' * (it.outcome == 'undecided')}"
+        for check in checks
+        for it in check(context)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Steel mug|¥59|Steel mug XL with lid|¥1,299.50", ""),
+        ("$59.00|STEEL MUG|$1299.5|Steel mug XL with lid", ""),
+        ("Steel mug|59,00 €|Steel mug XL w…|1.299,50 €", ""),
+        ("Steel mug|¥|59|Steel mug XL with lid|¥|1,299|.50", ""),
+        ("Steel mug|$|59|00|Steel mug XL with lid|$|1,299|50", ""),
+        ("Steel mug|¥79 ¥59|Steel mug XL with lid|1299.5元", ""),
+        ("Steel mug XL with lid|¥1299.5", "product"),
+        ("Steel mug XL with lid|¥1299.5|Steel mug|¥59", "order"),
+        ("Steel mug|¥1299.5|Steel mug XL with lid|¥59", "price"),
+        ("Steel mug|¥69|59 sold|Steel mug XL with lid|¥1299.5", "price"),
+        ("Steel mug|¥590|Steel mug XL with lid|¥1299.5", "price"),
+        ("Steel mug|¥59|Steel mug XL with lid|¥1299", "price"),
+        ("Steel mug|Steel mug XL with lid", "price"),
+        ("Steel mug|¥59|Steel mug XL with lid|¥1.3k", "price?"),
+        ("Steel mug|¥0.59|Steel mug XL with lid|¥1299.5", "price?"),
+        ("Steel mug|¥59|Show more", "product?"),
+        ("Steel mug|¥59|null|Steel mug XL with lid|¥1299.5", "markup"),
+        ("Steel mug|¥59|**Sale**|Steel mug XL with lid|¥1299.5", "markup"),
+        ("Steel mug|¥59|Tom &amp; Co|Steel mug XL with lid|¥1299.5", "markup"),
+        ('{"max": null}|Steel mug|¥59|Steel mug XL with lid|¥1299.5', ""),
+    ],
+)
+def test_cards(text, expected):
+    assert found(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("不锈钢保温杯…|¥59.9|不锈钢保温杯…|¥45", ""),
+        ("不锈钢保温杯…|¥45|不锈钢保温杯…|¥59.9", "price"),
+        ("不锈钢保温杯…|¥59.9", "product"),
+        ("不锈钢保温杯 500ml 大容量|¥5990|不锈钢保温杯 350ml 儿童款|¥4500", "price"),
+    ],
+)
+def test_titles_cut_alike_and_prices_in_fen(text, expected):
+    assert found(text, CUPS) == expected
+
+
+@pytest.mark.parametrize(
+    ("hint", "text", "expected"),
+    [
+        ("**Two** [mugs](http://a.example):\n\n1. cheap\n2. big", "Two mugs:|cheap|big", ""),
+        ("I found two mugs for you", "I found two mugs", "hint"),
+        ("I found two mugs for you", "I found two…|Read more", "hint?"),
+        ("**Two** mugs", "**Two** mugs", "markup"),
+    ],
+)
+def test_the_hint(hint, text, expected):
+    assert found(text, [], hint) == expected
+
+
+def test_a_hint_that_names_the_products_is_not_their_cards_unless_there_are_none():
+    hint = "Steel mug XL with lid at ¥1299.5 beats Steel mug at ¥59"
+    assert found(f"{hint}|Steel mug|¥59|Steel mug XL with lid|¥1299.5", hint=hint) == ""
+    assert found(f"{hint}|Steel mug|¥59", hint=hint) == "product"
+    listing = "- Steel mug: ¥59\n- Steel mug XL with lid: ¥1299.5"
+    assert found("Steel mug: ¥59|Steel mug XL with lid: ¥1299.5", hint=listing) == ""
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ({}, "product"),
+        ({"most_products": 1}, ""),
+        ({"is_unfinished": True}, "product?"),
+        ({"elsewhere": "Steel mug XL with lid"}, "product?"),
+    ],
+)
+def test_a_missing_product_fails_only_where_it_cannot_be_shown(shown, expected):
+    assert found("Steel mug|¥59", **shown) == expected
