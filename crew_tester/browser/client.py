@@ -88,8 +88,8 @@ class PageClient:
         try:
             if is_new:
                 call(tab.open(self._url))
-            call(tab.type(question))
-            self._receive(question, tab, exchange, conversation)
+            deadline = Deadline(self._timeout, start=call(tab.ask(question)))
+            self._receive(question, tab, deadline, exchange, conversation)
             exchange.shown = self._shown(tab, exchange.reply) if exchange.reply and not exchange.fault else None
         except BrokenReplyError as broken:
             exchange.fault = Fault(kind=broken.fault.kind, detail=readable(broken.fault.detail, self._secrets))
@@ -102,12 +102,13 @@ class PageClient:
         traffic = Traffic(lambda stream: fnmatchcase(stream.route, self._page.reply), self.mapping.max_bytes)
         return Tab(self._browser, self._page, traffic, self._timeout)
 
-    def _receive(self, question: str, tab: Tab, exchange: Exchange, conversation: Conversation) -> None:
-        mapping, deadline = self.mapping, Deadline(self._timeout)
+    def _receive(
+        self, question: str, tab: Tab, deadline: Deadline, exchange: Exchange, conversation: Conversation
+    ) -> None:
+        mapping = self.mapping
         reader, body = ReplyReader(self._reply, deadline.elapsed, question), Body(mapping.max_bytes, deadline)
         quiet = None if mapping.end or mapping.optional_end else max(mapping.wait_after_end, _LEAST_QUIET)
         exchange.fetched_at = datetime.now().astimezone()
-        self._browser.call(tab.send())
         try:
             with named_faults(deadline, lambda: body.is_live):
                 response = response_of(tab.traffic, deadline, quiet, tab.check)

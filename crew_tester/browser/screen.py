@@ -38,6 +38,9 @@ class Screen:
         found: dict[str, Any] = await area.evaluate(script("look.js"), is_mark) if await area.count() else {}
         return {"lines": [], "pictures": 0} | found
 
+    async def has_changed(self) -> bool:
+        return any(line["isNew"] and not line["isHidden"] for line in (await self._look())["lines"])
+
     async def now(self) -> Shown:
         found = await self._look()
         visible = [line for line in found["lines"] if not line["isHidden"]]

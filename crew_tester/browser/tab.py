@@ -23,7 +23,7 @@ _TICK = 0.1
 _SECONDS_TO_APPEAR = 15
 # A page may take a question only once its scripts have logged in or opened their socket.
 _QUIET_BEFORE_TYPING, _LONGEST_WAIT_FOR_QUIET = 0.3, 3
-_SECONDS_TO_SEND, _TRIES_TO_SEND = 2, 3
+_PAUSE_BEFORE_SENDING, _SECONDS_TO_SEND, _TRIES_TO_SEND = 0.2, 2, 3
 
 
 class Tab:
@@ -141,30 +141,38 @@ class Tab:
                 return
             await asyncio.sleep(_TICK)
 
-    async def type(self, question: str) -> None:
+    async def ask(self, question: str) -> float:
+        """Returns the moment at which it was sent. It is typed again only if it plainly went nowhere."""
         with self.named_faults():
+            for _ in range(_TRIES_TO_SEND):
+                await self._type(question)
+                _, control = await self._find(self.settings.send or self.settings.input)
+                sent_at = time.monotonic()
+                await (control.click() if self.settings.send else control.press("Enter"))
+                if await self._was_taken():
+                    return sent_at
+        raise BrokenReplyError("not_sent")
+
+    async def _type(self, question: str) -> None:
+        """A page that is still starting may empty its box."""
+        for _ in range(_TRIES_TO_SEND):
             frame, box = await self._find(self.settings.input)
             await self.wait_for_quiet()
             await box.fill(question)
-            if squeezed(typed := await _text_in(box)) != squeezed(question):
-                raise BrokenReplyError("not_typed", typed)
-            self.screen = Screen(frame, self.settings.area)
-            await self.screen.mark(question)
-            self.traffic.mark()
+            # A page learns of the text a moment later, and would send nothing before that.
+            await asyncio.sleep(_PAUSE_BEFORE_SENDING)
+            if squeezed(typed := str(await box.evaluate("box => box.value ?? box.innerText"))) == squeezed(question):
+                self.screen = Screen(frame, self.settings.area)
+                await self.screen.mark(question)
+                self.traffic.mark()
+                return
+        raise BrokenReplyError("not_typed", typed)
 
-    async def send(self) -> None:
-        """Again only if the page neither sent anything nor took the text, so that no question is asked twice."""
-        with self.named_faults():
-            for _ in range(_TRIES_TO_SEND):
-                _, control = await self._find(self.settings.send or self.settings.input)
-                await (control.click() if self.settings.send else control.press("Enter"))
-                give_up = time.monotonic() + _SECONDS_TO_SEND
-                while time.monotonic() < give_up:
-                    box = None if self.traffic.has_sent else await self.visible(self.settings.input)
-                    if box is None or not (await _text_in(box[1])).strip():
-                        return
-                    await asyncio.sleep(_TICK / 2)
-            raise BrokenReplyError("not_sent")
+    async def _was_taken(self) -> bool:
+        give_up = time.monotonic() + _SECONDS_TO_SEND
+        while not self.traffic.has_sent and time.monotonic() < give_up:
+            await asyncio.sleep(_TICK / 5)
+        return self.traffic.has_sent or await self.screen.has_changed()
 
     async def all_text(self) -> str | None:
         with suppress(Exception):
@@ -175,7 +183,3 @@ class Tab:
         with suppress(Exception):
             return await self.page.screenshot(type="jpeg", quality=60, timeout=5000)
         return None
-
-
-async def _text_in(box: "Locator") -> str:
-    return str(await box.evaluate("box => box.value ?? box.innerText"))

@@ -133,10 +133,14 @@ class Traffic:
     def _watch_socket(self, socket: "WebSocket") -> None:
         self._begin(key := str(id(socket)), SOCKET, socket.url)
         stream = self._streams[key]
-        socket.on("framesent", lambda _: setattr(self, "has_sent", True))
+        socket.on("framesent", self._note_sent)
         socket.on("framereceived", lambda message: self._add_message(stream, message))
         socket.on("socketerror", lambda _: self._end(key, is_broken=True))
         socket.on("close", lambda _: self._end(key, is_broken=False))
+
+    def _note_sent(self, message: str | bytes) -> None:
+        # Socket.IO answers a ping with one digit.
+        self.has_sent |= len(message) > 1
 
     def _event_source_asked(self, sent: dict[str, Any]) -> None:
         if sent.get("type") == "EventSource":

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from crew_tester.checks.context import CheckContext
 from crew_tester.checks.page_prices import prices_shown
-from crew_tester.checks.page_text import Span, assign, folded, missing_lines, places_of, product_text
+from crew_tester.checks.page_text import Span, assign, folded, letters, missing_lines, places_of, product_text
 from crew_tester.language.damage import trace_in
 from crew_tester.language.lists import any_of, word_lists
 from crew_tester.models.exchange import Shown
@@ -21,12 +21,13 @@ _MARKUP = re.compile(
     r'(?<![A-Za-z"])(?<!": )null(?![A-Za-z])',
     re.M,
 )
-_ENDS_IN_DOTS = re.compile(r"(?:…|\.\.\.)$", re.M)
+_ENDS_IN_DOTS = re.compile(r"^(.*)(?:…|\.\.\.)$", re.M)
 
 
 def page_shows_the_hint(context: CheckContext) -> Iterator[Finding]:
     if (shown := context.shown) and (missing := missing_lines(shown.text, context.reply.hint)):
-        may_be_folded = _ENDS_IN_DOTS.search(shown.text) and _MORE.search(folded(shown.text))
+        starts = filter(None, map(letters, _ENDS_IN_DOTS.findall(shown.text)))
+        may_be_folded = any(it in letters(context.reply.hint) for it in starts) and _MORE.search(folded(shown.text))
         is_elsewhere = not missing_lines(f"{shown.text}\n{shown.elsewhere}", context.reply.hint)
         is_unsure = shown.is_unfinished or bool(may_be_folded) or (is_elsewhere and context.turn > 0)
         yield _finding("page_hint", is_unsure, actual=missing[0])

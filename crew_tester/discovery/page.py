@@ -59,10 +59,9 @@ async def _ask(tab: Tab, url: str, question: str, timeout: float) -> Shown:
     await tab.open(url)
     if "input" not in tab.settings.model_fields_set:
         tab.settings.input = await _find_chat_box(tab, min(timeout, _LONGEST_BOX_WAIT))
-    await tab.type(question)
     with tab.named_faults():
         try:
-            await tab.send()
+            await tab.ask(question)
         except BrokenReplyError as broken:
             if broken.fault.kind == "not_sent":
                 broken.fault.detail = await send_button(tab.page) or ""

@@ -17,8 +17,8 @@ _TICK = 0.05
 class Deadline:
     """Shuts a request's socket when its time is up, which ends a read that is waiting on it."""
 
-    def __init__(self, seconds: float) -> None:
-        self._start = time.monotonic()
+    def __init__(self, seconds: float, start: float | None = None) -> None:
+        self._start = start or time.monotonic()
         self.seconds = seconds
         self._socket: socket.socket | None = None
         self._last_wait: float | None = None

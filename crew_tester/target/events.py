@@ -22,6 +22,7 @@ _SSE_FIELD = re.compile(rb"^(?:(?:data|event|id|retry)\b|:)", re.M)
 _HEARTBEAT = re.compile(r"\W*(ping|pong|heart_?beat|keep[-_]?alive)\W*", re.I)
 # LangGraph names a subgraph's events "values|search:<id>", with a new id each time.
 _TASK_ID = re.compile(r":[0-9a-f-]{36}(?=\||$)")
+_CODE_BLOCK = re.compile(r"```(?:json)?\n(.*)```", re.S)
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 
 
@@ -55,6 +56,11 @@ def parse_json(text: str) -> Any:
     if text.count("{") + text.count("[") > MAX_NESTING:
         _refuse_deep(value)
     return value
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown code block in which a chat shows JSON."""
+    return found[1] if (found := _CODE_BLOCK.fullmatch(text.strip())) else text
 
 
 def parse_documents(text: str) -> list[Any] | None:

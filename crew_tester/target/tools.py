@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crew_tester.settings.connection import ReplySettings, Selector
-from crew_tester.target.events import Event, parse_json
+from crew_tester.target.events import Event, parse_json, unfenced
 from crew_tester.target.mapping import evaluate, selects
 from crew_tester.values import as_list, as_text
 
@@ -86,9 +86,7 @@ def _opened(value: Any) -> Any:
     """Frameworks send a tool's value as it is, as JSON text, perhaps in a code block, or as Python prints it."""
     if not isinstance(value, str):
         return value
-    if (
-        parsed := parse_json(value.strip().removeprefix("```").removeprefix("json").removesuffix("```").strip())
-    ) is not None:
+    if (parsed := parse_json(unfenced(value))) is not None:
         return parsed
     if value.startswith(("{'", "[{'")) and len(value) < _LONGEST_PYTHON_LITERAL:
         try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from crew_tester.models.exchange import UnreadPart
 from crew_tester.settings.connection import ReplySettings
-from crew_tester.target.events import MAX_NESTING, Event, parse_documents
+from crew_tester.target.events import MAX_NESTING, Event, parse_documents, unfenced
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.likeness import (
     Topic,
@@ -104,7 +104,7 @@ class _Search:
 
     def _visit_json(self, text: str, place: Place) -> bool:
         """Whether the text was JSON."""
-        documents = None
+        documents, text = None, unfenced(text)
         if text.lstrip().startswith(("{", "[")):
             # JSON that is too deep to be read is no fault where nothing asks for it.
             with suppress(BrokenReplyError):

@@ -68,6 +68,14 @@ def test_layouts(run, site, script, status):
     assert shop.calls("/more") == []
 
 
+def test_a_question_that_a_page_drops_is_typed_again_and_asked_once(run, site):
+    dropping = (
+        'const send = box.onkeydown; box.onkeydown = () => { box.value = ""; box.onkeydown = send; return false; };'
+    )
+    shop = site(dropping).settle()
+    assert (run(THERMOS_CASE).code, len(shop.calls("/api"))) == (0, 1)
+
+
 def test_each_case_has_a_context_of_its_own_and_its_turns_share_it(run, site):
     counting = (
         "ask = ((send) => (question) => send(`${(localStorage.n = +(localStorage.n ?? 0) + 1)} ${question}`))(ask);"

@@ -81,6 +81,7 @@ def test_titles_cut_alike_and_prices_in_fen(text, expected):
         ("**Two** [mugs](http://a.example):\n\n1. cheap\n2. big", "Two mugs:|cheap|big", ""),
         ("I found two mugs for you", "I found two mugs", "hint"),
         ("I found two mugs for you", "I found two…|Read more", "hint?"),
+        ("I found two mugs for you", "Loading more…", "hint"),
         ("**Two** mugs", "**Two** mugs", "markup"),
     ],
 )

@@ -10,13 +10,14 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from crew_tester.settings.connection import ReplySettings, RequestSettings, Selector, Step, Take
+from crew_tester.settings.connection import PageSettings, ReplySettings, RequestSettings, Selector, Step, Take
 from crew_tester.settings.schema import (
     CheckSettings,
     GateSettings,
     JudgeSettings,
     Link,
     LlmSettings,
+    NotifySettings,
     Settings,
     SheetSettings,
 )
@@ -48,7 +49,9 @@ def test_every_setting_is_in_the_manual():
     words = set(re.findall(r"\w+", "".join(TEXTS.values())))
     tables = (Settings, RequestSettings, ReplySettings, Selector, CheckSettings, Link, JudgeSettings, GateSettings)
     assert {
-        name for table in (*tables, SheetSettings, LlmSettings, Step, Take) for name in table.model_fields
+        name
+        for table in (*tables, SheetSettings, LlmSettings, NotifySettings, PageSettings, Step, Take)
+        for name in table.model_fields
     } - words == set()
 
 

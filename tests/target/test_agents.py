@@ -9,7 +9,7 @@ from crew_tester.settings.secrets import Secrets
 from crew_tester.target.events import read_events
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.reading import ReplyReader
-from tests.support.streams import CHAT_CASE, THERMOS, event
+from tests.support.streams import CHAT_CASE, THERMOS, THERMOS_CASE, THERMOS_PARAMS, event
 
 QUESTION = "a thermos"
 UMBRELLA = {"id": "U1", "name": "Folding umbrella", "price": 25}
@@ -242,3 +242,22 @@ def test_a_usual_sign_gives_way_to_a_rule_about_the_same_thing():
     events = [("say", {"text": "Hello", "error": {"code": 0}}), ("spelling_error", {})]
     rules = [{"when": "error.code > `0`"}, "fatal_error"]
     assert read(events, preset="none", hint={"path": "text"}, error=rules)[0].hint == "Hello"
+
+
+def test_a_gradio_thought_is_a_tool_call_with_its_result(run, serve):
+    def message(role, text, **metadata):
+        return {"role": role, "metadata": metadata, "content": [{"type": "text", "text": text}]}
+
+    tool = message(
+        "assistant", f"```json\n{json.dumps([THERMOS])}\n```", title="Search", log=json.dumps(THERMOS_PARAMS)
+    )
+    chat = [message("user", THERMOS_CASE["question"]), tool, message("assistant", "Here is what I found")]
+    reply = event("", {"msg": "process_completed", "success": True, "output": {"data": [None, chat]}})
+    toml = """[reply]
+preset = "gradio"
+hint = { when = "msg == 'process_completed'", path = "output.data[1][-1].content[0].text" }
+params = { event = "tool_call", path = "arguments" }
+products = { event = "tool_result", path = "result" }"""
+    ran = run(THERMOS_CASE, "--url", serve(reply).url, toml=toml)
+    assert (ran.verdict, ran.result["reply"]["products"]) == (("pass", None), [THERMOS])
+    assert "unread" not in ran.result["turns"][0]["exchange"]
