@@ -48,9 +48,7 @@ def main() -> None:
     print(f"{dict(Counter(it['status'] for it in results(work / 'out')))} in {time.monotonic() - started:.0f} s")
     for step, taken in samples.items():
         own, browser = map(statistics.median, zip(*taken, strict=True))
-        print(
-            f"cases {step * STEP + 1} to {(step + 1) * STEP}: median {own:.0f} MiB, and {browser:.0f} MiB in the browser"
-        )
+        print(f"up to case {(step + 1) * STEP}: median {own:.0f} MiB, and {browser:.0f} MiB in the browser")
     print(f"processes left: {len(psutil.wait_procs(seen, timeout=5)[1])}")
 
 

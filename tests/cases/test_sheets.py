@@ -87,7 +87,7 @@ def test_workbook_with_titles_notes_and_several_sheets(save, workbook, clean):
     )
     book["prices"].merge_cells("A1:B1")
     book["prices"].merge_cells("A4:B4")
-    assert load_cases([save(book, "cases.xlsx")]) == clean
+    assert [case.model_copy(update={"source": None}) for case in load_cases([save(book, "cases.xlsx")])] == clean
 
 
 def test_sheet_with_a_wrong_header_is_not_passed_over(save, workbook, problems):

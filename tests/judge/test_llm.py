@@ -281,7 +281,7 @@ def test_the_analysis_is_marked_and_its_numbers_come_from_code(judged, llm):
     llm.analyse = lambda _: json.dumps({"analysis": "All is well [F2]. About 97% passed. See [F99]. <b>Ship</b> it."})
     report = judged().report
     assert "## Analysis written by the model" in report
-    assert r"- All is well \[Pass 1\]. \<b\>Ship\</b\> it." in report
+    assert r"- All is well \[The pass rate is 100%.\]. \<b\>Ship\</b\> it." in report
 
 
 def test_local_is_local_even_with_a_key(judged, llm):

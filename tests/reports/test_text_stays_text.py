@@ -58,11 +58,12 @@ def test_awkward_questions_reach_the_api_unchanged_and_stay_text(run, serve, req
     assert llm is None or [prompt["dialogue"][0]["question"] for prompt in llm.prompts()] == QUESTIONS
     assert ran.report.count("| 用户问题 | 期望结果 | 参数映射判断 | 商品结果判断 | 提示信息判断 | 原因 |") == 1
     one_line = [question.replace("\n", " ") for question in QUESTIONS]
-    assert texts(ran.report)[-30::6] == [f"✅ 通过\n{question}" for question in one_line]
+    cells = texts(ran.report)
+    assert cells[cells.index("用户问题") + 6 :: 6][:5] == [f"✅ 通过\n{question}" for question in one_line]
     assert {f"问题{question}的结果" for question in one_line} <= set(texts(ran.read("info_gather_task_result.md")))
     sheet = load_workbook(ran.folder / "results.xlsx").worksheets[0]
     assert [cell.value for cell in sheet["A"][1:]] == [f"通过\n{question}" for question in QUESTIONS]
-    assert sheet.auto_filter.ref == "A1:F6"
+    assert sheet.auto_filter.ref == "A1:G6"
 
 
 @pytest.mark.parametrize("with_llm", [False, True])

@@ -53,14 +53,14 @@ def test_repeats_give_k_of_n(run, serve, gate, code):
     api = serve(lambda _: REPLIES["fail" if next(tries) == 2 else "pass"])
     ran = run(THERMOS_CASE, "--url", api.url, "--repeat", 4, toml=f"[gate]\n{gate}")
     assert (ran.code, sorted(line["attempt"] for line in ran.lines)) == (code, [1, 2, 3, 4])
-    assert "Fail 3/4 (flaky)" in ran.report
+    assert "Fail (flaky: 3 of 4 attempts passed)" in ran.report
 
 
 @pytest.mark.parametrize(
     ("before", "after", "code", "words"),
     [
-        ("pass fail", "pass fail", 0, "No regression: Unchanged 2"),
-        ("pass fail", "fail pass", 1, "Regressed 1, Fixed 1"),
+        ("pass fail", "pass fail", 0, ": Unchanged 2"),
+        ("pass fail", "fail pass", 1, "Regressed 1; Fixed 1"),
         ("error", "fail", 1, "Regressed 1"),
         ("pass", "error", 3, "Passed before, no verdict now 1"),
         ("error", "error", 3, "or were not run, for example “error”"),
@@ -102,7 +102,7 @@ def test_the_latest_baseline_is_no_rejudged_run_none_cut_short_and_none_of_anoth
     run(cases, "--url", f"{api.url}/other")
     later = run(cases, "--url", api.url, "--baseline", "latest")
     assert (later.code, "12 of the cases fail more often" in later.output) == (1, True)
-    assert "❌ Fail · c0<br>" in later.report
+    assert "❌ Fail · Regressed · c0<br>" in later.report
 
 
 DEAR = THERMOS | {"price": 150}
@@ -162,7 +162,7 @@ def test_one_bug_is_named_in_exactly_its_cases_under_one_cause(run, cli, shop):
         run(ROOT / "cases", "--url", shop(*bugs), "--lang", "en") for bugs in ([], [], ["drop_max_price"])
     )
     assert cli("compare", healthy.folder, again.folder).code == 0
-    assert "No regression: Unchanged" in again.read("comparison.md")
+    assert ": Unchanged 52" in again.read("comparison.md")
 
     ended = cli("compare", healthy.folder, buggy.folder)
     affected = {
@@ -191,7 +191,7 @@ def test_a_bug_that_strikes_now_and_then_shows_as_flaky(run, shop):
     ran = run(case, "--url", shop("drop_max_price:0.3"), "--repeat", 20)
     statuses = Counter(line["status"] for line in ran.lines)
     assert 2 <= statuses["fail"] <= 12
-    assert f"Fail {statuses['pass']}/20 (flaky)" in ran.report
+    assert f"Fail (flaky: {statuses['pass']} of 20 attempts passed)" in ran.report
 
 
 FIVE = [THERMOS | {"id": f"P{number}", "name": f"Thermos {number}"} for number in range(5)]
