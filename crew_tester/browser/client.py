@@ -122,7 +122,7 @@ class PageClient:
 
     def _shown(self, tab: Tab, reply: Reply) -> Shown:
         titles = [first_text(product, self.mapping.product_name) for product in reply.products]
-        is_all = partial(shows_all, hint=reply.hint, titles=titles[: self._page.products])
+        is_all = partial(shows_all, reply=reply, titles=titles[: self._page.products])
         settling = tab.screen.settled(
             lambda shown: is_all(shown.text) and not tab.traffic.is_loading, self._page.wait, self._timeout
         )

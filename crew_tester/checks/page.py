@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import ne
 
 from crew_tester.checks.context import CheckContext
 from crew_tester.checks.page_prices import prices_shown
-from crew_tester.checks.page_text import Span, assign, folded, letters, missing_lines, places_of, product_text
+from crew_tester.checks.page_text import Span, assign, cards_of, folded, letters, missing_lines, places_of, product_text
 from crew_tester.language.damage import trace_in
 from crew_tester.language.lists import any_of, word_lists
 from crew_tester.models.exchange import Shown
@@ -16,7 +17,9 @@ from crew_tester.text import shorten
 _MORE = re.compile(rf"^.{{0,12}}(?:{any_of(word_lists('page')['more'])}).{{0,20}}$", re.M)
 _MARKUP = re.compile(
     r"</?[a-z][a-z0-9]{0,9}(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,6}|#\d{2,5});"
-    r"|\*\*[^*\n]{1,200}\*\*|\]\((?:https?:|/)|^#{2,4} |```|\| ?:?-{3,}:? ?\||\\n|"
+    # Bold opens before a word: "张** 和 李**" and "138****0000" are masked.
+    r"|(?<!\*)\*\*[^\s*，、,：:。][^*\n]{0,200}(?<!\s)\*\*(?!\*)"
+    r"|\]\((?:https?:|/)|^#{2,4} |```|\| ?:?-{3,}:? ?\||\\n|"
     # Not in the JSON of a tool's step, which agents' pages show on purpose.
     r'(?<![A-Za-z"])(?<!": )null(?![A-Za-z])',
     re.M,
@@ -26,8 +29,8 @@ _ENDS_IN_DOTS = re.compile(r"^(.*)(?:…|\.\.\.)$", re.M)
 
 def page_shows_the_hint(context: CheckContext) -> Iterator[Finding]:
     if (shown := context.shown) and (missing := missing_lines(shown.text, context.reply.hint)):
-        starts = filter(None, map(letters, _ENDS_IN_DOTS.findall(shown.text)))
-        may_be_folded = any(it in letters(context.reply.hint) for it in starts) and _MORE.search(folded(shown.text))
+        hint, starts = letters(context.reply.hint), filter(None, map(letters, _ENDS_IN_DOTS.findall(shown.text)))
+        may_be_folded = any(it in hint for it in starts) and _MORE.search(folded(shown.text))
         is_elsewhere = not missing_lines(f"{shown.text}\n{shown.elsewhere}", context.reply.hint)
         is_unsure = shown.is_unfinished or bool(may_be_folded) or (is_elsewhere and context.turn > 0)
         yield _finding("page_hint", is_unsure, actual=missing[0])
@@ -36,8 +39,8 @@ def page_shows_the_hint(context: CheckContext) -> Iterator[Finding]:
 def page_shows_the_products(context: CheckContext) -> Iterator[Finding]:
     if not ((shown := context.shown) and (titles := context.names[: shown.most_products])):
         return
-    text = product_text(shown.text, context.reply.hint, titles)
-    spans = assign(places_of(titles, text))
+    text = product_text(shown.text, context.reply, titles)
+    spans = assign(cards_of(titles, text))
     found = {at: span for at, span in enumerate(spans) if span}
     if missing := [at for at in range(len(titles)) if at not in found]:
         yield _finding("page_product", _may_be_shown(shown, text, titles, spans), products=missing)
@@ -48,13 +51,15 @@ def page_shows_the_products(context: CheckContext) -> Iterator[Finding]:
 
 
 def _may_be_shown(shown: Shown, text: str, titles: Sequence[str], spans: Sequence[Span | None]) -> bool:
-    """Behind a button that is never clicked, in a part that did not change, on a hidden slide, or as a picture."""
+    """Behind a button, in a part that did not change, on a hidden slide, in prose or as a picture."""
     missing = [title for title, span in zip(titles, spans, strict=True) if span is None]
     count = len(titles) - len(missing)
     controls = [control.start() for control in _MORE.finditer(text)]
     # A "more" on every card is that card's link.
     has_more = all(spans[:count]) and 0 < len(controls) < max(count, 2)
-    is_elsewhere = all(places_of(missing, folded(shown.elsewhere)))
+    in_prose = map(ne, places_of(titles, text), cards_of(titles, text))
+    unseen = [title for title, span, is_named in zip(titles, spans, in_prose, strict=True) if not (span or is_named)]
+    is_elsewhere = all(places_of(unseen, folded(shown.elsewhere)))
     return shown.is_unfinished or has_more or is_elsewhere or not all(missing) or (not count and shown.pictures > 0)
 
 
@@ -81,7 +86,8 @@ def page_shows_no_markup(context: CheckContext) -> Iterator[Finding]:
     """What the shopper typed may come back as it is."""
     for line in context.shown.text.split("\n") if context.shown else ():
         trace = found[0] if (found := _MARKUP.search(line)) else trace_in(line)
-        if trace and not any(trace in question for question in context.questions):
+        is_in_a_title = trace == "null" and any(trace in title != trace and title in line for title in context.names)
+        if trace and not is_in_a_title and not any(trace in question for question in context.questions):
             yield _finding("page_markup", is_unsure=False, actual=shorten(line[max(line.index(trace) - 30, 0) :], 100))
             return
 

@@ -1,17 +1,25 @@
 """Finding a reply's hint and products in the text that a page shows."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+from markdown_it import MarkdownIt
+
 from crew_tester.language.visible import visible
+from crew_tester.models.exchange import Reply
 from crew_tester.text import fold
 
-_FENCED = re.compile(r"^ *```.*?^ *```", re.M | re.S)
-_LIST_NUMBER = re.compile(r"^\s*\d+[.)] ")
-_PICTURE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)")
+# A number that a page strikes through is recorded with this mark after it.
+STRUCK = "\u0336"
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
+_LETTER_OR_NUMBER = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]")
 _CUT = re.compile(r"\.\.\.|⋯")
 _LEAST_BEFORE_DOTS, _LEAST_WITHOUT_DOTS = 4, 10
+_BEFORE_A_JSON_VALUE = ('": "', '":"', "': '")
 
 
 class Span(NamedTuple):
@@ -29,52 +37,78 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
 
-def hint_lines(hint: str) -> list[str]:
+def _spelled_out(text: str) -> str:
+    """Its letters one by one and its numbers whole, so that "under 100" is not found in "under 1000"."""
+    return f" {' '.join(_LETTER_OR_NUMBER.findall(fold(text)))} "
+
+
+def rendered_lines(markdown: str) -> list[str]:
     """Without the data and pictures that a page turns into something else."""
-    lines = (visible(_LIST_NUMBER.sub("", line)) for line in _PICTURE.sub("", _FENCED.sub("", hint)).splitlines())
-    return [line.strip() for line in lines if letters(line)]
+    blocks = []
+    for token in _MARKDOWN.parse(markdown):
+        if token.type == "inline":
+            parts = (it for it in token.children or () if it.type != "image")
+            blocks.append("".join("\n" if it.type.endswith("break") else it.content for it in parts))
+        elif token.type in ("html_block", "code_block"):
+            blocks.append(token.content)
+    return [line.strip() for block in blocks for line in visible(block).splitlines() if letters(line)]
 
 
 def missing_lines(text: str, hint: str) -> list[str]:
-    shown = letters(text)
-    return [line for line in hint_lines(hint) if letters(line) not in shown]
+    shown = _spelled_out(text)
+    return [line for line in rendered_lines(hint) if _spelled_out(line) not in shown]
 
 
-def without_hint(text: str, hint: str) -> str:
-    """A hint may name products in an order of its own. Those are not the cards."""
-    left, lines = letters(" ".join(hint_lines(hint))), []
-    for line in text.split("\n"):
-        if (own := letters(line)) and left.startswith(own):
-            left = left.removeprefix(own)
-        else:
-            lines.append(line)
-    return "\n".join(lines)
+def _without(text: str, prose: str) -> str:
+    """The lines of the page in which no part of that prose stands."""
+    lines = text.split("\n")
+    own = [letters(line) for line in lines]
+    shown, ends = "".join(own), list(accumulate(map(len, own)))
+    taken: set[int] = set()
+    after = 0
+    for wanted in map(letters, rendered_lines(prose)):
+        if (start := shown.find(wanted, after)) >= 0:
+            after = start + len(wanted)
+            taken.update(range(bisect_right(ends, start), bisect_right(ends, after - 1) + 1))
+    return "\n".join(line for at, line in enumerate(lines) if at not in taken)
 
 
-def product_text(text: str, hint: str, titles: Sequence[str]) -> str:
-    """Where the products are to be looked for, folded. A page without cards lists them in the hint itself."""
-    cards = folded(without_hint(text, hint))
-    return cards if any(places_of(titles, cards)) else folded(text)
+def product_text(text: str, reply: Reply, titles: Sequence[str]) -> str:
+    """Where the products are to be looked for, folded. The hint counts only on a page that has no cards."""
+    if not missing_lines(text, reply.thinking):
+        text = _without(text, reply.thinking)
+    cards = folded(_without(text, reply.hint))
+    return cards if any(cards_of(titles, cards)) else folded(text)
+
+
+def cards_of(titles: Sequence[str], text: str) -> list[list[Span]]:
+    """Not in a tool step's JSON, nor in a sentence that names several, where a product has a line to itself."""
+    places = [
+        [span for span in spans if not text.endswith(_BEFORE_A_JSON_VALUE, 0, span.start)]
+        for spans in places_of(titles, text)
+    ]
+    by_line: dict[int, set[Span]] = defaultdict(set)
+    for span in {span for spans in places for span in spans}:
+        by_line[text.rfind("\n", 0, span.start)].add(span)
+    alone = {span for spans in by_line.values() if len({text[slice(*it)] for it in spans}) == 1 for span in spans}
+    return [[span for span in spans if span in alone] for spans in places] if alone else places
 
 
 def places_of(titles: Sequence[str], text: str) -> list[list[Span]]:
     """Where each title stands in a folded text, whole or shortened. "Mug" does not stand in the card of "Mug XL"."""
     wanted = [fold(visible(title)) for title in titles]
     places = [sorted({*_whole(title, text), *_shortened(title, text)}) if title else [] for title in wanted]
-    everywhere = {span for spans in places for span in spans}
-    return [
-        [
-            span
-            for span in spans
-            if not any(it != span and it.start <= span.start and span.end <= it.end for it in everywhere)
-        ]
-        for spans in places
-    ]
+    outermost, reach = set(), 0
+    for span in sorted({span for spans in places for span in spans}, key=lambda it: (it.start, -it.end)):
+        if span.end > reach:
+            outermost.add(span)
+            reach = span.end
+    return [[span for span in spans if span in outermost] for spans in places]
 
 
 def _whole(title: str, text: str) -> Iterator[Span]:
     # Highlighting may split a title anywhere.
-    spelled = r"\s?".join(map(re.escape, title.replace(" ", "")))
+    spelled = rf"{STRUCK}?\s?".join(map(re.escape, title.replace(" ", "")))
     before, after = (
         edge * (it.isascii() and it.isalnum())
         for edge, it in (("(?<![a-z0-9])", title[0]), ("(?![a-z0-9])", title[-1]))
@@ -105,5 +139,5 @@ def assign(places: Sequence[Sequence[Span]]) -> list[Span | None]:
     return anywhere
 
 
-def shows_all(text: str, hint: str, titles: Sequence[str]) -> bool:
-    return not missing_lines(text, hint) and all(assign(places_of(titles, product_text(text, hint, titles))))
+def shows_all(text: str, reply: Reply, titles: Sequence[str]) -> bool:
+    return not missing_lines(text, reply.hint) and all(assign(cards_of(titles, product_text(text, reply, titles))))

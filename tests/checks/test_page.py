@@ -19,8 +19,8 @@ CUPS = [
 ]
 
 
-def found(text, products=MUGS, hint="", **shown):
-    reply = Reply(conversation_id=None, thinking="", hint=hint, params={}, products=products)
+def found(text, products=MUGS, hint="", thinking="", **shown):
+    reply = Reply(conversation_id=None, thinking=thinking, hint=hint, params={}, products=products)
     seen = Shown(text=text.replace("|", "\n"), **shown)
     context = CheckContext(
         ["q"], Expectation(), reply, datetime.now(UTC), Profile(CheckSettings()), ReplySettings(), shown=seen
@@ -80,6 +80,10 @@ def test_titles_cut_alike_and_prices_in_fen(text, expected):
     [
         ("**Two** [mugs](http://a.example):\n\n1. cheap\n2. big", "Two mugs:|cheap|big", ""),
         ("I found two mugs for you", "I found two mugs", "hint"),
+        ("Mugs under 100", "Mugs under 1000", "hint"),
+        ("From 59.9 yuan", "From 599 yuan", "hint"),
+        ("See [mugs][1] and [cups](http://a.example/(b))\n\n[1]: http://a.example", "See mugs and cups", ""),
+        ("Was ~~99~~, now 59", "Was 99\u0336, now 59", ""),
         ("I found two mugs for you", "I found two…|Read more", "hint?"),
         ("I found two mugs for you", "Loading more…", "hint"),
         ("**Two** mugs", "**Two** mugs", "markup"),
@@ -108,3 +112,53 @@ def test_a_hint_that_names_the_products_is_not_their_cards_unless_there_are_none
 )
 def test_a_missing_product_fails_only_where_it_cannot_be_shown(shown, expected):
     assert found("Steel mug|¥59", **shown) == expected
+
+
+@pytest.mark.parametrize(
+    ("card", "price", "expected"),
+    [
+        ("59元|4.8分", 59, ""),
+        ("69元 4.8分|59 sold", 59, "price"),
+        ("59,00 €|4.8", 59, ""),
+        ("$43 99", 43.99, ""),
+        ("It costs $59. 2 left", 59, ""),
+        ("1.299 €", 1299, ""),
+        ("1 299,00 €", 1299, ""),
+        ("Rs.1,299", 1299, ""),
+        ("59.00|Save $5", 59, ""),
+        ("Price: 59", 59, ""),
+        (f"{'A good mug. ' * 50}|$59", 59, ""),
+        ("¥79\u0336 ¥59", 59, ""),
+        ("¥59\u0336 ¥79", 59, "price?"),
+        ("-¥59", 59, "price?"),
+        ("¥-59", 59, "price?"),
+        ("59 sold", 59, "price?"),
+        ("Free", 0, "price?"),
+        ("$59", "59元", "price"),
+        ("¥59", "59元", ""),
+        ("¥59|张** 和 李** 买过|138****0000", 59, ""),
+    ],
+)
+def test_ways_to_show_a_price(card, price, expected):
+    assert found(f"Steel mug|{card}", [{"name": "Steel mug", "price": price}]) == expected
+
+
+def test_prices_that_may_each_be_a_neighbours_do_not_pass():
+    assert found("From ¥59|Steel mug|¥1299.5|Steel mug XL with lid|¥20") == "price?"
+
+
+def test_null_may_be_a_word_of_a_title():
+    assert found("USB null modem|$9", [{"name": "USB null modem", "price": 9}]) == ""
+
+
+def test_a_title_outside_the_cards_does_not_stand_in_for_its_card():
+    prose = "Steel mug XL with lid at ¥1299.5 is the best"
+    assert found(f"AI: {prose} 12:30|Steel mug|¥59", hint=prose) == "product"
+    assert found(f"{prose}|Steel mug|¥59", thinking=prose) == "product"
+    assert found("Steel mug|¥59|Compare Steel mug with Steel mug XL with lid at ¥1299.5") == "product?"
+    assert found('"name": "Steel mug",|"price": 59|"name": "Steel mug XL with lid",|"price": 1299.5') == "product?"
+
+
+def test_cards_may_come_before_a_hint_that_starts_with_a_title():
+    hint = "Steel mug is the best"
+    assert found(f"Steel mug|¥59|Steel mug XL with lid|¥1299.5|{hint}", hint=hint) == ""

@@ -2,8 +2,10 @@
 (root, isMark) => {
   const seen = (window[Symbol.for("crew_tester.seen")] ??= new WeakMap());
   const UNREAD = /^(script|style|noscript|template|textarea|select|svg)$/i;
+  const NO_EDGES = { right: Infinity, bottom: Infinity };
   const lines = [];
   let line = null;
+  let lastLook = "";
   let pictures = 0;
 
   function childrenOf(element, style) {
@@ -21,19 +23,40 @@
     (style.overflow !== "visible" && !/inline$|contents/.test(style.display) &&
       Math.min(element.offsetWidth, element.offsetHeight) <= 1 && element !== document.body);
 
-  function addText(node, isHidden) {
+  // Where the nearest boxes that cannot be scrolled cut their content off.
+  function edgesIn(element, style, edges) {
+    if (style.overflow === "visible" || element === document.body || /inline$|contents/.test(style.display)) return edges;
+    const box = element.getBoundingClientRect();
+    const edge = (overflow, side) =>
+      /auto|scroll/.test(overflow) ? Infinity : overflow === "visible" ? edges[side] : Math.min(edges[side], box[side]);
+    return { right: edge(style.overflowX, "right"), bottom: edge(style.overflowY, "bottom") };
+  }
+
+  function isPast(element, edges) {
+    const box = element.getBoundingClientRect();
+    return box.height > 0 && (box.left >= edges.right || box.top >= edges.bottom);
+  }
+
+  function addText(node, isHidden, isStruck, style) {
     const isNew = seen.get(node) !== node.data && Boolean(node.data.trim());
     if (isMark) seen.set(node, node.data);
     if (line?.isHidden !== isHidden) lines.push((line = { text: "", isNew: false, isHidden }));
-    line.text += node.data;
+    // Digits that look different are two numbers, such as a price and its raised cents.
+    const look = `${style.fontSize} ${style.color} ${style.verticalAlign} ${isStruck}`;
+    if (look !== lastLook && /\d$/.test(line.text) && /^\d/.test(node.data)) line.text += " ";
+    lastLook = look;
+    line.text += isStruck ? node.data.replace(/\d+(?:[.,]\d+)*/g, "$&\u0336") : node.data;
     line.isNew ||= isNew;
   }
 
-  function walk(element, isHidden) {
+  function walk(element, isHidden, isStruck, edges) {
     if (UNREAD.test(element.tagName) || element.isContentEditable) return;
     const style = getComputedStyle(element);
     const isBlock = !/^(inline|contents)$/.test(style.display) || element.tagName === "BR";
-    isHidden ||= hides(element, style);
+    if (/absolute|fixed/.test(style.position)) edges = NO_EDGES;
+    isHidden ||= hides(element, style) || (isBlock && isPast(element, edges));
+    isStruck ||= style.textDecorationLine.includes("line-through");
+    edges = edgesIn(element, style, edges);
     if (/^(IMG|CANVAS|IFRAME)$/.test(element.tagName)) {
       pictures += !isHidden && !seen.has(element) && element.offsetHeight > 60;
       if (isMark) seen.set(element, "");
@@ -41,13 +64,13 @@
     if (isBlock) line = null;
     for (const child of childrenOf(element, style)) {
       const isFolded = element.tagName === "DETAILS" && !element.open && child.tagName !== "SUMMARY";
-      if (child instanceof Element) walk(child, isHidden || isFolded);
-      else if (child instanceof Text) addText(child, isHidden || isFolded || style.visibility !== "visible");
+      if (child instanceof Element) walk(child, isHidden || isFolded, isStruck, edges);
+      else if (child instanceof Text) addText(child, isHidden || isFolded || style.visibility !== "visible", isStruck, style);
     }
     if (isBlock) line = null;
   }
 
-  walk(root, false);
+  walk(root, false, false, NO_EDGES);
   const tidied = lines.map((each) => ({ ...each, text: each.text.replace(/\s+/g, " ").trim() }));
   return { lines: tidied.filter(({ text }) => text), pictures };
 }
