@@ -10,11 +10,12 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from crew_tester.browser.hosts import Hosts
+from crew_tester.browser.hosts import Hosts, host_of
 from crew_tester.browser.saved_login import SavedLogin
 from crew_tester.errors import CrewTesterError
 from crew_tester.messages import tr
 from crew_tester.settings.connection import PageSettings, RequestSettings
+from crew_tester.settings.secrets import holds_secret
 from crew_tester.target.pacing import StoppedError
 
 if TYPE_CHECKING:
@@ -88,12 +89,13 @@ class Browser:
         """With nothing in it but the login."""
         request, page = self._request, self._page
         headers = {name: value for name, value in request.headers.items() if name.lower() != "cookie"}
+        credentials = {name: value for name, value in headers.items() if holds_secret(name, value)}
         state: Any = self._login.model_dump(include={"cookies", "origins"})
         context = await (await self._running()).new_context(
             viewport=None if self._for_a_person else {"width": page.width, "height": page.height},
             no_viewport=self._for_a_person,
             storage_state=state,
-            extra_http_headers=headers,
+            extra_http_headers={name: value for name, value in headers.items() if name not in credentials},
             ignore_https_errors=not request.verify_tls,
             accept_downloads=False,
             service_workers="block",
@@ -101,6 +103,12 @@ class Browser:
         await context.add_cookies(self._named_cookies())
         await context.add_init_script(self._login.restoring_script)
         context.on("request", lambda sent: self.hosts.note(sent.url))
+        if credentials:
+            # They are not for the hosts of its pictures and scripts.
+            await context.route(
+                lambda url: host_of(url) == self.hosts.own,
+                lambda route: route.continue_(headers=route.request.headers | credentials),
+            )
         if request.proxy:
             # A proxy looks hosts up itself, so the browser's own rules do not hold.
             await context.route(lambda url: not self.hosts.allows(url), lambda route: route.abort())

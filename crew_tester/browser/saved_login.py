@@ -12,7 +12,7 @@ from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text, replacing
 from crew_tester.messages import tr
 from crew_tester.settings.secrets import is_secret_name
-from crew_tester.values import flatten
+from crew_tester.values import flatten, leaves
 
 _VARIABLE = "SEARCH_PAGE_LOGIN"
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:Bearer )?[\w.+/=-]{24,}", re.ASCII)
@@ -49,6 +49,8 @@ class SavedLogin(BaseModel):
         """Each with the name that stands for it. Storage also holds ordinary words, such as the last search."""
         stored = [(it["name"], it["value"]) for origin in self.origins for it in origin.get("localStorage", [])]
         stored += [entry for entries in self.session.values() for entry in entries.items()]
+        databases = [origin.get("indexedDB", []) for origin in self.origins]
+        stored += [("", text) for text in leaves(databases) if isinstance(text, str)]
         cookies = [f"{cookie['name']}={cookie['value']}" for cookie in self.cookies]
         return dict.fromkeys([*cookies, *(token for entry in stored for token in _tokens(*entry))], _VARIABLE)
 

@@ -1,6 +1,7 @@
 """One shopper's visit to the chat page. It types and sends, and clicks only what the settings name."""
 
 import asyncio
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import httpx
 
-from crew_tester.browser.browser import Browser
+from crew_tester.browser.browser import Browser, script
 from crew_tester.browser.screen import Screen
 from crew_tester.browser.traffic import Traffic
 from crew_tester.models.exchange import FaultKind
@@ -24,6 +25,7 @@ _SECONDS_TO_APPEAR = 15
 # A page may take a question only once its scripts have logged in or opened their socket.
 _QUIET_BEFORE_TYPING, _LONGEST_WAIT_FOR_QUIET = 0.3, 3
 _PAUSE_BEFORE_SENDING, _SECONDS_TO_SEND, _TRIES_TO_SEND = 0.2, 2, 3
+_VALUES = "fields => fields.map((field) => field.value)"
 
 
 class Tab:
@@ -36,7 +38,7 @@ class Tab:
         self._browser, self.settings, self.traffic, self._timeout = browser, settings, traffic, timeout
         self._context: BrowserContext | None = None
         self._has_crashed = False
-        # Without its query, which may hold a ticket.
+        # Without its query or fragment, which may hold a ticket.
         self.address = self._first_address = ""
 
     async def open(self, url: str) -> None:
@@ -72,7 +74,7 @@ class Tab:
     def _note_address(self, request: "Request") -> None:
         # A tab that was sent to a host which is not allowed shows an error page, and not that address.
         if request.is_navigation_request() and request.frame is self.page.main_frame:
-            self.address = request.url.partition("?")[0]
+            self.address = re.split(r"\?|#(?=.*=)", request.url)[0]
             self._first_address = self._first_address or self.address
 
     def check(self) -> None:
@@ -175,8 +177,14 @@ class Tab:
         return self.traffic.has_sent or await self.screen.has_changed()
 
     async def all_text(self) -> str | None:
+        """With what stands in shadow trees and in form fields."""
         with suppress(Exception):
-            return "\n".join([await frame.locator("body").inner_text(timeout=5000) for frame in self.page.frames])
+            texts = []
+            for frame in self.page.frames:
+                found = await frame.locator("body").evaluate(script("look.js"), False, timeout=5000)
+                texts += [line["text"] for line in found["lines"] if not line["isHidden"]]
+                texts += await frame.locator("input:visible, textarea:visible").evaluate_all(_VALUES)
+            return "\n".join([*texts, *[await frame.inner_text("body", timeout=5000) for frame in self.page.frames]])
         return None
 
     async def picture(self) -> bytes | None:

@@ -56,10 +56,12 @@ def url_secrets(url: str) -> Iterator[tuple[str, str]]:
         yield "SEARCH_API_PASSWORD", password
         yield "SEARCH_API_BASIC_AUTH", base64.b64encode(f"{user}:{password}".encode()).decode()
     try:
-        query = urlsplit(url).query
+        address = urlsplit(url)
     except ValueError:
         return
-    yield from ((variable_name(key), value) for key, value in parse_qsl(query) if holds_secret(key, value))
+    # A page's address may have a query of its own after the "#".
+    pairs = parse_qsl(address.query) + parse_qsl(address.fragment.rpartition("?")[2])
+    yield from ((variable_name(key), value) for key, value in pairs if holds_secret(key, value))
 
 
 def _pieces(secret: str) -> Iterator[str]:

@@ -148,8 +148,9 @@ def test_a_page_loads_only_from_the_hosts_that_were_named(cli, run, site, serve,
     assert {call.path for call in other.requests} == {"/a.js"}
 
 
-def test_a_token_in_the_address_goes_only_into_the_env_file(cli, run, site):
-    ended = init(cli, site().url + "?token=a1b2c3d4e5f6a7b8")
+@pytest.mark.parametrize("start", ["?", "#", "#/chat?"])
+def test_a_token_in_the_address_goes_only_into_the_env_file(cli, run, site, start):
+    ended = init(cli, f"{site().url}{start}token=a1b2c3d4e5f6a7b8")
     ran = run(None)
     holders = [path.name for path in Path().rglob("*") if path.is_file() and b"a1b2c3d4e5f6a7b8" in path.read_bytes()]
     assert (ran.code, holders, "a1b2c3" in ended.output + ran.output) == (0, [".env"], False)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from crew_tester.browser.saved_login import SavedLogin
 from tests.support.accounts import leaked
 from tests.support.browser import needs_browser
 from tests.support.streams import THERMOS_CASE, thermoses
@@ -88,3 +89,10 @@ def test_a_cookie_from_the_environment_does_for_a_login(run, site, monkeypatch):
     monkeypatch.setenv("SEARCH_API_COOKIE", "sid=0a1b2c3d4e5f; theme=dark")
     assert run(THERMOS_CASE).code == 0
     assert sorted(shop.calls("/api")[0].headers["Cookie"].split("; ")) == ["sid=0a1b2c3d4e5f", "theme=dark"]
+
+
+def test_a_token_in_indexed_db_is_a_secret():
+    token = uuid.uuid4().hex + "a1"
+    store = {"name": "users", "records": [{"value": {"accessToken": token, "lastSearch": "thermos"}}]}
+    login = SavedLogin(origins=[{"origin": "https://shop.example", "indexedDB": [{"name": "auth", "stores": [store]}]}])
+    assert list(login.secrets) == [token]

@@ -34,6 +34,7 @@ const cards = async (products) => {
   }
 };"""
 BY_CSS = 'log.style = "display: grid"; const cards = (all) => all.map(card).map((it, at) => (it.style.order = -at));'
+PRICED = 'const cards = (all) => all.map(({ name, price }) => (add("").innerHTML = `${name}<br>PRICE`));'
 # Each is the second turn's fault alone, on a page that still shows the first turn's cards.
 LATER = "let turn = 0; const cards = (products) => { (turn++ ? products.slice(1) : products).forEach(card); AFTER };"
 
@@ -48,10 +49,10 @@ def fault_of(ran):
         (ON_SCROLL, "pass"),
         (TYPEWRITER, "pass"),
         ("const cards = (all) => { all.forEach(card); log.innerHTML = log.innerHTML; };", "pass"),
-        (
-            BY_CSS,
-            "fail",
-        ),
+        (BY_CSS, "fail"),
+        ('log.style = "height: 150px; overflow: hidden"; const cards = (all) => all.map(card);', "review"),
+        (PRICED.replace("PRICE", "<s>¥${price}</s> ¥99"), "review"),
+        (PRICED.replace("PRICE", "<s>¥99</s>${price}<sup>00</sup>"), "pass"),
         ('const cards = (all) => (all.map(card)[5].style.display = "none");', "review"),
         (
             'const cards = (all) => { card(all[0]); add("Show more").onclick = () => fetch("/more"); };',
@@ -60,12 +61,46 @@ def fault_of(ran):
         (LATER.replace("AFTER", ""), "review"),
         (LATER.replace("AFTER", "log.innerHTML = log.innerHTML"), "review"),
     ],
-    ids=["on scroll", "typewriter", "drawn again", "reversed by CSS", "hidden", "more", "stale", "stale, drawn again"],
+    ids=[
+        "scroll",
+        "typewriter",
+        "redrawn",
+        "reversed",
+        "clipped",
+        "struck",
+        "raised-cents",
+        "hidden",
+        "more",
+        "stale",
+        "stale-redrawn",
+    ],
 )
 def test_layouts(run, site, script, status):
     shop = site(CARDS + script).settle()
     assert run(TALK).verdict == (status, None if status == "pass" else "page")
     assert shop.calls("/more") == []
+
+
+def test_a_credential_goes_only_to_the_pages_own_host(run, site, serve):
+    other = serve(lambda _: b"")
+    script = f'new Image().src = "{other.url.replace("127.0.0.1", "localhost")}/a.png";'
+    shop = site(script).settle('headers = { Authorization = "Bearer a1b2c3d4e5f6a7b8", X-Shop = "gifts" }')
+    assert run(THERMOS_CASE).code == 0
+    assert shop.calls("/api")[0].headers["Authorization"] == "Bearer a1b2c3d4e5f6a7b8"
+    assert [(call.headers.get("Authorization"), call.headers["X-Shop"]) for call in other.requests] == [(None, "gifts")]
+
+
+@pytest.mark.parametrize(
+    ("script", "pictures"),
+    [
+        ("", 1),
+        ('add("").attachShadow({ mode: "open" }).textContent = "a1b2c3d4e5f6a7b8";', 0),
+        ('document.querySelector("input").value = "a1b2c3d4e5f6a7b8";', 0),
+    ],
+)
+def test_a_page_that_shows_a_secret_has_no_screenshot(run, site, script, pictures):
+    site(f"show = () => {{}}; {script}").settle('headers = { Authorization = "Bearer a1b2c3d4e5f6a7b8" }')
+    assert len(list(run(THERMOS_CASE).folder.rglob("*.jpg"))) == pictures
 
 
 def test_a_question_that_a_page_drops_is_typed_again_and_asked_once(run, site):
