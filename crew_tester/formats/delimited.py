@@ -30,7 +30,8 @@ def read_delimited(path: Path, header_score: Callable[[list[str]], float]) -> Sh
     headers = {separator: header(separator) for separator in separators}
     separator = max(separators, key=lambda separator: headers[separator][0])
     is_spaced = any(cell.startswith(" ") for cell in headers[separator][1])
-    return Sheet(path, "", within_limit(path, _split(path, text, separator, is_spaced)), encoding=encoding)
+    lines = within_limit(path, _split(path, text, separator, is_spaced))
+    return Sheet(path, "", lines, encoding=encoding, separator=separator)
 
 
 def _split(path: Path, text: str, separator: str, is_spaced: bool) -> Iterator[Line]:

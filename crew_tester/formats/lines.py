@@ -35,6 +35,8 @@ class Sheet:
     lines: list[Line]
     is_hidden: bool = False
     encoding: str = UTF_8
+    # Empty for a workbook.
+    separator: str = ""
 
     def place_of(self, line: Line) -> Location:
         return Location(self.path, row=line.number, sheet=self.name)

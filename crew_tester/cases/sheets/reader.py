@@ -10,6 +10,7 @@ from crew_tester.cases.identity import derived_id
 from crew_tester.cases.sheets.headers import COLUMNS, find_team_header, header_likeness
 from crew_tester.cases.sheets.layout import ROLES, Layout, headed, lay_out
 from crew_tester.cases.sheets.rows import read_rows
+from crew_tester.cases.sheets.separators import mistyped_separators
 from crew_tester.cases.sheets.source import Sources
 from crew_tester.cases.sheets.translation import case_rows
 from crew_tester.errors import CrewTesterError
@@ -74,7 +75,9 @@ class SheetReader:
             if len(sheet.lines) > 1 and all(sheet is not table.sheet for table in chosen):
                 self._say(sheet, "sheet_skipped")
         for table in chosen:
-            if table.layout.mistakes:
+            if mistyped := list(mistyped_separators(table.sheet, table.start, table.layout)):
+                self._problems += mistyped
+            elif table.layout.mistakes:
                 self._problems += refused_header(table.sheet, table.start, table.layout.mistakes).problems
             else:
                 yield from self._cases(table)
