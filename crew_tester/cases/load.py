@@ -65,11 +65,14 @@ def language_of_cases(paths: Sequence[Path]) -> Language | None:
     """That of most questions that can be read. When none can, Chinese if the files or their names have any."""
     problems: list[str] = []
     seen: set[Path] = set()
-    files = [file for path in paths for file in _case_files(path, seen, [])]
+    # These name the files that are missing or misnamed.
+    unfound: list[str] = []
+    files = [file for path in paths for file in _case_files(path, seen, unfound)]
     sheets = SheetReader(SheetSettings(), problems)
     if questions := [case.question for file in files for _, case in _read_file(file, sheets, problems) if case]:
         return language_of_most(questions)
-    return "zh" if any(map(has_chinese, chain((file.name for file in files), map(_text_of, files)))) else None
+    texts = chain(unfound, (file.name for file in files), map(_text_of, files))
+    return "zh" if any(map(has_chinese, texts)) else None
 
 
 def _text_of(path: Path) -> str:
@@ -144,8 +147,23 @@ def _case_files(path: Path, seen: set[Path], problems: list[str]) -> Iterator[Pa
     seen.add(real)
     if not is_folder:
         yield path
-    for child in filter(_may_hold_cases, children):
-        yield from _case_files(child, seen, problems)
+    for child in children:
+        if _may_hold_cases(child):
+            yield from _case_files(child, seen, problems)
+        elif _has_added_txt(child):
+            problems.append(
+                tr(
+                    '{path}: the name ends in .txt, which Notepad adds and Windows may hide. Rename it "{name}", '
+                    "or move it out of the folder.",
+                    path=child,
+                    name=child.stem,
+                )
+            )
+
+
+def _has_added_txt(path: Path) -> bool:
+    meant = path.with_suffix("")
+    return path.suffix.lower() == ".txt" and _may_hold_cases(meant) and meant.suffix.lower() in _READABLE
 
 
 def _may_hold_cases(path: Path) -> bool:

@@ -39,3 +39,12 @@ def test_a_row_with_the_other_comma_is_named(save, problems, text, row, mark):
 )
 def test_a_question_keeps_its_commas(save, text):
     assert [case.question for case in load_cases([save(text, "a.csv")])] == ["要杯子，红色，便宜的"]
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.JSON"])
+def test_the_txt_that_notepad_adds_is_named(save, problems, name):
+    folder = save(HEADER + CLEAN, "cases/a.csv").parent
+    for other in ("notes.txt", "v1.2.txt", ".hidden.csv.txt", f"{name}.txt"):
+        save(HEADER + CLEAN, f"cases/{other}")
+    (problem,) = problems(folder)
+    assert (f"{name}.txt: the name ends in .txt" in problem, f'Rename it "{name}"' in problem) == (True, True)
