@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 from typer import Argument, Context, Exit, Option
 
 from crew_tester.cli import flags
+from crew_tester.demo import DemoError, Phrase
 from crew_tester.errors import CrewTesterError
-from crew_tester.messages import spoken, tr
+from crew_tester.messages import os_reason, spoken, tr
 
 
 def init(
@@ -191,7 +192,6 @@ def demo(
 ) -> None:
     """Serve the demo shop on loopback."""
     from crew_tester.cli.console import say
-    from crew_tester.demo import DemoError
     from crew_tester.demo.bugs import EVERY_BUG
     from crew_tester.demo.server import serving
 
@@ -207,4 +207,15 @@ def demo(
             while True:
                 time.sleep(1)
     except DemoError as error:
-        raise CrewTesterError(str(error)) from error
+        raise CrewTesterError(_translated(error)) from error
+
+
+def _translated(phrase: Phrase) -> str:
+    """The demo shop shares no code with the tester, so it cannot translate for itself."""
+
+    def shown(value: object) -> object:
+        if isinstance(value, OSError):
+            return os_reason(value)
+        return _translated(value) if isinstance(value, Phrase) else value
+
+    return tr(phrase.english, **{name: shown(value) for name, value in phrase.values.items()})

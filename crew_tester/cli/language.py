@@ -25,10 +25,13 @@ def message_language(flags: Mapping[str, Any]) -> Language:
 
     project = Path(flags.get("directory") or ".")
     stated: Language | None = flags.get("lang") or _of_settings(Path(flags.get("config") or project / SETTINGS_FILE))
+    named = [Path(path) for path in flags.get("cases") or []]
     return (
         stated
         or _of_question(flags)
-        or language_of_cases([Path(path) for path in flags.get("cases") or [project / CASES]])
+        or language_of_cases(named or [project / CASES])
+        # A mistyped path tells nothing, but the project's own cases may.
+        or (None if all(map(os.path.exists, named)) else language_of_cases([project / CASES]))
         or _of_system()
     )
 
@@ -59,7 +62,8 @@ def _sent_by(curl: Path) -> str:
     from crew_tester.discovery.curl import CopiedRequest, parse_commands
     from crew_tester.files import read_text
 
-    text = ""
+    # Of a file that cannot be read, only the name is known.
+    text = curl.name
     with suppress(CrewTesterError):
         # A command that cannot be read is taken as it stands, so that its mistake is told in its language.
         text = read_text(curl)

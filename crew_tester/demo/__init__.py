@@ -3,7 +3,17 @@
 from pathlib import Path
 
 
-class DemoError(Exception):
+class Phrase:
+    """English with its `{names}` kept apart, so that the command line can translate it."""
+
+    def __init__(self, english: str, /, **values: object) -> None:
+        self.english, self.values = english, values
+
+    def __str__(self) -> str:
+        return self.english.format_map(self.values)
+
+
+class DemoError(Phrase, Exception):
     """The shop cannot start. The message names the place and the fix."""
 
 

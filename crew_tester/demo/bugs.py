@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from crew_tester.demo import DemoError
+from crew_tester.demo import DemoError, Phrase
 from crew_tester.demo.answer import Answer, Intent, hint_for
 from crew_tester.demo.parser import Sentence
 from crew_tester.demo.search import Index, page
@@ -168,10 +168,15 @@ def _share(written: str) -> tuple[str, float]:
     name, colon, share = (part.strip() for part in written.partition(":"))
     name = name.lower().replace("-", "_")
     if name not in EVERY_BUG:
-        close = difflib.get_close_matches(name, EVERY_BUG, n=1)
-        advice = f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(EVERY_BUG)}."
-        raise DemoError(f'Bug "{written}": the demo shop has no such bug. {advice}')
-    problem = DemoError(f'Bug "{written}": the share of requests must be from 0 to 1. Write, say, "{name}:0.3".')
+        advice = Phrase("Choose from: {names}.", names=", ".join(EVERY_BUG))
+        if close := difflib.get_close_matches(name, EVERY_BUG, n=1):
+            advice = Phrase('Did you mean "{name}"?', name=close[0])
+        raise DemoError('Bug "{written}": the demo shop has no such bug. {advice}', written=written, advice=advice)
+    problem = DemoError(
+        'Bug "{written}": the share of requests must be from 0 to 1. Write, say, "{name}:0.3".',
+        written=written,
+        name=name,
+    )
     try:
         number = float(share) if colon else 1.0
     except ValueError:

@@ -11,12 +11,12 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from crew_tester.demo import DemoError
+from crew_tester.demo import DemoError, Phrase
 from crew_tester.demo.numerals import plain
 
 Product = dict[str, Any]
 # A row with its place in the file.
-_Rows = Iterator[tuple[str, Any]]
+_Rows = Iterator[tuple[Phrase, Any]]
 
 BUNDLED = Path(__file__).with_name("made_up_catalogue.csv")
 MAX_BYTES = 50 * 2**20
@@ -33,12 +33,14 @@ def _field(key: str) -> str:
 def _text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise DemoError(f"{path}: larger than {MAX_BYTES // 2**20} MiB. Serve a part of it.")
+            raise DemoError("{path}: larger than {size} MiB. Serve a part of it.", path=path, size=MAX_BYTES // 2**20)
         match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
     except OSError as error:
-        raise DemoError(f"{path}: cannot be read ({error.strerror}). Check the path of the catalogue.") from error
+        raise DemoError(
+            "{path}: cannot be read ({reason}). Check the path of the catalogue.", path=path, reason=error
+        ) from error
     if match is None:
-        raise DemoError(f"{path}: not text. Save the catalogue as JSON Lines, JSON or CSV in UTF-8.")
+        raise DemoError("{path}: not text. Save the catalogue as JSON Lines, JSON or CSV in UTF-8.", path=path)
     return io.StringIO(str(match), newline=None).read()
 
 
@@ -49,13 +51,22 @@ def _json_rows(path: Path, text: str) -> _Rows:
         try:
             value, end = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as error:
-            raise DemoError(f"{path}, line {error.lineno}: not JSON ({error.msg}). Mend that line.") from error
+            raise DemoError(
+                "{path}, line {line}: not JSON ({reason}). Mend that line.",
+                path=path,
+                line=error.lineno,
+                reason=error.msg,
+            ) from error
         except (RecursionError, ValueError) as error:
-            raise DemoError(f"{path}, product {count + 1}: nested too deeply or a number too long. Mend it.") from error
+            raise DemoError(
+                "{path}, product {number}: nested too deeply or a number too long. Mend it.",
+                path=path,
+                number=count + 1,
+            ) from error
         rows = value.get("products", [value]) if isinstance(value, dict) else value
         for row in rows if isinstance(rows, list) else [rows]:
             count += 1
-            yield f"{path}, product {count}", row
+            yield Phrase("{path}, product {number}", path=path, number=count), row
 
 
 def _csv_rows(path: Path, text: str) -> _Rows:
@@ -65,33 +76,51 @@ def _csv_rows(path: Path, text: str) -> _Rows:
         try:
             header = next((row for row in reader if len(row) > 1 and "price" in map(_field, row)), None)
             for row in reader if header else ():
-                place = f"{path}, line {reader.line_num}"
+                place = Phrase("{path}, line {line}", path=path, line=reader.line_num)
                 if header and any(cell.strip() for cell in row[len(header) :]):
-                    raise DemoError(f'{place}: more cells than the header has. Quote values that hold "{separator}".')
+                    raise DemoError(
+                        '{place}: more cells than the header has. Quote values that hold "{separator}".',
+                        place=place,
+                        separator=separator,
+                    )
                 if cells := {key: cell.strip() for key, cell in zip(header or (), row, strict=False) if cell.strip()}:
                     yield place, cells
         except csv.Error as error:
-            raise DemoError(f"{path}, line {reader.line_num}: not CSV ({error}). Check the quotes.") from error
+            raise DemoError(
+                "{path}, line {line}: not CSV ({error}). Check the quotes.",
+                path=path,
+                line=reader.line_num,
+                error=error,
+            ) from error
         if header:
             return
-    raise DemoError(f'{path}: no header row with a "price" column. Start the file with: id,name,price')
+    raise DemoError('{path}: no header row with a "price" column. Start the file with: id,name,price', path=path)
 
 
-def _number(place: str, field: str, value: Any) -> int | float:
+def _number(place: Phrase, field: str, value: Any) -> int | float:
     if amount := _AMOUNT.fullmatch(unicodedata.normalize("NFKC", str(value)).strip()):
         return plain(float(amount[1].replace(",", "")))
-    raise DemoError(f'{place}: {field} is "{str(value)[:40]}". Write a number from 0 up, such as 12.5.')
+    raise DemoError(
+        '{place}: {field} is "{value}". Write a number from 0 up, such as 12.5.',
+        place=place,
+        field=field,
+        value=str(value)[:40],
+    )
 
 
-def _product(place: str, row: Any) -> Product:
+def _product(place: Phrase, row: Any) -> Product:
     if not isinstance(row, dict):
-        raise DemoError(f'{place}: not an object. Write each as {{"id": "P1", "name": "Mug", "price": 5}}.')
+        raise DemoError('{place}: not an object. Write each as {{"id": "P1", "name": "Mug", "price": 5}}.', place=place)
     fields = {_field(key): value for key, value in row.items() if value not in (None, "")}
     product: Product = {}
     for names in (("id", "sku"), ("name", "title"), ("price",)):
         name = next((name for name in names if name in fields), None)
         if name is None:
-            raise DemoError(f"{place}: no {' or '.join(names)}. Give every product one.")
+            raise DemoError(
+                "{place}: no {field}. Give every product one.",
+                place=place,
+                field=names[0] if len(names) == 1 else Phrase("{name} or {other}", name=names[0], other=names[1]),
+            )
         product[names[0]] = " ".join(str(fields.pop(name)).split())
     product |= fields
     return product | {field: _number(place, field, product[field]) for field in _NUMERIC if field in product}
@@ -103,5 +132,5 @@ def read_catalogue(path: Path) -> list[Product]:
     rows = _json_rows if text.lstrip()[:1] in ("{", "[", "") else _csv_rows
     products = [_product(place, row) for place, row in rows(path, text)]
     if not products:
-        raise DemoError(f"{path}: no products. Add one with an id, a name and a price.")
+        raise DemoError("{path}: no products. Add one with an id, a name and a price.", path=path)
     return products

@@ -59,7 +59,9 @@ def _listen(port: int) -> socket.socket:
         listener.listen(socket.SOMAXCONN)
     except (OSError, OverflowError) as error:
         listener.close()
-        raise DemoError(f"Cannot listen on port {port} ({error}). Choose another port, or 0 for a free one.") from error
+        raise DemoError(
+            "Cannot listen on port {port} ({error}). Choose another port, or 0 for a free one.", port=port, error=error
+        ) from error
     return listener
 
 
@@ -72,7 +74,7 @@ def serving(
     A reply takes `latency` seconds.
     """
     if not 0 <= latency < math.inf:
-        raise DemoError(f"Latency {latency}: give a number of seconds from 0 up.")
+        raise DemoError("Latency {latency}: give a number of seconds from 0 up.", latency=latency)
     switchboard = Switchboard(bugs, seed)
     with closing(Index(read_catalogue(catalogue or BUNDLED))) as index, _listen(port) as listener:
         config = uvicorn.Config(

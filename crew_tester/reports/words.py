@@ -15,6 +15,13 @@ from crew_tester.values import as_text, is_blank
 
 # What no terminal, XML file or spreadsheet takes as text, and the marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# As Linux, macOS and Windows say them. Their numbers differ, and a run may be reported on another system.
+_NETWORK_REASONS = {
+    "refused": r"\[Errno \d+\] Connection refused|\[WinError 10061\].*",
+    "reset": r"\[Errno \d+\] Connection reset by peer|\[WinError 10054\].*",
+    "unreachable": r"\[Errno \d+\] (Network is unreachable|No route to host)|\[WinError 100(51|65)\].*",
+    "unknown_host": r"\[Errno -?\d+\] (Name or service|nodename nor|Temporary failure in name|getaddrinfo).*",
+}
 
 
 def printable(text: str) -> str:
@@ -128,4 +135,9 @@ class Words:
         return ("" if rule.equals is None else "= ") + self.rule(rule)
 
     def fault(self, fault: Fault) -> str:
-        return self.labelled(self(f"fault.{fault.kind}"), fault.detail)
+        detail = fault.detail
+        # In the other kinds, such words are the server's own, and so evidence.
+        if fault.kind in ("refused", "cut_socket", "proxy"):
+            for reason, said in _NETWORK_REASONS.items():
+                detail = re.sub(said, self(f"network.{reason}"), detail)
+        return self.labelled(self(f"fault.{fault.kind}"), detail)

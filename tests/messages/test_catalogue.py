@@ -20,7 +20,7 @@ CALLS = [
 MESSAGES = [
     (place, name, node)
     for place, name, node in CALLS
-    if name in ("tr", "marked") and isinstance(node.args[0], ast.Constant)
+    if name in ("tr", "marked", "DemoError", "Phrase") and isinstance(node.args[0], ast.Constant)
 ]
 
 
@@ -44,7 +44,7 @@ def test_each_call_gives_its_placeholders():
     assert [
         place
         for place, name, node in MESSAGES
-        if name == "tr" and placeholders(node.args[0].value) != {keyword.arg for keyword in node.keywords}
+        if name != "marked" and placeholders(node.args[0].value) != {keyword.arg for keyword in node.keywords}
     ] == []
 
 

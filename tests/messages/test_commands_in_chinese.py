@@ -127,3 +127,37 @@ def test_generate(cli):
     flags = ("generate", "--out", "more.json", "--count", 3, "--products", "products.txt", "--lang", "zh")
     assert_chinese(cli(*flags), "已将 3 个用例写入 more.json", "商品都没有中文名称")
     assert_chinese(cli(*flags), "more.json：已存在", code=2)
+
+
+@pytest.mark.parametrize(
+    "command", ["run cases/搜索.csv", "init --curl 请求.txt", "init --curl requests.txt --lang zh"]
+)
+def test_a_missing_file(cli, command):
+    assert_chinese(cli(*command.split()), "文件或文件夹不存在", code=2)
+
+
+def test_a_missing_file_is_told_in_the_language_of_the_project(cli):
+    assert "no such file" in cli("run", "typo.csv").output
+    Path("cases").mkdir()
+    Path("cases/a.csv").write_text("question\n保温杯", encoding="utf-8")
+    assert_chinese(cli("run", "typo.csv"), "typo.csv：文件或文件夹不存在", code=2)
+
+
+def test_the_demo_cannot_start(cli, serve):
+    Path("stock.csv").write_text("id,name,price\n1,杯子,贵", encoding="utf-8")
+    port = serve(b"").url.split(":")[2].split("/")[0]
+    for flags, words in [
+        (("--port", port), f"无法监听端口 {port}（端口已被占用）"),
+        (("--bug", "extra_dai"), "没有“extra_dai”这个故障。是不是想写“extra_day”？"),
+        (("--bug", "{x}"), "没有“{x}”这个故障。可选的有："),
+        (("--bug", "extra_day:2"), "应在 0 到 1 之间"),
+        (("--catalogue", "stock.csv"), "stock.csv 第 2 行：price 是“贵”"),
+    ]:
+        assert_chinese(cli("demo", "--lang", "zh", *flags), words, code=2)
+
+
+def test_a_refused_connection(run, cli, init):
+    ran = run({"question": "保温杯"}, "--url", closed_url(), "--retries", 0)
+    for text in (ran.output, ran.report, init(f"curl {closed_url()} -d q=保温杯").output):
+        assert ("无法连接到接口：连接被拒绝" in text, "Errno" in text) == (True, False)
+    assert "Could not connect to the API: Connection refused" in cli("report", ran.folder, "--lang", "en").output
