@@ -46,13 +46,15 @@ def digest(overview: Overview) -> Digest:
 
 def _digest(overview: Overview, most: int) -> Digest:
     words = overview.words
-    # Old failures are not news.
+    # Old failures are not news, so they are counted and not listed.
+    old = sum(len(group.records) for group in overview.sections.get("old_causes", []))
+    still_failing = words("summary.still_failing", count=old, total=len(overview.summary.records)) if old else ""
     sections = {heading: groups for heading, groups in overview.sections.items() if most and heading != "old_causes"}
     source = {"target": overview.target, "report": str(overview.summary.folder.path)}
     return Digest(
         title=words("summary.title"),
         verdict=f"{ICONS[overview.conclusion.state]} {overview.headline}",
-        counts=[line for line in (overview.counts, overview.rate, overview.changes) if line],
+        counts=[line for line in (still_failing, overview.counts, overview.rate, overview.changes) if line],
         causes={words(f"summary.{heading}"): overview.lines(groups, most) for heading, groups in sections.items()},
         source=[words.labelled(words(f"summary.{key}"), shorten(text, _LINE_LENGTH)) for key, text in source.items()],
     )

@@ -1,0 +1,18 @@
+"""What the console and the Markdown reports say around the verdict."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.streams import THERMOS, THERMOS_CASE, thermoses
+
+DEAR = thermoses(products=[THERMOS | {"price": 150}])
+
+
+def test_a_summary_that_passes_counts_the_old_failures(run, serve):
+    url = serve(lambda call: DEAR if "dear" in call.json["question"] else thermoses()).url
+    cases = [THERMOS_CASE | {"id": name, "question": name} for name in ("dear1", "dear2", "cheap")]
+    assert "Still failing" not in run(cases, "--url", url).read("summary.md")
+    later = run(cases, "--url", url, "--baseline", "latest")
+    assert (later.code, "Still failing, as in the baseline: 2 of 3 cases" in later.read("summary.md")) == (0, True)
+    assert "Still failing" not in run(cases[2:], "--url", url, "--baseline", "latest").read("summary.md")
