@@ -21,17 +21,16 @@ def noise_lines(comparison: Comparison, words: Words) -> list[str]:
     """Whether the change is beyond noise, and how many cases could not be compared."""
     worse, better = comparison.worse_and_better
     p = comparison.p_value
-    noise = "beyond_noise" if p < SIGNIFICANCE else "within_noise"
+    shown_p = f"= {p:.2g}" if p >= _SMALLEST_P else f"< {_SMALLEST_P}"
     lines = []
-    if worse or better:
-        lines.append(
-            words(
-                f"compare.{noise}",
-                worse=worse,
-                better=better,
-                p=f"= {p:.2g}" if p >= _SMALLEST_P else f"< {_SMALLEST_P}",
-            )
-        )
+    if p < SIGNIFICANCE:
+        lines.append(words("compare.beyond_noise", worse=worse, better=better, p=shown_p))
+    elif worse or better:
+        # One regression fails the run, and "no overall change" beneath that would seem to take it back.
+        if not comparison.regressions:
+            lines.append(words("compare.within_noise", worse=worse, better=better, p=shown_p))
+        if comparison.current.info.repeat == 1:
+            lines.append(words("compare.try_repeat"))
     if open_cases := comparison.without_verdict:
         example = words.value(case_question(open_cases[0].case))
         lines.append(words("compare.without_verdict", count=len(open_cases), example=example))

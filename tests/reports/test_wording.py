@@ -16,3 +16,16 @@ def test_a_summary_that_passes_counts_the_old_failures(run, serve):
     later = run(cases, "--url", url, "--baseline", "latest")
     assert (later.code, "Still failing, as in the baseline: 2 of 3 cases" in later.read("summary.md")) == (0, True)
     assert "Still failing" not in run(cases[2:], "--url", url, "--baseline", "latest").read("summary.md")
+
+
+@pytest.mark.parametrize("repeat", [1, 2])
+@pytest.mark.parametrize(
+    ("before", "after", "code"), [(thermoses(), DEAR, 1), (DEAR, thermoses(), 0)], ids=["worse", "better"]
+)
+def test_noise_does_not_argue_with_a_regression(run, serve, before, after, code, repeat):
+    api = serve(before)
+    run(THERMOS_CASE, "--url", api.url)
+    api.answer = after
+    later = run(THERMOS_CASE, "--url", api.url, "--baseline", "latest", "--repeat", repeat)
+    for text in (later.output, later.read("comparison.md")):
+        assert (later.code, "sign test" in text, "repeat 3" in text) == (code, code == 0, repeat == 1)
