@@ -188,3 +188,20 @@ def test_a_long_list_comes_in_pages_and_opens_by_keyboard(run, show, serve):
     expect(page.locator(".case[open]")).to_have_attribute("data-id", "chat100")
     page.fill("#search", "CHAT11")
     expect(page.locator("#count")).to_have_text("Showing 11 of 11")
+
+
+def test_a_closed_row_has_its_id_and_a_phone_folds_the_notes(show, ran):
+    page = show(ran)
+    expect(page.locator(".case[data-id=talk] > summary .id")).to_have_text("talk")
+    expect(page.locator("#notes li").first).to_be_visible(visible=page.viewport_size["width"] > 700)
+
+
+@pytest.mark.parametrize(
+    ("cookie", "note"), [("", ""), ("sid=f00dfeed1234", " First set these secrets in your shell: $SEARCH_API_COOKIE.")]
+)
+def test_the_note_under_the_curl_names_its_variables(run, show, serve, monkeypatch, cookie, note):
+    monkeypatch.setenv("SEARCH_API_COOKIE", cookie)
+    case = THERMOS_CASE | {"question": "a kid's thermos under $100 or $HOME"}
+    page = show(run(case, "--url", serve(thermoses(products=[DEAR])).url))
+    page.click(".case > summary")
+    expect(page.locator(".curl-note")).to_have_text(f"It starts from the first turn.{note}")

@@ -42,9 +42,17 @@ function turnView(turn) {
   ];
 }
 
+// The shell fills in only what is in double quotes. The script sets $reply and $id1 itself.
+function secretsOf(script) {
+  const filled = (script.match(/'[^']*'|"[^"]*"/g) ?? []).filter((word) => word.startsWith('"'));
+  return [...new Set(filled.join().match(/\$(?!(reply|id\d+)\b)\w+/g))];
+}
+
 function curlView(curl) {
+  const secrets = secretsOf(curl[0]).join(", ");
+  const note = t.page.curl_note + (secrets && t.page.curl_secrets.replace("{names}", () => secrets));
   const button = copyOnClick(el("button", "copy-curl", t.page.copy), () => withNewId(curl));
-  return [el("h4", "", t.page.curl, " ", button), el("pre", "curl", withNewId(curl)), el("small", "", t.page.curl_note)];
+  return [el("h4", "", t.page.curl, " ", button), el("pre", "curl", withNewId(curl)), el("small", "curl-note", note)];
 }
 
 // The worst attempt comes first, and is the only one that is unfolded.
@@ -74,7 +82,7 @@ function detailView(row, link) {
   details ??= linesOf("details");
   const detail = JSON.parse(details[row.position]);
   return el("div", "",
-    el("p", "about", row.id, row.tag.map((tag) => [" ", Object.assign(el("a", "badge", tag), { href: hashOf({ tag }) })]),
+    el("p", "about", row.tag.map((tag) => [" ", Object.assign(el("a", "badge", tag), { href: hashOf({ tag }) })]),
       " ", detail.about, " ", copyOnClick(el("button", "copy-link", t.page.copy_link), link)),
     list(detail.remarks),
     list(detail.expected),

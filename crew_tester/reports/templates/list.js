@@ -23,7 +23,8 @@ function caseView(row) {
   const cells = row.cells.map((cell, at) => `${t.columns[at + 2]} ${cell}`).join(" · ");
   const head = el("summary", "",
     el("b", row.standing[0], row.status),
-    el("span", "", row.news && el("span", `badge ${row.change[0]}`, row.news), " ", el("span", "question", row.question)),
+    el("span", "", row.news && el("span", `badge ${row.change[0]}`, row.news), " ",
+      el("small", "id", row.id), " ", el("span", "question", row.question)),
     el("small", "", cells),
     row.why && el("span", "why", row.why));
   const view = el("details", "case", head);
@@ -91,5 +92,7 @@ byId("more").addEventListener("click", () => showMore()[0].firstChild.focus());
 document.addEventListener("click", ({ target }) => {
   if (target.closest("a[href*='=']")?.hash === location.hash) byId("cases").scrollIntoView();
 });
+// On a phone the notes would fill the screen above the cases.
+if (matchMedia("(max-width: 700px)").matches) byId("notes")?.removeAttribute("open");
 addEventListener("hashchange", showAddress);
 showAddress();
