@@ -150,6 +150,7 @@ def verdict_cells(turns: list[TurnResult], words: Words) -> tuple[str, str, str]
         products = "0/0"
     about_hint: tuple[Code, ...] = (
         "hint_fits",
+        "hint_says",
         "refusal",
         "not_refused",
         "refused_chitchat",

@@ -17,6 +17,7 @@ from crew_tester.reports.rows import Row, rows_of
 VERDICTS_FILE = "search_judge_task_result.md"
 HTML_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
+WORKBOOK_FILE = "results.xlsx"
 COMPARISON_FILE = "comparison.md"
 
 
@@ -34,7 +35,7 @@ REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
         _write(path, comparison_markdown([overview])) if overview.comparison else None
     ),
     "junit.xml": lambda path, overview, rows: _write(path, [junit(overview, rows)]),
-    "results.xlsx": sheets.write_results,
+    WORKBOOK_FILE: sheets.write_results,
     "undecided.xlsx": lambda path, overview, _: sheets.write_undecided(path, overview),
 }
 

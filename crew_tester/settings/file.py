@@ -1,5 +1,6 @@
 """Reading `crew_tester.toml`, with every mistake named."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from crew_tester.errors import CrewTesterError
 from crew_tester.files import read_text
-from crew_tester.formats.mistakes import all_of, located
+from crew_tester.formats.mistakes import Location, all_of, located
 from crew_tester.formats.parser_errors import parser_reason
 from crew_tester.formats.validation import validation_mistake
 from crew_tester.messages import tr
@@ -28,6 +29,14 @@ def read_settings(path: Path | None) -> Settings:
     try:
         written = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
+        if twice := re.match(r"Cannot declare \((.+)\) twice \(at line (\d+)", str(error)):
+            raise CrewTesterError(
+                tr(
+                    "{place}: [{table}] is there twice. Put its settings under one [{table}].",
+                    place=Location(path, int(twice[2])),
+                    table=".".join(re.findall(r"'([^']*)'", twice[1])),
+                )
+            ) from error
         raise CrewTesterError(
             tr(
                 "{path}: not valid TOML: {reason}. "

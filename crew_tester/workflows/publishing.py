@@ -14,6 +14,7 @@ from crew_tester.reports.writing import (
     HTML_FILE,
     SUMMARY_FILE,
     VERDICTS_FILE,
+    WORKBOOK_FILE,
     write_comparison,
     write_reports,
 )
@@ -75,7 +76,7 @@ def _reported(summary: Summary, words: Words, baseline: Summary | None, problems
     if overview.conclusion != hoped.conclusion:
         # A missing report changes the exit code, so the others must not say that the run passed.
         unwritten |= write_reports(overview)
-    names = [VERDICTS_FILE, HTML_FILE, SUMMARY_FILE, *[COMPARISON_FILE] * bool(comparison)]
+    names = [VERDICTS_FILE, HTML_FILE, WORKBOOK_FILE, SUMMARY_FILE, *[COMPARISON_FILE] * bool(comparison)]
     written = [summary.folder.path / name for name in names if name not in unwritten]
     return PublishedRun([overview], [*problems, *unwritten.values()], written)
 

@@ -29,3 +29,22 @@ def test_noise_does_not_argue_with_a_regression(run, serve, before, after, code,
     later = run(THERMOS_CASE, "--url", api.url, "--baseline", "latest", "--repeat", repeat)
     for text in (later.output, later.read("comparison.md")):
         assert (later.code, "sign test" in text, "repeat 3" in text) == (code, code == 0, repeat == 1)
+
+
+def test_the_console_lists_the_workbook(run, serve):
+    ran = run(THERMOS_CASE, "--url", serve(thermoses()).url)
+    assert f"Report: {ran.folder / 'results.xlsx'}" in ran.output
+
+
+@pytest.mark.parametrize(("said", "cell"), [("what I found", "Right"), ("a warm tone", "Undecided")])
+def test_the_hint_cell_tells_of_a_says_check(run, serve, said, cell):
+    ran = run(THERMOS_CASE | {"expect_result": {"says": [said]}}, "--url", serve(thermoses()).url)
+    (row,) = (line for line in ran.report.splitlines() if line.startswith("|") and "thermos under" in line)
+    assert row.split("|")[5].strip() == cell
+
+
+def test_a_table_written_twice_is_named_once(cli):
+    Path("crew_tester.toml").write_text('[notify]\nurls = "a"\n[notify]\nurls = "b"', encoding="utf-8")
+    assert cli("validate").output == (
+        "error: crew_tester.toml, line 3: [notify] is there twice. Put its settings under one [notify].\n"
+    )
