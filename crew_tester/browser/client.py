@@ -128,7 +128,7 @@ class PageClient:
         )
         with tab.named_faults():
             shown = self._browser.call(settling)
-        masked = {name: self._secrets.mask(getattr(shown, name)) for name in ("text", "elsewhere")}
+        masked = {name: self._secrets.mask(getattr(shown, name)) for name in ("text", "elsewhere", "obscured")}
         return shown.model_copy(update=masked | {"most_products": self._page.products})
 
     def _take_picture(self, tab: Tab, exchange: Exchange) -> None:

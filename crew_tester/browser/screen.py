@@ -36,7 +36,7 @@ class Screen:
         area = self._frame.locator(self._area).first
         # An area may come to be only with the first answer.
         found: dict[str, Any] = await area.evaluate(script("look.js"), is_mark) if await area.count() else {}
-        return {"lines": [], "pictures": 0} | found
+        return {"lines": [], "pictures": 0, "hasColumns": False} | found
 
     async def has_changed(self) -> bool:
         return any(line["isNew"] and not line["isHidden"] for line in (await self._look())["lines"])
@@ -52,7 +52,13 @@ class Screen:
         for at, line in enumerate(visible):
             is_new = line["isNew"] and at != (echo if echoes else None) and not (at < echo and line["text"] in before)
             (new if is_new else other).append(line["text"])
-        return Shown(text=_joined(new), elsewhere=_joined(other), pictures=found["pictures"])
+        return Shown(
+            text=_joined(new),
+            elsewhere=_joined(other),
+            obscured=_joined([line["text"] for line in visible if line["isObscured"]]),
+            pictures=found["pictures"],
+            has_columns=found["hasColumns"],
+        )
 
     def _is_echo(self, line: str) -> bool:
         return len(line) <= len(self._question) + _AROUND_AN_ECHO and self._question in fold(line)

@@ -61,6 +61,8 @@ CHECKS: tuple[Callable[[CheckContext], Iterable[Observation]], ...] = (
     page.page_shows_the_hint,
     page.page_shows_the_products,
     page.page_shows_no_markup,
+    page.page_shows_the_hint_once,
+    page.page_is_legible,
 )
 
 

@@ -1,14 +1,26 @@
 """A chat page against the reply that it received. The page is right when it shows that reply, even a wrong one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from operator import ne
 
 from crew_tester.checks.context import CheckContext
-from crew_tester.checks.page_prices import prices_shown
-from crew_tester.checks.page_text import Span, assign, cards_of, folded, letters, missing_lines, places_of, product_text
-from crew_tester.language.damage import trace_in
+from crew_tester.checks.page_prices import Price, has_a_sum, prices_shown
+from crew_tester.checks.page_text import (
+    Span,
+    assign,
+    cards_of,
+    folded,
+    letters,
+    missing_lines,
+    places_of,
+    product_text,
+    rendered_lines,
+)
+from crew_tester.language.damage import damage_in, trace_in
 from crew_tester.language.lists import any_of, word_lists
 from crew_tester.models.exchange import Shown
 from crew_tester.models.finding import Code, Finding
@@ -44,10 +56,29 @@ def page_shows_the_products(context: CheckContext) -> Iterator[Finding]:
     found = {at: span for at, span in enumerate(spans) if span}
     if missing := [at for at in range(len(titles)) if at not in found]:
         yield _finding("page_product", _may_be_shown(shown, text, titles, spans), products=missing)
-    if swapped := next(([one, other] for one, other in pairwise(found) if found[one] > found[other]), None):
+    seen_order = sorted(found, key=found.__getitem__)
+    swapped = next(([one, other] for one, other in pairwise(found) if found[one] > found[other]), None)
+    if swapped and not (shown.has_columns and _is_dealt_in_turn(seen_order)):
         # With a card missing, the cards of two titles that read alike cannot be told apart.
-        yield _finding("page_order", bool(missing), products=swapped)
+        yield _finding("page_order", bool(missing) or shown.has_columns, products=swapped)
+    if twice := _drawn_twice(text, titles):
+        yield _finding("page_repeated", is_unsure=True, actual=titles[twice[0]], products=twice)
     yield from _prices(context, text, found)
+
+
+def _is_dealt_in_turn(order: list[int]) -> bool:
+    return any(order == sorted(order, key=lambda at: (at % columns, at)) for columns in range(2, len(order)))
+
+
+def _drawn_twice(text: str, titles: Sequence[str]) -> list[int]:
+    """Cards that are alike from the title to the end of the next line. A side panel would differ."""
+    cards = cards_of(titles, text)
+    twice = []
+    for at, spans in enumerate(cards):
+        drawn = Counter(tuple(text[span.start : span.end + 200].split("\n")[:2]) for span in spans)
+        if max(drawn.values(), default=0) > sum(not set(spans).isdisjoint(others) for others in cards):
+            twice.append(at)
+    return twice
 
 
 def _may_be_shown(shown: Shown, text: str, titles: Sequence[str], spans: Sequence[Span | None]) -> bool:
@@ -66,11 +97,13 @@ def _may_be_shown(shown: Shown, text: str, titles: Sequence[str], spans: Sequenc
 def _prices(context: CheckContext, text: str, found: dict[int, Span]) -> Iterator[Finding]:
     field = context.profile.price_field(context.fields)
     if field is None:
-        if found and any(each.is_present and "PRICE" in each.named for each in context.fields):
+        is_priced = any(each.is_present and "PRICE" in each.named for each in context.fields)
+        if found and (is_priced or has_a_sum(text[min(found.values()).start :])):
             yield _finding("page_price_field", is_unsure=True)
         return
     values = context.values_of(field.name)
-    prices = prices_shown(text, list(found.values()), [values[at] for at in found], field.unit)
+    stated = [Price.of(context.reply.products[at], values[at], field.unit) for at in found]
+    prices = prices_shown(text, list(found.values()), stated)
     for is_right in (False, None):
         wrong = {
             at: it.text
@@ -90,6 +123,30 @@ def page_shows_no_markup(context: CheckContext) -> Iterator[Finding]:
         if trace and not is_in_a_title and not any(trace in question for question in context.questions):
             yield _finding("page_markup", is_unsure=False, actual=shorten(line[max(line.index(trace) - 30, 0) :], 100))
             return
+
+
+def page_shows_the_hint_once(context: CheckContext) -> Iterator[Finding]:
+    """A page may add all of the text so far each time that more of it comes."""
+    if not (context.shown and (lines := rendered_lines(context.reply.hint))) or damage_in(lines[0]):
+        return
+    for line in context.shown.text.split("\n"):
+        if letters(lines[0]) in letters(line) and damage_in(line) and not trace_in(line):
+            yield _finding("page_repeated", is_unsure=False, actual=shorten(line, 100))
+            return
+
+
+def page_is_legible(context: CheckContext) -> Iterator[Finding]:
+    """An obscured line matters if the page would not show the reply without it."""
+    if not ((shown := context.shown) and shown.obscured):
+        return
+    lines, obscured = shown.text.split("\n"), shown.obscured.split("\n")
+    clear = shown.model_copy(update={"text": "\n".join(line for line in lines if line not in obscured)})
+    if _fault_count(replace(context, shown=clear)) > _fault_count(context):
+        yield _finding("page_obscured", is_unsure=True, actual=obscured[:3])
+
+
+def _fault_count(context: CheckContext) -> int:
+    return len([*page_shows_the_hint(context), *page_shows_the_products(context)])
 
 
 def _finding(code: Code, is_unsure: bool, **details: object) -> Finding:

@@ -9,6 +9,7 @@ from crew_tester.checks.page_text import STRUCK, Span
 from crew_tester.language.amounts import read_amount
 from crew_tester.language.lists import any_of
 from crew_tester.language.units import Unit, spellings_of, unit_named
+from crew_tester.values import leaves
 
 # 分 on a card is a rating.
 _SPELLINGS = [word for word in spellings_of("money") if word != "分"]
@@ -30,6 +31,22 @@ _WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\W\d] ?\Z"), re.compile(r"\+? ?[^\W\d
 _CARD_LENGTH = 2000
 
 
+class Price(NamedTuple):
+    value: Any
+    unit: Unit | None
+    # Its unit, or the currency that the product names in another field.
+    currency: Unit | None
+    # The product's other numbers, one of which may be a lower price that it is sold at.
+    others: set[Decimal]
+
+    @classmethod
+    def of(cls, product: dict[str, Any], value: Any, unit: Unit | None) -> "Price":
+        codes = (it for it in leaves(product) if isinstance(it, str) and re.fullmatch("[A-Z]{3}", it))
+        named = [it for code in codes if (it := unit_named(code, "money")) and it.currency]
+        amounts = (read_amount(it, "money") for it in leaves(product) if not isinstance(it, bool))
+        return cls(value, unit, named[0] if len(set(named)) == 1 else unit, {it.low for it in amounts if it})
+
+
 class ShownPrice(NamedTuple):
     # None when it cannot be told.
     is_right: bool | None
@@ -37,14 +54,18 @@ class ShownPrice(NamedTuple):
     text: str
 
 
-def prices_shown(text: str, spans: Sequence[Span], values: Sequence[Any], unit: Unit | None) -> list[ShownPrice]:
+def has_a_sum(text: str) -> bool:
+    return any(map(_has_currency, _NUMBER.finditer(text)))
+
+
+def prices_shown(text: str, spans: Sequence[Span], prices: Sequence[Price]) -> list[ShownPrice]:
     """`spans` are the titles' places. One page has all its prices after the titles, or all before them."""
     starts, ends = sorted(span.start for span in spans), sorted(span.end for span in spans)
     after = [text[it.end : min([*(at for at in starts if at >= it.end), it.end + _CARD_LENGTH])] for it in spans]
     before = [
         text[max([*(at for at in ends if at <= it.start), it.start - _CARD_LENGTH, 0]) : it.start] for it in spans
     ]
-    below, above = ([_price_in(*card, unit) for card in zip(cards, values, strict=True)] for cards in (after, before))
+    below, above = ([_price_in(*card) for card in zip(cards, prices, strict=True)] for cards in (after, before))
     if _count_right(below) >= _count_right(above):
         return below
     # A sum right after the last title too: each card may as well have its neighbour's price.
@@ -58,18 +79,25 @@ def _count_right(prices: Sequence[ShownPrice]) -> int:
     return sum(price.is_right is True for price in prices)
 
 
-def _price_in(card: str, value: Any, unit: Unit | None) -> ShownPrice:
+def _price_in(card: str, stated: Price) -> ShownPrice:
     found = list(_NUMBER.finditer(card))
     # "Sold 59" is no price on a card that has "¥69".
     sums = [number for number in found if _has_currency(number) or re.search(r"[.,]\d\d$", number["digits"])]
     numbers = sums if any(_has_currency(it) and not it["struck"] for it in sums) else found
     text = " ".join("".join(number[0].split()) for number in numbers[:3])
-    if (amount := read_amount(value, "money")) is None:
-        return ShownPrice(True if str(value).casefold() in card else None, text)
-    unit = amount.unit or unit
-    price = amount.low * unit.size if unit and unit.kind == "money" else amount.low
-    equal = [number for number in numbers if _reads_as(number, price) and not _is_another_currency(number, unit)]
-    if any(map(_is_plainly_a_price, equal)):
+    if (amount := read_amount(stated.value, "money")) is None:
+        return ShownPrice(True if str(stated.value).casefold() in card else None, text)
+    unit = amount.unit or stated.unit
+    size = unit.size if unit and unit.kind == "money" else 1
+    price, currency = amount.low * size, amount.unit or stated.currency
+    equal = [number for number in numbers if _reads_as(number, price) and not _is_another_currency(number, currency)]
+    former = [reading for number in sums if number["struck"] for reading in _readings(number)]
+    # A former price below the present one means that the two were swapped.
+    if any(map(_is_plainly_a_price, equal)) and (not former or max(former) >= price):
+        return ShownPrice(True, text)
+    lower = [other * size for other in stated.others if other < amount.low]
+    is_reduced = any(_reads_as(it, other) for it in sums if _is_plainly_a_price(it) for other in lower)
+    if is_reduced and any(number["struck"] for number in equal):
         return ShownPrice(True, text)
     # The API may count in cents without saying so, "1.2万" is rounded, and 0 may be "Free".
     is_unsure = (

@@ -121,7 +121,8 @@ class Products:
             # One object to an event: parameters and envelopes look much the same, so more is asked.
             several = len(self.slots) > 1 and _distinct(self.names) > 0.5 and self.amounts and mentioned > 0.5
             is_bound = any(named(path, "min|max") for path in self.amounts)
-            if not (self.id and (several or (has_money and not is_bound))):
+            # Any two of these three.
+            if sum(map(bool, (self.id, several, has_money and not is_bound))) < 2:
                 return 0
         return weighed(
             (1, bool(self.id)),

@@ -106,7 +106,11 @@ class Shown(BaseModel):
     text: str
     # Its older and its hidden text, when something of the reply was missing.
     elsewhere: str = ""
+    # Those of its lines that are covered, cut off, or in the colour of their background.
+    obscured: str = ""
     pictures: int = 0
+    # Whether its cards stand in columns, as in a waterfall.
+    has_columns: bool = False
     # Whether it was still changing, or had more to scroll to, when the time was up.
     is_unfinished: bool = False
     # How many products it is meant to show.

@@ -31,6 +31,7 @@ Code = Literal[
     "hint_price",
     # The chat page.
     "page_hint", "page_product", "page_order", "page_price", "page_price_field", "page_markup",
+    "page_repeated", "page_obscured",
     # The case as a whole.
     "criterion", "goal", "score", "score_missing", "snapshot", "snapshot_products", "snapshot_strangers",
     "last_turn_unchecked", "no_expectation", "shopper_no_llm", "shopper_limit", "shopper_llm_failed",

@@ -35,6 +35,12 @@ const cards = async (products) => {
 };"""
 BY_CSS = 'log.style = "display: grid"; const cards = (all) => all.map(card).map((it, at) => (it.style.order = -at));'
 PRICED = 'const cards = (all) => all.map(({ name, price }) => (add("").innerHTML = `${name}<br>PRICE`));'
+COVERED = '<i>¥${price}</i><b style="margin-left: -3em; position: relative; background: red"> Buy this now</b>'
+WATERFALL = """
+const cards = (all) => {
+  const fall = Object.assign(add(""), { style: "display: flex", innerHTML: "<div></div><div></div>" });
+  all.forEach(({ name, price }, at) => (fall.children[at % 2].innerHTML += `<p><b>${name}</b> ¥${price}</p>`));
+};"""
 # Each is the second turn's fault alone, on a page that still shows the first turn's cards.
 LATER = "let turn = 0; const cards = (products) => { (turn++ ? products.slice(1) : products).forEach(card); AFTER };"
 
@@ -50,6 +56,10 @@ def fault_of(ran):
         (TYPEWRITER, "pass"),
         ("const cards = (all) => { all.forEach(card); log.innerHTML = log.innerHTML; };", "pass"),
         (BY_CSS, "fail"),
+        (WATERFALL, "pass"),
+        ('log.style = "color: #fafafa; background: white"; const cards = (all) => all.map(card);', "review"),
+        (PRICED.replace("PRICE", '<div style="width: 9px; overflow: hidden">¥${price}</div>'), "review"),
+        (PRICED.replace("PRICE", COVERED), "review"),
         ('log.style = "height: 150px; overflow: hidden"; const cards = (all) => all.map(card);', "review"),
         (PRICED.replace("PRICE", "<s>¥${price}</s> ¥99"), "review"),
         (PRICED.replace("PRICE", "<s>¥99</s>${price}<sup>00</sup>"), "pass"),
@@ -60,19 +70,6 @@ def fault_of(ran):
         ),
         (LATER.replace("AFTER", ""), "review"),
         (LATER.replace("AFTER", "log.innerHTML = log.innerHTML"), "review"),
-    ],
-    ids=[
-        "scroll",
-        "typewriter",
-        "redrawn",
-        "reversed",
-        "clipped",
-        "struck",
-        "raised-cents",
-        "hidden",
-        "more",
-        "stale",
-        "stale-redrawn",
     ],
 )
 def test_layouts(run, site, script, status):

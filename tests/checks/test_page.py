@@ -25,7 +25,13 @@ def found(text, products=MUGS, hint="", thinking="", **shown):
     context = CheckContext(
         ["q"], Expectation(), reply, datetime.now(UTC), Profile(CheckSettings()), ReplySettings(), shown=seen
     )
-    checks = (page.page_shows_the_hint, page.page_shows_the_products, page.page_shows_no_markup)
+    checks = (
+        page.page_shows_the_hint,
+        page.page_shows_the_products,
+        page.page_shows_no_markup,
+        page.page_shows_the_hint_once,
+        page.page_is_legible,
+    )
     return " ".join(
         f"{it.code.removeprefix('page_')}{'?' * (it.outcome == 'undecided')}"
         for check in checks
@@ -80,6 +86,7 @@ def test_titles_cut_alike_and_prices_in_fen(text, expected):
     [
         ("**Two** [mugs](http://a.example):\n\n1. cheap\n2. big", "Two mugs:|cheap|big", ""),
         ("I found two mugs for you", "I found two mugs", "hint"),
+        ("I found two mugs", "I foundI found twoI found two mugs", "repeated"),
         ("Mugs under 100", "Mugs under 1000", "hint"),
         ("From 59.9 yuan", "From 599 yuan", "hint"),
         ("See [mugs][1] and [cups](http://a.example/(b))\n\n[1]: http://a.example", "See mugs and cups", ""),
@@ -130,6 +137,7 @@ def test_a_missing_product_fails_only_where_it_cannot_be_shown(shown, expected):
         (f"{'A good mug. ' * 50}|$59", 59, ""),
         ("¥79\u0336 ¥59", 59, ""),
         ("¥59\u0336 ¥79", 59, "price?"),
+        ("¥59 ¥49\u0336", 59, "price?"),
         ("-¥59", 59, "price?"),
         ("¥-59", 59, "price?"),
         ("59 sold", 59, "price?"),
@@ -162,3 +170,31 @@ def test_a_title_outside_the_cards_does_not_stand_in_for_its_card():
 def test_cards_may_come_before_a_hint_that_starts_with_a_title():
     hint = "Steel mug is the best"
     assert found(f"Steel mug|¥59|Steel mug XL with lid|¥1299.5|{hint}", hint=hint) == ""
+
+
+@pytest.mark.parametrize(
+    ("fields", "card", "expected"),
+    [
+        ({"price": 59, "coupon": "49"}, "¥49 ¥59\u0336", ""),
+        ({"price": 59, "currencyCode": "EUR"}, "59,00 €", ""),
+        ({"price": 59, "currencyCode": "EUR"}, "59,00 $", "price"),
+        ({}, "¥59", "price_field?"),
+        ({}, "4.8 stars", ""),
+    ],
+)
+def test_what_the_other_fields_say_of_a_price(fields, card, expected):
+    assert found(f"Steel mug|{card}", [{"name": "Steel mug"} | fields]) == expected
+
+
+@pytest.mark.parametrize(
+    ("order", "has_columns", "expected"),
+    [("ACEBD", True, ""), ("ACEBD", False, "order"), ("ADBCE", True, "order?"), ("AABCDE", False, "repeated?")],
+)
+def test_a_waterfall_and_cards_drawn_twice(order, has_columns, expected):
+    products = [{"name": f"Mug {letter}", "price": 5} for letter in "ABCDE"]
+    assert found("|".join(f"Mug {letter}|$5" for letter in order), products, has_columns=has_columns) == expected
+
+
+@pytest.mark.parametrize(("obscured", "expected"), [("¥59", "obscured?"), ("Found", "obscured?"), ("New", "")])
+def test_only_the_replys_own_text_must_be_legible(obscured, expected):
+    assert found("Found|New|Steel mug|¥59", MUGS[:1], "Found", obscured=obscured) == expected
