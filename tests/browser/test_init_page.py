@@ -122,6 +122,15 @@ def test_a_websocket(cli, run, site, stack, products, messages, query):
     assert_runs(run, products)
 
 
+def test_products_that_come_one_by_one_and_have_no_id(cli, run, site, products):
+    shop = site("show = (event) => (event.product ? card(event.product) : event.text && add(event.text));")
+    cards = [{"type": "product", "product": {"name": it["name"], "price": it["price"]}} for it in products]
+    events = [{"type": "token", "text": "Here is what I found for you."}, *cards, {"type": "done"}]
+    shop.reply = "".join(f"data: {json.dumps(event)}\n\n" for event in events).encode()
+    assert init(cli, shop.url).code == 0
+    assert run(None).result["turns"][0]["exchange"]["reply"]["products"] == [it["product"] for it in cards]
+
+
 def test_a_button_is_clicked_only_once_it_is_named(cli, run, site, products):
     buttons = '<button id="open">Chat</button><button id="send" onclick="submit()">Send</button>'
     body = f'<div id="log"></div><textarea id="box" hidden></textarea>{buttons}'
