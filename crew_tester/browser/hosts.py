@@ -13,8 +13,8 @@ def host_of(url: str) -> str:
 
 class Hosts:
     def __init__(self, page_url: str, named: Sequence[str]) -> None:
-        self.own = own = host_of(page_url).encode("idna").decode()
-        self._patterns = [*(_LOOPBACK if own in _LOOPBACK else [own]), *map(str.lower, named)]
+        self.own = host_of(page_url).encode("idna").decode()
+        self._patterns = [*(_LOOPBACK if self.own in _LOOPBACK else [self.own]), *map(str.lower, named)]
         # Those that a page asked for in vain, in order.
         self.refused: dict[str, None] = {}
 

@@ -1,7 +1,6 @@
 """One shopper's visit to the chat page. It types and sends, and clicks only what the settings name."""
 
 import asyncio
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -38,7 +37,7 @@ class Tab:
         self._browser, self.settings, self.traffic, self._timeout = browser, settings, traffic, timeout
         self._context: BrowserContext | None = None
         self._has_crashed = False
-        # Without its query or fragment, which may hold a ticket.
+        # Without its query, which may hold a ticket.
         self.address = self._first_address = ""
 
     async def open(self, url: str) -> None:
@@ -74,7 +73,7 @@ class Tab:
     def _note_address(self, request: "Request") -> None:
         # A tab that was sent to a host which is not allowed shows an error page, and not that address.
         if request.is_navigation_request() and request.frame is self.page.main_frame:
-            self.address = re.split(r"\?|#(?=.*=)", request.url)[0]
+            self.address = request.url.partition("?")[0]
             self._first_address = self._first_address or self.address
 
     def check(self) -> None:

@@ -52,16 +52,17 @@ def page_shows_the_products(context: CheckContext) -> Iterator[Finding]:
     if not ((shown := context.shown) and (titles := context.names[: shown.most_products])):
         return
     text = product_text(shown.text, context.reply, titles)
-    spans = assign(cards_of(titles, text))
+    cards = cards_of(titles, text)
+    spans = assign(cards)
     found = {at: span for at, span in enumerate(spans) if span}
     if missing := [at for at in range(len(titles)) if at not in found]:
-        yield _finding("page_product", _may_be_shown(shown, text, titles, spans), products=missing)
+        yield _finding("page_product", _may_be_shown(shown, text, titles, cards, spans), products=missing)
     seen_order = sorted(found, key=found.__getitem__)
     swapped = next(([one, other] for one, other in pairwise(found) if found[one] > found[other]), None)
     if swapped and not (shown.has_columns and _is_dealt_in_turn(seen_order)):
         # With a card missing, the cards of two titles that read alike cannot be told apart.
         yield _finding("page_order", bool(missing) or shown.has_columns, products=swapped)
-    if twice := _drawn_twice(text, titles):
+    if twice := _drawn_twice(text, cards):
         yield _finding("page_repeated", is_unsure=True, actual=titles[twice[0]], products=twice)
     yield from _prices(context, text, found)
 
@@ -70,9 +71,8 @@ def _is_dealt_in_turn(order: list[int]) -> bool:
     return any(order == sorted(order, key=lambda at: (at % columns, at)) for columns in range(2, len(order)))
 
 
-def _drawn_twice(text: str, titles: Sequence[str]) -> list[int]:
+def _drawn_twice(text: str, cards: Sequence[list[Span]]) -> list[int]:
     """Cards that are alike from the title to the end of the next line. A side panel would differ."""
-    cards = cards_of(titles, text)
     twice = []
     for at, spans in enumerate(cards):
         drawn = Counter(tuple(text[span.start : span.end + 200].split("\n")[:2]) for span in spans)
@@ -81,14 +81,16 @@ def _drawn_twice(text: str, titles: Sequence[str]) -> list[int]:
     return twice
 
 
-def _may_be_shown(shown: Shown, text: str, titles: Sequence[str], spans: Sequence[Span | None]) -> bool:
+def _may_be_shown(
+    shown: Shown, text: str, titles: Sequence[str], cards: Sequence[list[Span]], spans: Sequence[Span | None]
+) -> bool:
     """Behind a button, in a part that did not change, on a hidden slide, in prose or as a picture."""
     missing = [title for title, span in zip(titles, spans, strict=True) if span is None]
     count = len(titles) - len(missing)
     controls = [control.start() for control in _MORE.finditer(text)]
     # A "more" on every card is that card's link.
     has_more = all(spans[:count]) and 0 < len(controls) < max(count, 2)
-    in_prose = map(ne, places_of(titles, text), cards_of(titles, text))
+    in_prose = map(ne, places_of(titles, text), cards)
     unseen = [title for title, span, is_named in zip(titles, spans, in_prose, strict=True) if not (span or is_named)]
     is_elsewhere = all(places_of(unseen, folded(shown.elsewhere)))
     return shown.is_unfinished or has_more or is_elsewhere or not all(missing) or (not count and shown.pictures > 0)
