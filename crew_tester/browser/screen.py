@@ -36,7 +36,7 @@ class Screen:
         area = self._frame.locator(self._area).first
         # An area may come to be only with the first answer.
         found: dict[str, Any] = await area.evaluate(script("look.js"), is_mark) if await area.count() else {}
-        return {"lines": [], "pictures": 0, "hasColumns": False} | found
+        return {"lines": [], "pictures": 0, "columns": 1} | found
 
     async def has_changed(self) -> bool:
         return any(line["isNew"] and not line["isHidden"] for line in (await self._look())["lines"])
@@ -57,7 +57,7 @@ class Screen:
             elsewhere=_joined(other),
             obscured=_joined([line["text"] for line in visible if line["isObscured"]]),
             pictures=found["pictures"],
-            has_columns=found["hasColumns"],
+            columns=found["columns"],
         )
 
     def _is_echo(self, line: str) -> bool:

@@ -29,7 +29,8 @@ from crew_tester.text import shorten
 _MORE = re.compile(rf"^.{{0,12}}(?:{any_of(word_lists('page')['more'])}).{{0,20}}$", re.M)
 _MARKUP = re.compile(
     r"</?[a-z][a-z0-9]{0,9}(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,6}|#\d{2,5});"
-    # Bold opens before a word: "张** 和 李**" and "138****0000" are masked.
+    r"|(?<![\w*])\*{2,3}[^*\n]{1,200}\*\*"
+    # After a word, bold must open before one too: "张** 和 李**" and "138****0000" are masked.
     r"|(?<!\*)\*\*[^\s*，、,：:。][^*\n]{0,200}(?<!\s)\*\*(?!\*)"
     r"|\]\((?:https?:|/)|^#{2,4} |```|\| ?:?-{3,}:? ?\||\\n|"
     # Not in the JSON of a tool's step, which agents' pages show on purpose.
@@ -59,16 +60,13 @@ def page_shows_the_products(context: CheckContext) -> Iterator[Finding]:
         yield _finding("page_product", _may_be_shown(shown, text, titles, cards, spans), products=missing)
     seen_order = sorted(found, key=found.__getitem__)
     swapped = next(([one, other] for one, other in pairwise(found) if found[one] > found[other]), None)
-    if swapped and not (shown.has_columns and _is_dealt_in_turn(seen_order)):
+    # A waterfall deals its cards out to its columns in turn.
+    if swapped and seen_order != sorted(found, key=lambda at: at % shown.columns):
         # With a card missing, the cards of two titles that read alike cannot be told apart.
-        yield _finding("page_order", bool(missing) or shown.has_columns, products=swapped)
+        yield _finding("page_order", bool(missing) or shown.columns > 1, products=swapped)
     if twice := _drawn_twice(text, cards):
         yield _finding("page_repeated", is_unsure=True, actual=titles[twice[0]], products=twice)
     yield from _prices(context, text, found)
-
-
-def _is_dealt_in_turn(order: list[int]) -> bool:
-    return any(order == sorted(order, key=lambda at: (at % columns, at)) for columns in range(2, len(order)))
 
 
 def _drawn_twice(text: str, cards: Sequence[list[Span]]) -> list[int]:
@@ -98,13 +96,13 @@ def _may_be_shown(
 
 def _prices(context: CheckContext, text: str, found: dict[int, Span]) -> Iterator[Finding]:
     field = context.profile.price_field(context.fields)
+    priced = [each.name for each in context.fields if each.is_present and "PRICE" in each.named]
     if field is None:
-        is_priced = any(each.is_present and "PRICE" in each.named for each in context.fields)
-        if found and (is_priced or has_a_sum(text[min(found.values()).start :])):
+        if found and (priced or has_a_sum(text[min(found.values()).start :])):
             yield _finding("page_price_field", is_unsure=True)
         return
     values = context.values_of(field.name)
-    stated = [Price.of(context.reply.products[at], values[at], field.unit) for at in found]
+    stated = [Price.of(context.reply.products[at], values[at], field.unit, priced) for at in found]
     prices = prices_shown(text, list(found.values()), stated)
     for is_right in (False, None):
         wrong = {
@@ -120,9 +118,11 @@ def _prices(context: CheckContext, text: str, found: dict[int, Span]) -> Iterato
 def page_shows_no_markup(context: CheckContext) -> Iterator[Finding]:
     """What the shopper typed may come back as it is."""
     for line in context.shown.text.split("\n") if context.shown else ():
-        trace = found[0] if (found := _MARKUP.search(line)) else trace_in(line)
-        is_in_a_title = trace == "null" and any(trace in title != trace and title in line for title in context.names)
-        if trace and not is_in_a_title and not any(trace in question for question in context.questions):
+        traces = [*(found[0] for found in _MARKUP.finditer(line)), *filter(None, [trace_in(line)])]
+        in_titles = [title.count("null") for title in context.names if title != "null" and title in line]
+        if traces.count("null") <= max(in_titles, default=0):
+            traces = [trace for trace in traces if trace != "null"]
+        if trace := next((it for it in traces if not any(it in question for question in context.questions)), None):
             yield _finding("page_markup", is_unsure=False, actual=shorten(line[max(line.index(trace) - 30, 0) :], 100))
             return
 

@@ -9,7 +9,7 @@ from crew_tester.checks.page_text import STRUCK, Span
 from crew_tester.language.amounts import read_amount
 from crew_tester.language.lists import any_of
 from crew_tester.language.units import Unit, spellings_of, unit_named
-from crew_tester.values import leaves
+from crew_tester.values import leaves, lookup
 
 # 分 on a card is a rating.
 _SPELLINGS = [word for word in spellings_of("money") if word != "分"]
@@ -28,7 +28,8 @@ _NUMBER = re.compile(
 _TIMES = {"万": 10_000, "k": 1_000}
 _CENTS_APART = re.compile(r"\s(\d\d)(?=\s|$)")
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\W\d] ?\Z"), re.compile(r"\+? ?[^\W\d]")
-_CARD_LENGTH = 2000
+# Text farther from its title may be the page's own, so it counts only where no sum is nearer.
+_NEAR, _CARD_LENGTH = 400, 2000
 
 
 class Price(NamedTuple):
@@ -36,14 +37,14 @@ class Price(NamedTuple):
     unit: Unit | None
     # Its unit, or the currency that the product names in another field.
     currency: Unit | None
-    # The product's other numbers, one of which may be a lower price that it is sold at.
+    # All of the product's prices, as it may be sold at a lower one.
     others: set[Decimal]
 
     @classmethod
-    def of(cls, product: dict[str, Any], value: Any, unit: Unit | None) -> "Price":
+    def of(cls, product: dict[str, Any], value: Any, unit: Unit | None, price_fields: Sequence[str]) -> "Price":
         codes = (it for it in leaves(product) if isinstance(it, str) and re.fullmatch("[A-Z]{3}", it))
         named = [it for code in codes if (it := unit_named(code, "money")) and it.currency]
-        amounts = (read_amount(it, "money") for it in leaves(product) if not isinstance(it, bool))
+        amounts = (read_amount(lookup(product, name), "money") for name in price_fields)
         return cls(value, unit, named[0] if len(set(named)) == 1 else unit, {it.low for it in amounts if it})
 
 
@@ -65,6 +66,8 @@ def prices_shown(text: str, spans: Sequence[Span], prices: Sequence[Price]) -> l
     before = [
         text[max([*(at for at in ends if at <= it.start), it.start - _CARD_LENGTH, 0]) : it.start] for it in spans
     ]
+    after = [card[:_NEAR] if has_a_sum(card[:_NEAR]) else card for card in after]
+    before = [card[-_NEAR:] if has_a_sum(card[-_NEAR:]) else card for card in before]
     below, above = ([_price_in(*card) for card in zip(cards, prices, strict=True)] for cards in (after, before))
     if _count_right(below) >= _count_right(above):
         return below

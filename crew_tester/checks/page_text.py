@@ -75,7 +75,9 @@ def _without(text: str, prose: str) -> str:
 
 def product_text(text: str, reply: Reply, titles: Sequence[str]) -> str:
     """Where the products are to be looked for, folded. The hint counts only on a page that has no cards."""
-    if not missing_lines(text, reply.thinking):
+    thinking = letters(reply.thinking)
+    # Thinking of a word or two is found in a card, though the page never showed it.
+    if not any(thinking in letters(title) for title in titles) and not missing_lines(text, reply.thinking):
         text = _without(text, reply.thinking)
     cards = folded(_without(text, reply.hint))
     return cards if any(cards_of(titles, cards)) else folded(text)

@@ -109,8 +109,8 @@ class Shown(BaseModel):
     # Those of its lines that are covered, cut off, or in the colour of their background.
     obscured: str = ""
     pictures: int = 0
-    # Whether its cards stand in columns, as in a waterfall.
-    has_columns: bool = False
+    # How many columns its cards stand in, as in a waterfall.
+    columns: int = 1
     # Whether it was still changing, or had more to scroll to, when the time was up.
     is_unfinished: bool = False
     # How many products it is meant to show.

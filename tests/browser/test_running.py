@@ -63,6 +63,7 @@ def fault_of(ran):
         ('log.style = "height: 150px; overflow: hidden"; const cards = (all) => all.map(card);', "review"),
         (PRICED.replace("PRICE", "<s>¥${price}</s> ¥99"), "review"),
         (PRICED.replace("PRICE", "<s>¥99</s>${price}<sup>00</sup>"), "pass"),
+        (PRICED.replace("PRICE", "¥${price}<sup>99</sup>"), "fail"),
         ('const cards = (all) => (all.map(card)[5].style.display = "none");', "review"),
         (
             'const cards = (all) => { card(all[0]); add("Show more").onclick = () => fetch("/more"); };',

@@ -142,6 +142,9 @@ def test_a_missing_product_fails_only_where_it_cannot_be_shown(shown, expected):
         ("¥-59", 59, "price?"),
         ("59 sold", 59, "price?"),
         ("Free", 0, "price?"),
+        (f"¥69|{'Our story. ' * 60}|Free shipping over ¥59", 59, "price"),
+        ("¥59|***Sale***", 59, "markup"),
+        ("¥59|** Sale **", 59, "markup"),
         ("$59", "59元", "price"),
         ("¥59", "59元", ""),
         ("¥59|张** 和 李** 买过|138****0000", 59, ""),
@@ -157,6 +160,12 @@ def test_prices_that_may_each_be_a_neighbours_do_not_pass():
 
 def test_null_may_be_a_word_of_a_title():
     assert found("USB null modem|$9", [{"name": "USB null modem", "price": 9}]) == ""
+    for rest in ("**Sale**", "null"):
+        assert found(f"USB null modem {rest}|$9", [{"name": "USB null modem", "price": 9}]) == "markup"
+
+
+def test_thinking_that_is_a_word_of_a_title_takes_no_card_away():
+    assert found("Steel mug|¥59", MUGS[:1], thinking="mug") == ""
 
 
 def test_a_title_outside_the_cards_does_not_stand_in_for_its_card():
@@ -175,7 +184,8 @@ def test_cards_may_come_before_a_hint_that_starts_with_a_title():
 @pytest.mark.parametrize(
     ("fields", "card", "expected"),
     [
-        ({"price": 59, "coupon": "49"}, "¥49 ¥59\u0336", ""),
+        ({"price": 59, "coupon_price": "49"}, "¥49 ¥59\u0336", ""),
+        ({"price": 59, "stock": 49}, "¥49 ¥59\u0336", "price?"),
         ({"price": 59, "currencyCode": "EUR"}, "59,00 €", ""),
         ({"price": 59, "currencyCode": "EUR"}, "59,00 $", "price"),
         ({}, "¥59", "price_field?"),
@@ -187,12 +197,18 @@ def test_what_the_other_fields_say_of_a_price(fields, card, expected):
 
 
 @pytest.mark.parametrize(
-    ("order", "has_columns", "expected"),
-    [("ACEBD", True, ""), ("ACEBD", False, "order"), ("ADBCE", True, "order?"), ("AABCDE", False, "repeated?")],
+    ("order", "columns", "expected"),
+    [
+        ("ACEBD", 2, ""),
+        ("ACEBD", 1, "order"),
+        ("ADBCE", 2, "order?"),
+        ("ADBEC", 2, "order?"),
+        ("AABCDE", 1, "repeated?"),
+    ],
 )
-def test_a_waterfall_and_cards_drawn_twice(order, has_columns, expected):
+def test_a_waterfall_and_cards_drawn_twice(order, columns, expected):
     products = [{"name": f"Mug {letter}", "price": 5} for letter in "ABCDE"]
-    assert found("|".join(f"Mug {letter}|$5" for letter in order), products, has_columns=has_columns) == expected
+    assert found("|".join(f"Mug {letter}|$5" for letter in order), products, columns=columns) == expected
 
 
 @pytest.mark.parametrize(("obscured", "expected"), [("¥59", "obscured?"), ("Found", "obscured?"), ("New", "")])

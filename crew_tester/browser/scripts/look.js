@@ -7,7 +7,7 @@
   let line = null;
   let lastLook = "";
   let pictures = 0;
-  let hasColumns = false;
+  let columns = 1;
 
   function childrenOf(element, style) {
     const assigned = element.assignedNodes?.({ flatten: true }) ?? [];
@@ -78,9 +78,10 @@
     const isNew = seen.get(node) !== node.data && Boolean(node.data.trim());
     if (isMark) seen.set(node, node.data);
     if (line?.isHidden !== isHidden) lines.push((line = { text: "", isNew: false, isObscured: false, isHidden }));
-    // Digits that look different are two numbers, such as a price and its raised cents.
+    // Digits that look different are two numbers, unless they are a price and its smaller cents.
+    const areCents = /\p{Sc}\s?[\d,]+$/u.test(line.text) && /^\d\d$/.test(node.data) && parseFloat(style.fontSize) < parseFloat(lastLook);
     const look = `${style.fontSize} ${style.color} ${style.verticalAlign} ${isStruck}`;
-    if (look !== lastLook && /\d$/.test(line.text) && /^\d/.test(node.data)) line.text += " ";
+    if (look !== lastLook && /\d$/.test(line.text) && /^\d/.test(node.data)) line.text += areCents ? "." : " ";
     lastLook = look;
     line.text += isStruck ? node.data.replace(/\d+(?:[.,]\d+)*/g, "$&\u0336") : node.data;
     line.isNew ||= isNew;
@@ -110,10 +111,11 @@
       }
     }
     if (isBlock) line = null;
-    hasColumns ||= !isHidden && isWaterfall(element, style) && lines.slice(start).some(({ isNew }) => isNew);
+    const isNewWaterfall = !isHidden && isWaterfall(element, style) && lines.slice(start).some(({ isNew }) => isNew);
+    if (isNewWaterfall) columns = element.childElementCount;
   }
 
   walk(root, false, false, NO_EDGES);
   const tidied = lines.map((each) => ({ ...each, text: each.text.replace(/\s+/g, " ").trim() }));
-  return { lines: tidied.filter(({ text }) => text), pictures, hasColumns };
+  return { lines: tidied.filter(({ text }) => text), pictures, columns };
 }
