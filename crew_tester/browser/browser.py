@@ -88,14 +88,12 @@ class Browser:
     async def new_context(self) -> "playwright.BrowserContext":
         """With nothing in it but the login."""
         request, page = self._request, self._page
-        headers = {name: value for name, value in request.headers.items() if name.lower() != "cookie"}
-        credentials = {name: value for name, value in headers.items() if holds_secret(name, value)}
         state: Any = self._login.model_dump(include={"cookies", "origins"})
         context = await (await self._running()).new_context(
             viewport=None if self._for_a_person else {"width": page.width, "height": page.height},
             no_viewport=self._for_a_person,
             storage_state=state,
-            extra_http_headers={name: value for name, value in headers.items() if name not in credentials},
+            extra_http_headers=self._headers(are_secret=False),
             ignore_https_errors=not request.verify_tls,
             accept_downloads=False,
             service_workers="block",
@@ -103,17 +101,37 @@ class Browser:
         await context.add_cookies(self._named_cookies())
         await context.add_init_script(self._login.restoring_script)
         context.on("request", lambda sent: self.hosts.note(sent.url))
-        if credentials:
-            # They are not for the hosts of its pictures and scripts.
-            await context.route(
-                lambda url: host_of(url) == self.hosts.own,
-                lambda route: route.continue_(headers=route.request.headers | credentials),
-            )
         if request.proxy:
             # A proxy looks hosts up itself, so the browser's own rules do not hold.
             await context.route(lambda url: not self.hosts.allows(url), lambda route: route.abort())
             await context.route_web_socket(lambda url: not self.hosts.allows(url), lambda route: route.close())
         return context
+
+    async def new_page(self, context: "playwright.BrowserContext") -> "playwright.Page":
+        """Its credentials go only to its own host. Playwright's routes would keep them across a redirect."""
+        page = await context.new_page()
+        if credentials := self._headers(are_secret=True):
+            session = await context.new_cdp_session(page)
+
+            async def send_on(paused: dict[str, Any]) -> None:
+                asked, changes = paused["request"], {}
+                if host_of(asked["url"]) == self.hosts.own:
+                    headers = {name.lower(): value for name, value in (asked["headers"] | credentials).items()}
+                    changes["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
+                # The page may have closed meanwhile.
+                with suppress(Exception):
+                    await session.send("Fetch.continueRequest", {"requestId": paused["requestId"]} | changes)
+
+            session.on("Fetch.requestPaused", send_on)
+            await session.send("Fetch.enable")
+        return page
+
+    def _headers(self, *, are_secret: bool) -> dict[str, str]:
+        return {
+            name: value
+            for name, value in self._request.headers.items()
+            if name.lower() != "cookie" and holds_secret(name, value) == are_secret
+        }
 
     def _named_cookies(self) -> list[Any]:
         header = next((value for name, value in self._request.headers.items() if name.lower() == "cookie"), "")

@@ -53,7 +53,7 @@ class Tab:
         with self.named_faults():
             self._context = await self._browser.new_context()
             self._context.set_default_timeout(1000 * self._timeout)
-            self.page = await self._context.new_page()
+            self.page = await self._browser.new_page(self._context)
             self.page.on("crash", self._note_crash)
             self.page.on("close", self._note_crash)
             self.page.on("request", self._note_address)

@@ -79,10 +79,13 @@ def test_layouts(run, site, script, status):
     assert shop.calls("/more") == []
 
 
-def test_a_credential_goes_only_to_the_pages_own_host(run, site, serve):
+@pytest.mark.parametrize("is_redirected", [False, True])
+def test_a_credential_goes_only_to_the_pages_own_host(run, site, serve, is_redirected):
     other = serve(lambda _: b"")
-    script = f'new Image().src = "{other.url.replace("127.0.0.1", "localhost")}/a.png";'
+    picture = f"{other.url.replace('127.0.0.1', 'localhost')}/a.png"
+    script = f'new Image().src = "{"/moved" if is_redirected else picture}";'
     shop = site(script).settle('headers = { Authorization = "Bearer a1b2c3d4e5f6a7b8", X-Shop = "gifts" }')
+    shop.routes["/moved"] = lambda call: call.reply(b"", 302, Location=picture)
     assert run(THERMOS_CASE).code == 0
     assert shop.calls("/api")[0].headers["Authorization"] == "Bearer a1b2c3d4e5f6a7b8"
     assert [(call.headers.get("Authorization"), call.headers["X-Shop"]) for call in other.requests] == [(None, "gifts")]
