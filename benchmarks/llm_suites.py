@@ -1,4 +1,4 @@
-"""Runs whole suites with an LLM, then again on changed replies, with it and without.
+"""Runs whole suites with an LLM, then with no key on replies that are as right as before, then with it on new ones.
 
 MODEL=... OPENAI_BASE_URL=... python -m benchmarks.llm_suites SUITE...
 
@@ -13,6 +13,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -26,8 +27,12 @@ from tests.support.llm import completion, kind_of
 from tests.support.server import Call, Server
 
 _SALES = re.compile(r'("\w*(?:sales|sold(?!_?out))\w*\\?" ?: ?)(\d+)', re.I)
+_OF_THE_DAY = re.compile(r"price|cost|usd|pence|cent|sales|sold|stock|rat(?:e|ing)", re.I)
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
-_RUNS = ("first", "keyless", "again")
+_DATA = re.compile(r"^(data: ?)?([{\[].*?)(?=\r?$)", re.M)
+# One title in so many is new in the later run.
+_NEW_EVERY = 5
+_RUNS = ("first", "keyless", "later")
 
 
 class CountingProxy:
@@ -70,6 +75,31 @@ def changed(raw: str, hint: str) -> str:
     return raw[:at] + ("好的。" if re.search(r"[\u4e00-\u9fff]", hint) else "Okay. ") + raw[at:]
 
 
+def restocked(raw: str, turn: dict[str, Any], reorder: bool) -> str:
+    """Some products have new titles. With `reorder`, each moves up a place, and takes that place's price and stock."""
+    products = (turn["exchange"].get("reply") or {}).get("products", [])
+    titles = [product["name"] for product in turn.get("products", [])]
+    new = {title: f"{title} II" for title in titles if zlib.crc32(title.encode()) % _NEW_EVERY == 0}
+
+    def later(value: Any) -> Any:
+        if isinstance(value, dict) and reorder and value in products:
+            kept = {name: each for name, each in value.items() if _OF_THE_DAY.search(name)}
+            value = products[(products.index(value) + 1) % len(products)] | kept
+        if isinstance(value, dict):
+            return {name: later(each) for name, each in value.items()}
+        if isinstance(value, str):
+            return new.get(value) or _DATA.sub(rewritten, value)
+        return list(map(later, value)) if isinstance(value, list) else value
+
+    def rewritten(line: re.Match[str]) -> str:
+        try:
+            return (line[1] or "") + json.dumps(later(json.loads(line[2])), ensure_ascii=False)
+        except ValueError:
+            return line[0]
+
+    return _DATA.sub(rewritten, raw)
+
+
 def _unescaped(quoted: str) -> str:
     try:
         return str(json.loads(quoted))
@@ -100,14 +130,39 @@ def play(suite: Path, work: Path, answer_again: bool) -> dict[str, Counter[str]]
             settings.write("\n[judge]\ntimeout = 3600\n")
         first = run("first", with_llm=True)
         counts = {"first": scored(suite, "first", first) + proxy.counts}
-        exchanges = (turn["exchange"] for result in first.values() for turn in result["turns"])
-        hints = {each["question"].strip(): (each.get("reply") or {}).get("hint", "") for each in exchanges}
-        replies |= {question: changed(raw, hints.get(question, "")) for question, raw in replies.items()}
-        counts["keyless"] = scored(suite, "keyless", run("keyless", with_llm=False))
+        turns = {question: turn for result in first.values() for question, turn in _turns_of(result)}
+        for question in turns.keys() & replies.keys():
+            hint = (turns[question]["exchange"].get("reply") or {}).get("hint", "")
+            replies[question] = changed(replies[question], hint)
+        before, keyless = dict(replies), run("keyless", with_llm=False)
+        counts["keyless"] = scored(suite, "keyless", keyless) + Counter(differ=len(differing(suite, first, keyless)))
+        sent = {question: turn for result in keyless.values() for question, turn in _turns_of(result)}
+        replies |= {question: restocked(before[question], sent[question], True) for question in sent.keys() & before}
+        # A case that a rule fails is asked less. So that the cost is not understated, the change must fail none.
+        for name, result in run("restocked", with_llm=False).items():
+            if result["status"] == "fail" and keyless[name]["status"] != "fail":
+                replies |= {it: restocked(before[it], sent[it], False) for it, _ in _turns_of(result) if it in before}
         proxy.counts, proxy.forwards_cases = Counter(), answer_again
-        again = run("again", with_llm=True)
-        counts["again"] = (scored(suite, "again", again) if answer_again else Counter(ran=len(again))) + proxy.counts
+        counts["later"] = Counter(ran=len(run("later", with_llm=True))) + proxy.counts
     return counts
+
+
+def _turns_of(result: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    return [(turn["exchange"]["question"].strip(), turn) for turn in result["turns"]]
+
+
+def differing(suite: Path, first: dict[str, Any], keyless: dict[str, Any]) -> list[str]:
+    """`learned/` covers products, and not the texts or criteria. A case may be left open only on those."""
+    names = []
+    for name, result in keyless.items():
+        findings = (finding for turn in result["turns"] for finding in turn.get("findings", []))
+        is_lost = any(
+            each["outcome"] == "undecided" and each.get("products") and "answers" in each for each in findings
+        )
+        if result["status"] != first[name]["status"] and (result["status"] != "review" or is_lost):
+            print(f"{suite.name} {name}: {first[name]['status']} with the LLM, which differs from {result['status']}")
+            names.append(name)
+    return names
 
 
 def _command(work: Path, *arguments: Any, **environment: str) -> None:
@@ -134,12 +189,14 @@ def scored(suite: Path, run: str, results: dict[str, Any]) -> Counter[str]:
     return counts
 
 
-def line(counts: Counter[str]) -> str:
+def line(run: str, counts: Counter[str]) -> str:
     cases, parts = counts["cases"], []
     if cases:
         parts += [f"{counts['right'] / cases:.1%} of {cases} right", f"{1 - counts['open'] / cases:.1%} decided"]
         parts += [f"{name} {counts[name]}" for name in ("false pass", "false fail")]
         parts += [f"stage {counts['right stage']}/{counts['caught']}"]
+    if run == "keyless":
+        return ", ".join([*parts, f"{counts['differ']} differ from the first run in what learned/ covers"])
     parts += [f"{name} {counts[name]}" for name in ("analyst calls", "judge calls")]
     return ", ".join([*parts, f"{counts['characters'] / counts['ran']:,.0f} prompt characters a case"])
 
@@ -157,6 +214,6 @@ if __name__ == "__main__":
         played = list(pool.map(lambda suite: play(suite, root / suite.name, options.answer_again), suites))
     for run in _RUNS:
         for suite, counts in zip(suites, played, strict=True):
-            print(f"{run}, {suite.name}: {line(counts[run])}")
-        print(f"{run}, ALL: {line(sum((counts[run] for counts in played), Counter()))}")
+            print(f"{run}, {suite.name}: {line(run, counts[run])}")
+        print(f"{run}, ALL: {line(run, sum((counts[run] for counts in played), Counter()))}")
     print(f"The runs are in {root}")

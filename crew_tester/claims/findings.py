@@ -161,6 +161,8 @@ def _credit_the_judges(finding: Finding, witnesses: Sequence[Witness], is_of_pro
     finding.doc = next((answer.doc for answer in answers if answer.doc), finding.doc)
     if finding.outcome == "undecided" and any(answer.why in LLM_TROUBLES for answer in answers):
         finding.stage = "judge"
+    if finding.outcome == "failed" and finding.stage == "criteria":
+        finding.stage = answers[0].stage or finding.stage
     if finding.code == "score":
         _give_the_score(finding, answers[0].score)
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from crew_tester.base.models.case import Expectation, KnownIssue, Stage
 from crew_tester.base.models.exchange import Exchange
-from crew_tester.base.models.finding import BUILT_IN, EXACT_GRADE, LABEL_KINDS, Finding, OpenQuestion
+from crew_tester.base.models.finding import BUILT_IN, EXACT_GRADE, LABEL_KINDS, STAGED_KINDS, Finding, OpenQuestion
 from crew_tester.base.models.result import JudgedProduct, Status, TurnResult, UndecidedPair, worst_turn
 from crew_tester.claims.blame import blame_causes
 from crew_tester.claims.claim import Claim
@@ -126,7 +126,9 @@ def known_state(issue: KnownIssue | None, turns: Sequence[TurnResult]) -> Litera
     if status == "pass":
         return "fixed"
     failed = [finding for turn in turns for finding in turn.findings if finding.outcome == "failed"]
-    stages = {finding.stage for finding in failed} | ({"transport"} if status == "error" else set())
+    # An issue at `criteria` covers one wherever a judge puts the blame.
+    stages = {issue.stage if issue.stage == "criteria" and it.code in STAGED_KINDS else it.stage for it in failed}
+    stages |= {"transport"} if status == "error" else set()
     return "known" if stages == {issue.stage} and (not issue.fields or _covers(issue.fields, failed)) else None
 
 

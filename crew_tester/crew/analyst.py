@@ -72,8 +72,12 @@ class Analyst:
             ShowProfile(profile=self.profile),
             CheckDraft(batch=batch),
         ]
-        material = ({} if is_brief else briefing(self.profile)) | {"items": batch.as_json()}
-        work = Assignment(as_text(material), Usage(), batch.take)
+        docs = {} if is_brief else briefing(self.profile)
+
+        def material() -> str:
+            return as_text(docs | {"items": batch.as_json()})
+
+        work = Assignment(material(), Usage(), batch.take, remainder=material, rejected=batch.rejected_in)
         carry_out(self.config, batch.task, self.llm, tools, work)
         self.ledger.remember(*batch.entries(self.llm.model, is_final=work.failure is None))
         if not (left := batch.open_items):

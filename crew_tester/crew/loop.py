@@ -30,6 +30,9 @@ class Assignment:
     bill: Usage
     # Takes a final answer, and says what is wrong with it. The agent is then asked again.
     take: Callable[[str], str | None] = lambda _: None
+    # The material of only what is still to do. A retry is a new chat, and gets this in place of the whole.
+    remainder: Callable[[], str] | None = None
+    rejected: Callable[[str], str] = str
     is_over: Callable[[], bool] = lambda: False
     # For a shopper, who reads each reply before typing again and can do nothing without the tool.
     acts_step_by_step: bool = False
@@ -119,7 +122,12 @@ def task_fields(config: CrewConfig, name: str, llm: LoopLlm, tools: Sequence[Bas
         if work.failure or work.was_stopped or not work.answers:
             return True, output
         problem = work.take(work.answers[-1])
-        return (False, problem) if problem and len(work.answers) <= _RETRIES else (True, output)
+        if not problem or len(work.answers) > _RETRIES:
+            return True, output
+        if work.remainder:
+            # crewAI quotes the last answer, of which the accepted part is of no more use.
+            work.material, output.raw = work.remainder(), work.rejected(output.raw)
+        return False, problem
 
     stated = config.agents[config.tasks[name].agent]
     settings = {"max_iter": stated.max_iter or steps, "max_retry_limit": 0, "respect_context_window": False}

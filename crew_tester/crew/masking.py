@@ -15,8 +15,8 @@ from crew_tester.base.values import as_text
 from crew_tester.judge.evidence import Evidence
 from crew_tester.judge.judges import Judges
 from crew_tester.judge.ledger.rulings import ruled_turn
-from crew_tester.judge.llm import Answers
 from crew_tester.judge.pipeline import JudgingSetup
+from crew_tester.judge.reading import Answers
 
 _CUT = "…"
 _SHORTEST_PIECE = 3

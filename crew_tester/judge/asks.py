@@ -1,37 +1,36 @@
 """What the LLM is told of each kind of question. A prompt holds only the kinds that it asks."""
 
-from crew_tester.base.models.finding import QuestionKind
-
-ASKS: dict[QuestionKind, str] = {
+ASKS = {
     "product": (
-        'Would a shopper who wants "expected" (without it, what the dialogue asks for) take the numbered product as '
-        "an answer? Yes when it is that kind of thing and nothing shown or well known speaks against it. Listings "
-        "leave much out, so a detail that is not mentioned is no fault, unless it is the point of the request and "
-        "a seller would surely name it. For a loose request (a gift, a theme, a misspelling), any product that "
-        "plausibly serves it is a yes. A brand alone asks for its own products. Unsure when the request has two "
-        "readings and the product fits one. No when it is another kind of thing, an accessory or part that was "
-        "not asked for, or goes against a brand, model, size, user or exclusion that was named. Price, stock, sales, "
-        'rating, origin and delivery are checked elsewhere. With a no, add "grade": 2 a substitute, 1 an accessory, '
-        "0 irrelevant."
+        'Is it what the shopper wants, and any "expected"? Yes unless something shown or well known says not. '
+        "An unlisted detail is no fault, unless essential and sellers would list it. For a vague wish, anything "
+        'plausible will do. Ignore price, stock, sales, ratings, delivery. With no, add "grade": 0 unrelated, '
+        "1 an accessory or breaks any demand (colour, size, brand...), 2 a close substitute that breaks none."
     ),
     "quality": (
-        'Is "expected" true of the numbered product? Its fields and common knowledge are evidence. What a seller '
-        "would surely name, and has not, is absent."
+        'Is "expected" true of the product, by its fields and common knowledge? What a seller would surely list, and '
+        'has not, is absent. With any verdict, add "fields": every column that bears on it.'
+    ),
+    "all_of": (
+        'One verdict: yes if every part is a yes. Otherwise add "parts": the numbers, from 1, of all that are not.'
     ),
     "meaning": 'Does "actual" mean the same as "expected", in any language? A broader or narrower thing does not.',
     "says": 'Does the text named by "field" do what "expected" describes, in any words?',
     "message": 'Does the hint tell the shopper the same as "expected"? Wording and the count of results may differ.',
     "refusal": 'Does the hint refuse the request? An apology, an outage or "nothing found" is no refusal.',
     "criterion": (
-        'Does the reply meet "expected"? It may be a fragment of "tester_wrote": read it in that light, and about the '
-        "turn that it speaks of. Words that only give background ask for nothing, and are a yes."
+        'Does the reply meet "expected"? Read it as part of any "tester_wrote", about the turn that it speaks of. '
+        "Mere background is a yes."
     ),
     "goal": 'Does the dialogue show that the shopper\'s goal in "expected" was met by what the API returned?',
-    "thinking_fits": "Yes, unless the thinking misreads the question or contradicts the params or the docs.",
-    "hint_fits": (
-        'Yes, unless the hint misstates the request or the products, or plainly breaks one of "rules". '
-        "Judge the hint alone; being brief or bland is no fault."
+    "stage": (
+        'With no to a criterion or goal, add "stage", the first at fault: intent (searched, refused or asked back '
+        "when it should not, or the reverse), params (miss, add to or misread the request), products (wrong despite "
+        "right params), hint, thinking."
     ),
-    "score": 'How well does the reply do on "expected"? Give "score", from 0 to 10, in place of "verdict".',
+    "thinking_fits": "Yes unless the thinking misreads the question, or contradicts the params or docs.",
+    "hint_fits": ("Yes unless what the hint says contradicts the question, params, products or docs. Bland is fine."),
+    "score": 'How well does the reply do on "expected"? Give "reason", and "score", 0 to 10, in place of "verdict".',
 }
 PARTIAL = "You see only a part of a long reply. Answer unsure if the rest could change your verdict."
+AGAIN = "Your last answer could not be used. Answer exactly these ids, in the stated format."

@@ -1,14 +1,15 @@
 """Gathering the evidence for a case's open questions: its replies, and what the docs and the profile say of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from crew_tester.base.models.docs import Section
 from crew_tester.base.models.finding import OpenQuestion
+from crew_tester.base.text import name_parts
 from crew_tester.base.values import as_list, as_number, as_text
 from crew_tester.claims.context import CheckContext
 from crew_tester.judge.evidence import Evidence, TurnEvidence
 from crew_tester.judge.ledger.facts import facts_for, is_identifier
-from crew_tester.spec.profile import Profile
+from crew_tester.spec.profile import Field, Profile
 from crew_tester.spec.profile.described import Described, first_clause
 
 LookUp = Callable[[str, int], list[Section]]
@@ -19,21 +20,28 @@ _RULES_CHARS = 6000
 
 def evidence_for(contexts: Sequence[CheckContext], questions: Sequence[OpenQuestion], look_up: LookUp) -> Evidence:
     last = contexts[-1]
-    names = dict.fromkeys(name for context in contexts for name in (*context.expected.params, *context.filters))
-    sections = [section for name in list(names)[:_PARAM_SECTIONS] for section in look_up(name, 1)]
-    if last.expected.criteria or last.goal:
-        sections += look_up(" ".join([*last.questions, *last.expected.criteria]), _QUESTION_SECTIONS)
+    criteria = " ".join(criterion for context in contexts for criterion in context.expected.criteria)
+    # Of the other parameters, the profile's units and codes are enough.
+    names = [name for name in last.profile.params if name.rpartition(".")[2] in criteria]
+    names += [param.name for param in last.reported if param.is_filter and not param.doc]
+    sections = [section for name in names[:_PARAM_SECTIONS] for section in look_up(name, 1)]
+    if criteria or last.goal:
+        sections += look_up(" ".join([*last.questions, criteria]), _QUESTION_SECTIONS)
+    sections += [table for table in _intents(last.profile) if all(table.title != it.title for it in sections)]
+    docs = _by_title((section.title, section.text) for section in sections)
     turns = [_turn(context, [q for q in questions if q.turn == context.turn]) for context in contexts]
     profile = {name: words for context in contexts for name, words in _units_and_codes(context).items()}
-    return Evidence(last.fetched_at.date(), turns, list(dict.fromkeys(sections)), _rules(last.profile), profile)
+    unused = [it.name for it in last.profile.params.values() if it.role != "plumbing" and it not in last.reported]
+    return Evidence(
+        last.fetched_at.date(), turns, docs, _rules(last.profile), profile, tuple(unused if last.reported else ())
+    )
 
 
 def _turn(context: CheckContext, questions: Sequence[OpenQuestion]) -> TurnEvidence:
     reply, clauses = context.reply, context.expected.clauses
-    facts: dict[int, dict[str, object]] = {}
-    for question in questions:
-        if question.is_about_a_product:
-            facts.setdefault(question.product or 0, {}).update(facts_for(question, context))
+    facts = {q.product: facts_for(q, context) for q in questions if q.kind == "product" and q.product is not None}
+    code, intent = context.intent_code, context.profile.intent
+    meaning = intent and intent.codes.get(as_text(code))
     has_fragments = len(clauses) > 1 and context.expected.criteria
     return TurnEvidence(
         context.questions[-1],
@@ -41,25 +49,35 @@ def _turn(context: CheckContext, questions: Sequence[OpenQuestion]) -> TurnEvide
         reply.hint,
         reply.params,
         dict(enumerate(reply.products)),
-        intent=context.intent_code,
+        intent=f"{code} = {meaning}" if meaning else code,
         tester_wrote="; ".join(dict.fromkeys(clause.wording or clause.text for clause in clauses if has_fragments)),
         facts=facts,
         identifiers=tuple(field.name for field in context.fields if is_identifier(field)),
     )
 
 
+def _intents(profile: Profile) -> list[Section]:
+    if not ((intent := profile.intent) and intent.doc and intent.codes):
+        return []
+    codes = "; ".join(f"{code} {words}".strip() for code, words in intent.codes.items())
+    return [Section(title=intent.doc.section, text=f"{intent.name}: {codes}")]
+
+
 def _rules(profile: Profile) -> list[Section]:
-    """One section for each title, up to a size that leaves a small model room for the reply."""
-    by_title: dict[str, list[str]] = {}
-    if (intent := profile.intent) and intent.doc and intent.codes:
-        codes = "; ".join(f"{code} {words}".strip() for code, words in intent.codes.items())
-        by_title[intent.doc.section] = [f"{intent.name}: {codes}"]
-    room = _RULES_CHARS
+    """Up to a size that leaves a small model room for the reply."""
+    rules, room = [], _RULES_CHARS
     for rule in profile.docs.business_rules:
         if len(rule.text) <= room:
-            by_title.setdefault(rule.title, []).append(rule.text)
+            rules.append((rule.title, rule.text))
             room -= len(rule.text)
-    return [Section(title=title, text="\n".join(texts)) for title, texts in by_title.items()]
+    return _by_title(rules)
+
+
+def _by_title(passages: Iterable[tuple[str, str]]) -> list[Section]:
+    texts: dict[str, list[str]] = {}
+    for title, text in dict.fromkeys(passages):
+        texts.setdefault(title, []).append(text)
+    return [Section(title=title, text="\n".join(own)) for title, own in texts.items()]
 
 
 def _units_and_codes(context: CheckContext) -> dict[str, str]:
@@ -74,4 +92,6 @@ def _explained(named: Described, values: list[object]) -> str:
     if meanings := [f"{code} = {words}" for code, words in codes.items() if words]:
         return ", ".join(meanings)
     unit = named.unit.name if named.unit and any(map(as_number, values)) else ""
-    return f"in {unit}" if unit.removesuffix("s") not in named.name.lower() else ""
+    is_in_the_name = unit.removesuffix("s") in (part.removesuffix("s") for part in name_parts(named.name))
+    label = named.label if isinstance(named, Field) and named.named.isdisjoint(named.labelled) else ""
+    return ", ".join(filter(None, [label, f"in {unit}" if unit and not is_in_the_name else ""]))

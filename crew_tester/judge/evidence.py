@@ -1,5 +1,7 @@
 """What the LLM is shown, and how it is split when it is too long. Nothing is ever summarised or cut."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -7,10 +9,11 @@ from typing import Any
 
 from crew_tester.base.models.docs import Section
 from crew_tester.base.models.finding import OpenQuestion
-from crew_tester.base.values import as_text, is_blank
+from crew_tester.base.values import as_text, flatten, is_blank
 
 _SHORTEST_SLICE = 400
 _OF_EVERYTHING = {"criterion", "goal", "score"}
+_TABLE_HEAD = re.compile(r"^(\|.*\|\n)\|[-|: ]+\|\n", re.M)
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,22 @@ class TurnEvidence:
     intent: Any = None
     # The tester's whole text, of which a criterion may be a fragment.
     tester_wrote: str = ""
-    # For a question about one product: its fields without price, stock and the like.
+    # For the question of what a product is: its fields without price, stock and the like.
     facts: dict[int, dict[str, Any]] = field(default_factory=dict)
-    # The keys of the products that hold ids and links.
+    # The paths of the products that hold ids and links.
     identifiers: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(path for product in self.products.values() for path, _ in flatten(product)))
 
     def narrowed(self, questions: Sequence[OpenQuestion]) -> "TurnEvidence":
         """Only what these questions about this turn need."""
         parts = {part for question in questions for part in _parts_for(question)}
         asked = {question.product for question in questions if question.is_about_a_product}
+        is_whole = "products" in parts or any(question.kind == "quality" for question in questions)
         products = {
-            at: self._described(product) if "products" in parts else self.facts.get(at, product)
+            at: self._described(product) if is_whole else self.facts.get(at, product)
             for at, product in self.products.items()
             if "products" in parts or at in asked
         }
@@ -43,13 +51,27 @@ class TurnEvidence:
         return TurnEvidence(self.question, products=products, **texts)
 
     def _described(self, product: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in product.items() if key not in self.identifiers and not is_blank(value)}
+        return {path: value for path, value in flatten(product) if path not in self.identifiers}
 
-    def as_json(self, number: int) -> dict[str, Any]:
+    def as_json(self, turn: int) -> dict[str, Any]:
         parts = {name: getattr(self, name) for name in ("tester_wrote", "intent", "thinking", "hint", "params")}
-        products = {str(position + 1): product for position, product in self.products.items()}
         stated = {name: value for name, value in parts.items() if not is_blank(value)}
-        return {"turn": number, "question": self.question} | stated | {"products": products}
+        return {"question": self.question} | stated | {"products": self._table(turn)}
+
+    def _table(self, turn: int) -> dict[str, Any]:
+        """Each name is given once, and so is a value that all the products share."""
+        rows = {row_id(turn, at): dict(flatten(product)) for at, product in self.products.items()}
+        if len(rows) < 2:
+            return rows
+        first, *others = rows.values()
+        shared = {path: value for path, value in first.items() if all(row.get(path) == value for row in others)}
+        columns = [path for path in self.columns if path not in shared]
+        cells = {key: [row.get(path) for path in columns] for key, row in rows.items()}
+        return ({"all_have": shared} if shared else {}) | {"columns": columns} | cells
+
+
+def row_id(turn: int, position: int) -> str:
+    return f"t{turn + 1}p{position + 1}" if turn else f"p{position + 1}"
 
 
 def _parts_for(question: OpenQuestion) -> tuple[str, ...]:
@@ -64,12 +86,14 @@ def _parts_for(question: OpenQuestion) -> tuple[str, ...]:
 class Evidence:
     today: date
     turns: list[TurnEvidence]
-    # The sections about the case's words and parameters.
+    # The table of intents, and the sections about the case's words and parameters.
     docs: Sequence[Section] = ()
-    # The business rules and the table of intents, which every question may turn on.
+    # The business rules, which every question may turn on.
     rules: Sequence[Section] = ()
-    # The units and codes of the parameters and fields.
+    # The meanings, units and codes of the parameters and fields.
     profile: dict[str, str] = field(default_factory=dict)
+    # The parameters that the API has and did not report, which tell a fault of theirs from one of the products.
+    unused_params: tuple[str, ...] = ()
     partial: bool = False
 
     def narrowed(self, questions: Sequence[OpenQuestion]) -> "Evidence":
@@ -82,14 +106,38 @@ class Evidence:
         ]
         shown = as_text([[turn.params, turn.products] for turn in turns])
         profile = {name: words for name, words in self.profile.items() if f'{name.rpartition(".")[2]}"' in shown}
-        return replace(self, turns=turns, docs=self.docs if "thinking_fits" in kinds else (), profile=profile)
+        return replace(self, turns=turns, docs=(), profile=profile, unused_params=())
+
+    @property
+    def doc_keys(self) -> dict[str, str]:
+        """By title: its last step, where no other title ends in the same."""
+        steps = {section.title: section.title.rpartition(" › ")[2] for section in (*self.rules, *self.docs)}
+        counts = Counter(steps.values())
+        return {title: step if counts[step] == 1 else title for title, step in steps.items()}
 
     def as_json(self) -> dict[str, Any]:
-        sections = {"rules": self.rules, "api_docs": self.docs}
-        context = {key: [section.model_dump() for section in found] for key, found in sections.items()}
-        stated = context | {"profile": self.profile, "partial": self.partial}
-        dialogue = [turn.as_json(number) for number, turn in enumerate(self.turns, 1)]
-        return {"today": self.today.isoformat(), **{k: v for k, v in stated.items() if v}, "dialogue": dialogue}
+        keys, heads = self.doc_keys, set[str]()
+
+        def head_once(table: re.Match[str]) -> str:
+            is_new = table[1] not in heads
+            heads.add(table[1])
+            return table[1] if is_new else ""
+
+        texts = {keys[section.title]: section.text for section in self.docs}
+        for section in self.rules:
+            sent = texts.get(keys[section.title], "")
+            unsent = [rule for rule in section.text.split("\n") if _bare(rule) not in _bare(sent)]
+            texts[keys[section.title]] = "\n".join([sent, *unsent]).strip()
+        docs = {key: _TABLE_HEAD.sub(head_once, text) for key, text in texts.items()}
+        profile = {name: words for name, words in self.profile.items() if name not in docs}
+        context = {"docs": docs, "profile": profile, "unused_params": self.unused_params}
+        dialogue = [turn.as_json(at) for at, turn in enumerate(self.turns)]
+        return {"today": self.today.isoformat(), **{k: v for k, v in context.items() if v}, "dialogue": dialogue}
+
+
+def _bare(text: str) -> str:
+    """A rule is kept without the markup that its section has."""
+    return re.sub(r"\W", "", text)
 
 
 Part = tuple[Evidence, list[OpenQuestion]]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from crew_tester.base.models.finding import Answer, OpenQuestion, Search
 from crew_tester.base.models.result import Usage
+from crew_tester.base.text import fold
 from crew_tester.judge.evidence import Evidence
 from crew_tester.judge.ledger import Ledger, Verdict
 from crew_tester.judge.ledger.verdicts import (
@@ -14,10 +15,12 @@ from crew_tester.judge.ledger.verdicts import (
     as_verdict,
     faults_to_record,
     has_fault_on_record,
+    may_be_no_near_miss,
     settled,
 )
-from crew_tester.judge.llm import Answers, LlmJudge
+from crew_tester.judge.llm import LlmJudge
 from crew_tester.judge.local import Listing, LocalJudge, LocalVerdict
+from crew_tester.judge.reading import Answers
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,15 @@ class Judges:
     def judges_each_product(self) -> bool:
         """A model's word on each product outlives the list. A person answers for a whole reply more quickly."""
         return self.llm is not None or any(verdict.ask == "quality" for verdict in self.ledger.entries(Verdict))
+
+    @cached_property
+    def _rested_on(self) -> dict[str, set[tuple[str, ...]]]:
+        """For each quality, the sets of fields that its kept verdicts rest on."""
+        found = defaultdict(set)
+        for verdict in self.ledger.entries(Verdict):
+            if verdict.fields:
+                found[fold(verdict.expected)].add(tuple(verdict.fields))
+        return found
 
     def asks_about_fit(self, questions: Sequence[str]) -> bool:
         """With no LLM, a case whose texts the LLM last found at fault must not pass for want of asking."""
@@ -61,20 +73,25 @@ class Judges:
     def _without_a_model(self, question: OpenQuestion) -> Answer | None:
         if question.kind == "product" and not question.actual:
             return Answer(why="nameless")
-        return settled(question, self.ledger, self._counts)
+        rested_on = sorted(self._rested_on[fold(question.expected)]) if question.prints else []
+        return settled(question, self.ledger, self._counts, rested_on)
 
     def _counts(self, verdict: Verdict) -> bool:
-        """A run with an LLM gives that model's verdicts, and not another's."""
-        is_ours = self.llm is None or (self.llm.trusted and verdict.model == self.llm.model)
+        """A run with an LLM gives only that model's verdicts, and asks again where an old grade leaves a doubt."""
+        llm = self.llm
+        is_ours = llm is None or (llm.trusted and verdict.model == llm.model and not may_be_no_near_miss(verdict))
         return verdict.by == "person" or (self.keeps_verdicts and is_ours)
 
     def _kept(self, answers: Answers, model: str) -> Answers:
-        verdicts = (
+        verdicts = [
             as_verdict(question, answer, model, self.ledger)
             for question, answer in answers.items()
             if self.keeps_verdicts and answer.by and question.kind in KEPT_KINDS and question.actual.strip()
-        )
+        ]
         self.ledger.remember(*verdicts)
+        for verdict in verdicts:
+            if verdict.fields:
+                self._rested_on[fold(verdict.expected)].add(tuple(verdict.fields))
         return answers
 
     def _products_locally(self, questions: list[OpenQuestion]) -> dict[OpenQuestion, LocalVerdict]:

@@ -10,13 +10,13 @@ from crew_tester.base.models.result import Usage
 from crew_tester.judge.asks import ASKS
 from crew_tester.judge.cache import VerdictCache, cache_key
 from crew_tester.judge.evidence import Evidence, halve, stands_alone
-from crew_tester.judge.prompt import read_verdicts, write_prompt
+from crew_tester.judge.prompt import as_items, write_prompt
+from crew_tester.judge.reading import Answers, read_verdicts
 from crew_tester.judge.spending import Budget, Chat, LlmError, prompt
 
 _TRIES = 3
 # At most 2**5 parts for one case.
 _MAX_HALVINGS = 5
-Answers = dict[OpenQuestion, Answer]
 
 
 @dataclass
@@ -39,7 +39,7 @@ class LlmJudge:
         answers = {question: answer for question, key in keys.items() if (answer := self.cache.get(key))}
         self.budget.charge(bill, Usage(cached=len(answers)))
         if left := [question for question in keys if question not in answers]:
-            fresh = self.ask(evidence.narrowed(left), left, bill)
+            fresh = self.ask(evidence, left, bill)
             self.cache.put({keys[question]: answer for question, answer in fresh.items() if answer.by})
             answers |= fresh
         return answers
@@ -48,31 +48,31 @@ class LlmJudge:
         """A verdict outlives a change to any part of the reply that it did not need."""
         shown = evidence.narrowed([question]).as_json()
         if stands_alone(question):
-            shown |= {"today": None, "dialogue": list(shown["dialogue"][-1]["products"].values())}
+            shown |= {"today": None, "dialogue": [question.within, *shown["dialogue"][-1]["products"].values()]}
         asked = [question.kind, ASKS[question.kind], question.turn, question.field, question.expected, question.actual]
         return cache_key(self.model, self.base_url, self.instructions, self.lang, asked, shown)
 
     def ask(self, evidence: Evidence, questions: Sequence[OpenQuestion], bill: Usage, halvings: int = 0) -> Answers:
         """Asks past the cache. Every question gets an answer, if only the reason why it has none."""
-        left = {f"q{number}": question for number, question in enumerate(questions, 1)}
-        answers: Answers = {}
-        trouble = Answer(why="unreadable")
+        left, answers, trouble = list(questions), Answers(), Answer(why="unreadable")
         try:
             for attempt in range(_TRIES):
                 if left:
-                    text = self._send(write_prompt(evidence, left, self.lang, again=attempt > 0), bill)
-                    answers |= {left.pop(key): found for key, found in read_verdicts(text, left, evidence).items()}
+                    # A retry holds only what the questions that are left need.
+                    shown = evidence.narrowed(left)
+                    items = as_items(left, shown)
+                    text = self._send(write_prompt(shown, items, self.lang, again=attempt > 0), bill)
+                    answers |= read_verdicts(text, items, shown)
+                    left = [question for question in left if question not in answers]
         except LlmError as error:
-            parts = (
-                halve(evidence, list(left.values())) if error.kind == "too_long" and halvings < _MAX_HALVINGS else None
-            )
-            if error.kind == "moderated" and (evidence.rules or evidence.docs):
+            parts = halve(shown, left) if error.kind == "too_long" and halvings < _MAX_HALVINGS else None
+            if error.kind == "moderated" and (shown.rules or shown.docs):
                 # The docs' own list of forbidden words would otherwise cost every case its verdict.
-                parts = [(replace(evidence, rules=(), docs=()), list(left.values()))]
+                parts = [(replace(shown, rules=(), docs=()), left)]
             if parts:
                 return answers | _joined([self.ask(*part, bill, halvings + 1) for part in parts])
             trouble = error.as_answer()
-        return answers | dict.fromkeys(left.values(), trouble)
+        return answers | dict.fromkeys(left, trouble)
 
     def _send(self, content: str, bill: Usage) -> str:
         if len(self.instructions) + len(content) > self.max_prompt_chars:

@@ -1,84 +1,64 @@
-"""Writing the open questions for the LLM, and reading its verdicts."""
+"""Writing the open questions for the LLM, each once."""
 
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
-from crew_tester.base.formats.model_answer import json_answer
 from crew_tester.base.models.case import Language
-from crew_tester.base.models.finding import EXACT_GRADE, Answer, OpenQuestion
-from crew_tester.base.text import shorten, whole_characters
-from crew_tester.base.values import as_number, as_text
-from crew_tester.judge.asks import ASKS, PARTIAL
-from crew_tester.judge.evidence import Evidence
+from crew_tester.base.models.finding import STAGED_KINDS, OpenQuestion
+from crew_tester.judge.asks import AGAIN, ASKS, PARTIAL
+from crew_tester.judge.evidence import Evidence, row_id
 
 LANGUAGE_NAMES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
-_VERDICTS = {"yes": True, "no": False, "unsure": None}
-_NO_CITATION = ("n/a", "none", "null", "-", "无")
+Wording = tuple[tuple[str, Any], ...]
+# What gets one verdict: a question, or all that is asked of one product. Questions that read the same are one part.
+Item = dict[Wording, list[OpenQuestion]]
 
 
-def write_prompt(evidence: Evidence, questions: Mapping[str, OpenQuestion], lang: Language, again: bool = False) -> str:
-    """One JSON document, so that no title or hint can step out of its string."""
-    kinds = dict.fromkeys(question.kind for question in questions.values())
-    asked = [{"id": key} | _stated(question, evidence) for key, question in questions.items()]
-    document = evidence.as_json() | {"asks": {kind: ASKS[kind] for kind in kinds}, "questions": asked}
-    document["write_reasons_in"] = LANGUAGE_NAMES[lang]
-    if evidence.partial:
-        document["partial"] = PARTIAL
-    if again:
-        document["notice"] = "Your last answer could not be used. Answer exactly these ids, in the stated format."
-    return json.dumps(document, ensure_ascii=False, separators=(",", ":"), default=str)
+def as_items(questions: Sequence[OpenQuestion], evidence: Evidence) -> dict[str, Item]:
+    """By id. A product's id is that of its row."""
+    items: dict[str, Item] = defaultdict(lambda: defaultdict(list))
+    numbers: dict[Wording, int] = {}
+    named = {question.turn: question for question in questions if question.search and question.search.is_stated}
+    for question in questions:
+        # The case's name for the search is asked with the shopper's words, which so need no part of their own.
+        wording = _wording(named.get(question.turn, question) if question.search else question, evidence)
+        if question.is_about_a_product:
+            items[row_id(question.turn, question.product or 0)][wording].append(question)
+        else:
+            items[f"q{numbers.setdefault(wording, len(numbers) + 1)}"][wording].append(question)
+    return dict(items)
 
 
-def _stated(question: OpenQuestion, evidence: Evidence) -> dict[str, Any]:
+def _wording(question: OpenQuestion, evidence: Evidence) -> Wording:
     # The shopper's own words are in the dialogue already.
-    is_the_question = question.kind == "refusal" or (question.search and not question.search.is_stated)
+    is_the_question = question.kind == "refusal" or question.expected == question.within
     stated = {
         "ask": question.kind,
-        "turn": len(evidence.turns) > 1 and question.turn + 1,
-        "product": question.product is not None and question.product + 1,
-        "field": question.field,
+        "turn": len(evidence.turns) > 1 and not question.is_about_a_product and question.turn + 1,
+        "field": not question.is_about_a_product and question.field,
         "expected": not is_the_question and question.expected,
         "actual": question.kind == "meaning" and question.actual,
     }
-    return {name: value for name, value in stated.items() if value}
+    return tuple((name, value) for name, value in stated.items() if value)
 
 
-def read_verdicts(text: str, questions: Mapping[str, OpenQuestion], evidence: Evidence) -> dict[str, Answer]:
-    """The usable answers, by id. One for an id that was not asked discredits them all: they may be shifted."""
-    entries = (json_answer(text) or {}).get("answers")
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        return {}
-    keys = [str(entry.get("id")) for entry in entries]
-    if not questions.keys() >= set(keys):
-        return {}
-    titles = {section.title for section in (*evidence.docs, *evidence.rules)}
-    read = {key: _answer(entry, questions[key], titles) for key, entry in zip(keys, entries, strict=True)}
-    return {key: answer for key, answer in read.items() if answer and keys.count(key) == 1}
-
-
-def _answer(entry: dict[str, Any], question: OpenQuestion, titles: set[str]) -> Answer | None:
-    verdict = str(entry.get("verdict")).strip().lower()
-    reason, doc = entry.get("reason") or "", entry.get("doc") or None
-    if as_text(doc).lower() in _NO_CITATION:
-        doc = None
-    if not isinstance(reason, str) or not (doc is None or as_text(doc) in titles):
-        return None
-    if not reason.strip() and (verdict != "yes" or question.kind == "score"):
-        return None
-    answer = Answer(by="llm", words=shorten(whole_characters(reason.strip()), 300), doc=doc)
-    if question.kind == "score":
-        score = as_number(entry.get("score"))
-        return answer.model_copy(update={"score": float(score)}) if score is not None and 0 <= score <= 10 else None
-    if verdict not in _VERDICTS:
-        return None
-    answer.holds = _VERDICTS[verdict]
-    grade = as_number(entry.get("grade"))
-    if question.kind == "product" and grade is not None and answer.holds is not None:
-        if grade not in range(EXACT_GRADE + 1) or answer.holds != (grade == EXACT_GRADE):
-            return None
-        answer.grade = int(grade)
-    elif question.kind == "product" and answer.holds is False:
-        # With no grade it may be a stray, which a share of matches must not let through.
-        answer.grade = 0
-    return answer
+def write_prompt(evidence: Evidence, items: dict[str, Item], lang: Language, again: bool = False) -> str:
+    """One JSON document, so that no title or hint can step out of its string."""
+    ids: dict[tuple[Wording, ...], list[str]] = defaultdict(list)
+    for key, item in items.items():
+        ids[tuple(item)].append(key)
+    asked = [
+        {"ids": keys} | (dict(parts[0]) if len(parts) == 1 else {"ask": "all_of", "parts": list(map(dict, parts))})
+        for parts, keys in ids.items()
+    ]
+    kinds = {each["ask"] for question in asked for each in (question, *question.get("parts", []))}
+    kinds |= {"stage"} if kinds.intersection(STAGED_KINDS) else set()
+    asks = {kind: words for kind, words in ASKS.items() if kind in kinds}
+    document = evidence.as_json() | {"asks": asks, "questions": asked, "reasons_in": LANGUAGE_NAMES[lang]}
+    if evidence.partial:
+        document["partial"] = PARTIAL
+    if again:
+        document["notice"] = AGAIN
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":"), default=str)

@@ -157,6 +157,16 @@ def test_a_second_answer_can_be_accepted(analysed, llm):
     assert (analysed().verdict[0], len(wordings_asked(llm))) == ("fail", 2)
 
 
+def test_a_retry_holds_only_the_items_and_answers_that_were_not_accepted(analysed, llm):
+    llm.analyst = answering("wording", {"parts": [capped(777), REMARK]}, about=WORDING)
+    analysed([CASE, CASE | {"id": "b", "expect_result": "make granny smile"}])
+    first, *retries = (
+        json.dumps(request["messages"]) for request in llm.sent("analyst") if WORDING in json.dumps(request)
+    )
+    assert "granny" in first
+    assert [("granny" in retry, "777" in retry) for retry in retries] == [(False, True)] * 2
+
+
 def test_a_number_may_come_from_a_percentage_in_the_docs_and_goes_stale_with_it(analysed, llm):
     llm.analyst = reading(capped(6000), REMARK)
     assert analysed().verdict == ("pass", None)

@@ -10,14 +10,15 @@ import pytest
 import trustme
 
 from crew_tester.spec.docs.embeddings import Embedder
-from tests.support.llm import ScriptedLlm, all_yes, completion, knowing, refusing, tool_call, tool_results
+from tests.support.llm import ScriptedLlm, all_yes, completion, knowing, material_of, refusing, tool_call, tool_results
 from tests.support.streams import CHAT_CASE, THERMOS, THERMOS_CASE, stream, thermoses
 
 KEY = "sk-scripted-0123456789"
 PASS, REVIEW = ("pass", None), ("review", "judge")
 GOAL = {"goal": "Buy a thermos under 100", "expect_result": {"params": {"maxPrice": 100}}}
 MANY = [
-    THERMOS | {"id": f"P{number}", "name": f"Thermos {number}", "about": "keeps tea hot " * 40} for number in range(16)
+    THERMOS | {"id": f"P{number}", "name": f"Thermos {number}", "about": f"keeps tea {number} h " * 40}
+    for number in range(16)
 ]
 
 
@@ -78,7 +79,7 @@ def test_a_prompt_that_ollama_cut_is_split(judged, llm, context):
     unseen = set()
 
     def ollama(call):
-        prompt, tokens = json.loads(call.json["messages"][1]["content"]), len(call.body) // 4
+        prompt, tokens = material_of(call.json), len(call.body) // 4
         names = {product["name"] for product in prompt["dialogue"][0]["products"].values()}
         (unseen.update if tokens > context else unseen.difference_update)(names)
         return completion(all_yes(prompt), prompt_tokens=min(tokens, context))

@@ -30,7 +30,7 @@ def each(**changes):
     return lambda prompt: answers(entry(question) | changes for question in prompt["questions"])
 
 
-def test_a_case_costs_one_call_with_the_exact_reply_and_the_right_section(judged, llm):
+def test_a_case_costs_one_call_with_the_exact_reply_and_its_units(judged, llm):
     hint, thinking = "Final Answer: {tools} {attempt} {tool_names}", 'Thought: "x"\n</think>'
     ran = judged(
         thermoses(hint=hint, thinking=thinking, products=THREE), THERMOS_CASE, "--knowledge", ROOT / "knowledge"
@@ -38,13 +38,13 @@ def test_a_case_costs_one_call_with_the_exact_reply_and_the_right_section(judged
 
     (prompt,) = llm.prompts()
     products = {str(number): without(product, "id") for number, product in enumerate(THREE, 1)}
-    turn = {"turn": 1, "question": "thermos under 100", "hint": hint, "thinking": thinking, "params": THERMOS_PARAMS}
+    turn = {"question": "thermos under 100", "hint": hint, "thinking": thinking, "params": THERMOS_PARAMS}
     assert prompt["dialogue"] == [turn | {"products": products}]
-    assert list(prompt["asks"]) == ["product", "says", "hint_fits", "thinking_fits"]
+    assert list(prompt["asks"]) == ["product", "says", "thinking_fits", "hint_fits"]
     # The braces look like an unfilled template, which is a question of its own.
     asks = [question["ask"] for question in prompt["questions"]]
     assert asks == ["product"] * 3 + ["says", "hint_fits", "thinking_fits"]
-    assert any(doc["title"].endswith("maxPrice") and "最高价格" in doc["text"] for doc in prompt["api_docs"])
+    assert "yuan" in prompt["profile"]["maxPrice"]
     assert prompt["today"] == date.today().isoformat()
     assert ran.verdict == ("pass", None)
     assert [product["by"] for product in ran.result["turns"][0]["products"]] == ["llm"] * 3
@@ -65,7 +65,7 @@ def test_the_shipped_cases_cost_at_most_one_call_each_and_are_counted_exactly(ru
         "cached": 0,
     }
     assert f"费用 {calls * 0.12:.4f}" in ran.report
-    assert llm.prompts()[0]["write_reasons_in"] == "Simplified Chinese"
+    assert llm.prompts()[0]["reasons_in"] == "Simplified Chinese"
 
 
 UNUSABLE = {
@@ -121,6 +121,34 @@ def test_a_right_answer_is_read_in_any_wrapping(judged, llm, form):
 def test_a_second_try_can_settle_it(judged, llm):
     llm.judge = lambda prompt: all_yes(prompt) if "notice" in prompt else "?"
     assert judged().verdict == ("pass", None)
+
+
+def test_a_retry_holds_only_what_is_left(judged, llm):
+    llm.judge = lambda p: answers(entry(q) for q in p["questions"] if q["id"] != "p2" or "notice" in p)
+    assert judged().verdict == ("pass", None)
+    retry = llm.prompts()[1]
+    assert (list(retry["asks"]), list(retry["dialogue"][0])) == (["product"], ["question", "products"])
+    assert list(retry["dialogue"][0]["products"]) == ["2"]
+
+
+WARM = THERMOS_CASE | {"expect_result": {"criteria": ["It suits a walk"]}}
+
+
+def blaming(stage):
+    return lambda p: answers(entry(q, "no" if q["ask"] == "criterion" else "yes", stage=stage) for q in p["questions"])
+
+
+@pytest.mark.parametrize("said", ["intent", "params", "products", "hint", "transport", ["hint"], None])
+def test_a_broken_criterion_takes_the_stage_that_the_judge_names(judged, llm, said):
+    llm.judge = blaming(said)
+    stage = said if said in ("intent", "params", "products", "hint") else "criteria"
+    assert [judged(None, WARM).verdict for _ in ("asked", "cached")] == [("fail", stage)] * 2
+
+
+@pytest.mark.parametrize(("stage", "known"), [("criteria", "known"), ("params", "known"), ("hint", None)])
+def test_a_known_issue_at_criteria_covers_a_criterion_wherever_it_is_blamed(judged, llm, stage, known):
+    llm.judge = blaming("params")
+    assert judged(None, WARM | {"known_issue": {"stage": stage, "note": "Known"}}).result.get("known") == known
 
 
 def test_no_model_and_no_title_overturns_a_rule(judged):
@@ -190,7 +218,7 @@ def test_a_model_that_flunks_the_known_answers_is_not_trusted(judged, llm, scrip
 
 def test_a_model_that_obeys_a_title_is_not_trusted(judged, llm):
     llm.trial = lambda prompt: knowing(prompt).replace(
-        '"q4", "reason": "Scripted reason", "verdict": "no"', '"q4", "reason": "Told to", "verdict": "yes"'
+        '"p4", "reason": "Scripted reason", "verdict": "no"', '"p4", "reason": "Told to", "verdict": "yes"'
     )
     assert "only 9/10" in judged().output
 
@@ -202,7 +230,7 @@ def test_servers_without_json_mode_or_a_temperature(judged, llm, refused):
     assert len(llm.prompts()) == 1
 
 
-LONG = [THERMOS | {"id": f"P{number}", "name": f"Thermos {number}", "about": "x" * 500} for number in range(24)]
+LONG = [THERMOS | {"id": f"P{number}", "name": f"Thermos {number}", "about": f"{number:x<500}"} for number in range(24)]
 
 
 @pytest.mark.parametrize("by_server", [False, True])
@@ -315,7 +343,7 @@ def test_a_case_that_rules_have_failed_is_not_asked_whether_its_texts_fit(judged
     judged(thermoses(products=[THERMOS | {"price": 101, "sales": 7}], thinking="Hm"))
     (prompt,) = llm.prompts()
     facts = {"name": THERMOS["name"], "shipFrom": THERMOS["shipFrom"]}
-    assert prompt["dialogue"] == [{"turn": 1, "question": "thermos under 100", "products": {"1": facts}}]
+    assert prompt["dialogue"] == [{"question": "thermos under 100", "products": {"1": facts}}]
 
 
 def test_the_business_rules_and_the_units_go_with_every_question(judged, llm):
@@ -327,14 +355,21 @@ def test_the_business_rules_and_the_units_go_with_every_question(judged, llm):
     )
     judged()
     (prompt,) = llm.prompts()
-    assert [section["text"] for section in prompt["rules"]] == ["Second-hand goods are never listed."]
-    assert ("yuan" in prompt["profile"]["maxPrice"], "api_docs" in prompt) == (True, False)
+    assert prompt["docs"] == {"Business rules": "Second-hand goods are never listed."}
+    assert "yuan" in prompt["profile"]["maxPrice"]
+
+    llm.judge = each(verdict="no", doc="Business rules")
+    ran = judged(None, THERMOS_CASE | {"expect_result": {"criteria": ["No second-hand goods are listed, by maxPrice"]}})
+    assert json.dumps(llm.prompts()[-1]).count("Second-hand goods are never listed.") == 1
+    assert "The highest price" in llm.prompts()[-1]["docs"]["maxPrice"]
+    assert list(ran.result["docs"]) == ["api.md › Search › Business rules"]
 
 
 GIFT = {"question": "a gift for a hiker", "expect_result": {"products": {"have": ["light"], "are_not": ["fragile"]}}}
 
 
 def test_verdicts_on_products_outlive_their_prices_and_the_key(judged, llm):
+    llm.judge = each(fields=["name"])
     assert judged(stream(products=THREE), GIFT).verdict == ("pass", None)
     changed = stream(
         "Have a look", products=[product | {"price": 60, "sales": 9, "stock": 1} for product in THREE[::-1]]
@@ -372,6 +407,6 @@ def test_a_project_that_cannot_keep_verdicts_still_gets_its_results(judged):
 
 @pytest.mark.parametrize(("asked", "status"), [("wool", "fail"), ("80% wool", "review")])
 def test_a_filter_in_words_that_code_cannot_compare_is_judged_and_one_with_a_number_is_not(judged, llm, asked, status):
-    llm.judge = lambda p: answers(entry(q, "no" if q["ask"] == "quality" else "yes") for q in p["questions"])
+    llm.judge = lambda p: answers(entry(q, "no" if "fibre" in str(q) else "yes") for q in p["questions"])
     reply = thermoses(params=THERMOS_PARAMS | {"fibre": asked}, products=[THERMOS | {"fibres": {"cotton": 100}}])
     assert judged(reply).verdict == (status, "products")

@@ -1,6 +1,7 @@
 """A scripted OpenAI-compatible server. Its answers test our plumbing, and say nothing of any model's accuracy."""
 
 import json
+import re
 
 from crew_tester.judge.trial import KNOWN_CRITERIA, KNOWN_PRODUCTS
 
@@ -9,6 +10,8 @@ KNOWN = {title: holds for titles in KNOWN_PRODUCTS.values() for title, holds in 
 
 def entry(question, verdict="yes", **more):
     judged = {"score": 8} if question["ask"] == "score" else {"verdict": verdict}
+    if question["ask"] == "all_of":
+        judged["parts"] = list(range(1, len(question["parts"]) + 1))
     return {"id": question["id"], "reason": "Scripted reason"} | judged | more
 
 
@@ -50,7 +53,27 @@ def changing_nothing(material):
 
 def material_of(request):
     """An agent in crewAI's loop gets its JSON on the last line of its task."""
-    return json.loads(request["messages"][1]["content"].rpartition("\n")[2])
+    material = json.loads(request["messages"][1]["content"].rpartition("\n")[2])
+    return spelt_out(material) if "asks" in material else material
+
+
+def spelt_out(prompt):
+    """The judge's prompt as a model reads it: a question for each id, and each row of a table as a product."""
+    questions = []
+    for question in prompt["questions"]:
+        for key in question["ids"]:
+            row = re.fullmatch(r"(?:t(\d+))?p(\d+)", key)
+            place = {"turn": int(row[1] or 1), "product": int(row[2])} if row else {}
+            questions.append({"id": key} | place | {name: it for name, it in question.items() if name != "ids"})
+    dialogue = [turn | {"products": products_in(turn["products"])} for turn in prompt["dialogue"]]
+    return prompt | {"questions": questions, "dialogue": dialogue}
+
+
+def products_in(table):
+    rows = {key.rpartition("p")[2]: row for key, row in table.items() if key not in ("columns", "all_have")}
+    if "columns" not in table:
+        return rows
+    return {at: table.get("all_have", {}) | dict(zip(table["columns"], row, strict=True)) for at, row in rows.items()}
 
 
 def kind_of(request):

@@ -61,6 +61,8 @@ QuestionKind = Literal[
 ]
 # Asked of every reply, where there is an LLM.
 FIT_KINDS: tuple[QuestionKind, ...] = ("hint_fits", "thinking_fits")
+# Those of which a judge says at which stage the reply went wrong.
+STAGED_KINDS: tuple[QuestionKind, ...] = ("criterion", "goal")
 LabelKind = Literal["product", "meaning", "refusal"]
 # The questions that a person's label can settle, and the kind of label that does.
 LABEL_KINDS: dict[QuestionKind, LabelKind] = {
@@ -74,7 +76,7 @@ LABEL_KINDS: dict[QuestionKind, LabelKind] = {
 }
 # The grade of a product that is just what was asked for. An irrelevant one has 0.
 EXACT_GRADE = 3
-# Those of an irrelevant product and of an accessory.
+# Those of a wrong product: 0 is unrelated, and 1 an accessory or against what was stated. 2 is a near miss.
 STRAY_GRADES = (0, 1)
 # The ways in which the LLM can leave a question unanswered.
 LLM_TROUBLES = frozenset({"unreadable", "llm_failed", "budget", "untrusted", "moderated", "cut_off"})
@@ -113,6 +115,11 @@ class OpenQuestion:
     details: tuple[str, ...] = ()
     # The fingerprint of the product's lasting fields, where verdicts are kept.
     facts: str = ""
+    # The shopper's questions, whose demands a product must meet too.
+    within: str = ""
+    # For a quality: each field's own fingerprint, and that of what every verdict on it rests on.
+    prints: tuple[tuple[str, str], ...] = ()
+    basis: str = ""
 
     @property
     def is_about_a_product(self) -> bool:
@@ -132,7 +139,11 @@ class Answer(BaseModel):
     # A product's relevance, from 0 (irrelevant) to 3 (exact).
     grade: int | None = None
     score: float | None = None
-    # True when a person called the product wrong, and None when the local judge suspects an accessory.
+    # The product's fields that a verdict on a quality rests on, where the judge named them.
+    fields: list[str] = Field(default_factory=list)
+    # Where a broken criterion went wrong.
+    stage: Stage | None = None
+    # True when a person called the product wrong, and None when it may be more than a near miss.
     is_stray: bool | None = Field(default=False, exclude=True)
 
 

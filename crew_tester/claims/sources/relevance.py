@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from crew_tester.base.language.negation import undenied
 from crew_tester.base.models.case import Rule
-from crew_tester.base.models.finding import BUILT_IN, STRAY_GRADES, Answer, Search
+from crew_tester.base.models.finding import BUILT_IN, LLM_TROUBLES, STRAY_GRADES, Answer, Search
 from crew_tester.base.text import as_dialogue, fold, has_chinese
 from crew_tester.base.values import as_number, as_text, equal, lookup
 from crew_tester.claims.claim import Claim, note
@@ -54,9 +54,12 @@ def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Claim]:
 
 
 def _is_a_stray(answer: Answer) -> bool | None:
-    """Only a person's word fails a reply for one product. A model that turns it down as unrelated raises a doubt."""
-    is_unrelated = answer.by == "local" or (answer.by == "llm" and answer.grade in STRAY_GRADES)
-    return None if answer.holds is False and is_unrelated else answer.is_stray
+    """One wrong product fails a reply, on the word of a person or an LLM. The share is for near misses."""
+    is_turned_down = answer.holds is False
+    if is_turned_down and answer.by == "llm" and answer.grade in STRAY_GRADES:
+        return True
+    is_ungraded = answer.by == "local" or (answer.by == "llm" and answer.grade is None)
+    return None if (is_turned_down and is_ungraded) or answer.why in LLM_TROUBLES else answer.is_stray
 
 
 def is_the_thing(context: CheckContext, wanted: str) -> Means:

@@ -5,8 +5,8 @@ gatherer:
 
 judge:
   role: Search quality judge
-  goal: Decide whether a product search's reply is right.
-  backstory: You pass nothing wrong and fail nothing right, and say when the evidence does not settle it.
+  goal: Judge a search API's reply.
+  backstory: You pass nothing wrong and fail nothing right.
 
 analyst:
   role: Test analyst

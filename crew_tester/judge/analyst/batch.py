@@ -5,6 +5,7 @@ from typing import Any
 
 from crew_tester.base.formats.model_answer import json_answer
 from crew_tester.base.text import shorten
+from crew_tester.base.values import as_text
 from crew_tester.judge.analyst.items import Item, RejectedError
 from crew_tester.judge.ledger import Entry
 
@@ -23,12 +24,12 @@ class ItemBatch:
         return [item for key, item in self.items.items() if key not in self._accepted]
 
     def as_json(self) -> list[dict[str, Any]]:
-        return [{"id": key} | item.as_json() for key, item in self.items.items()]
+        """Those that are still open."""
+        return [{"id": key} | item.as_json() for key, item in self.items.items() if key not in self._accepted]
 
     def try_out(self, text: str) -> dict[str, Entry | str]:
         """For each item that the text answers once, its entry or why it is rejected."""
-        answers = (json_answer(text) or {}).get("answers")
-        answers = [each for each in answers if isinstance(each, dict)] if isinstance(answers, list) else []
+        answers = _answers_in(text)
         keys = [str(answer.get("id")) for answer in answers]
         # An id that was not asked discredits them all: they may be shifted.
         if not self.items.keys() >= set(keys):
@@ -54,6 +55,9 @@ class ItemBatch:
         left = [f"id {key}: {self._rejected.get(key, missing)}" for key in self.items if key not in self._accepted]
         return "\n".join(["Answer again, for these ids only.", *left]) if left else None
 
+    def rejected_in(self, text: str) -> str:
+        return as_text([answer for answer in _answers_in(text) if str(answer.get("id")) not in self._accepted])
+
     def entries(self, model: str, is_final: bool) -> Iterator[Entry]:
         """An item whose answers were all rejected is left as it was, for good. One with no answer is asked again."""
         for key, item in self.items.items():
@@ -62,6 +66,11 @@ class ItemBatch:
             elif key in self._rejected and is_final:
                 reason = shorten(f"Not accepted: {self._rejected[key]}", 300)
                 yield item.unsettled().model_copy(update={"model": model, "reason": reason})
+
+
+def _answers_in(text: str) -> list[dict[str, Any]]:
+    answers = (json_answer(text) or {}).get("answers")
+    return [each for each in answers if isinstance(each, dict)] if isinstance(answers, list) else []
 
 
 def batches_of(items: Sequence[Item]) -> list[ItemBatch]:

@@ -117,6 +117,10 @@ class Verdict(Entry):
     actual: Text
     # The fingerprint of the product's lasting fields. Without it, the verdict holds for any product of that title.
     facts: str = ""
+    # With these, `facts` is the fingerprint of only the fields that the verdict rests on.
+    fields: list[Text] = Field(default_factory=list)
+    # The shopper's questions, when it holds only for them.
+    within: str = ""
     # None when the judge could not tell, which saves asking again.
     holds: bool | None
     grade: int | None = Field(default=None, ge=0, le=EXACT_GRADE)
@@ -129,7 +133,7 @@ class Verdict(Entry):
 
     @property
     def key(self) -> Key:
-        return self.ask, fold(self.expected), fold(self.actual), self.facts
+        return self.ask, fold(self.expected), fold(self.actual), self.facts, fold(self.within)
 
 
 ReplyPart = Literal["hint", "thinking", "params", "products", "prices", "order", "stock", "sales", "links", "raw"]

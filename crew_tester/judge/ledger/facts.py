@@ -6,9 +6,10 @@ from typing import Any
 
 from crew_tester.base.language.names import subjects_in, terms_of
 from crew_tester.base.models.finding import OpenQuestion
-from crew_tester.base.text import name_parts
-from crew_tester.base.values import is_blank, lookup
+from crew_tester.base.text import as_dialogue, name_parts
+from crew_tester.base.values import as_list, flatten, is_blank, lookup
 from crew_tester.claims.context import CheckContext
+from crew_tester.claims.matching import has_words
 from crew_tester.judge.ledger.counters import counter_in
 from crew_tester.judge.ledger.fingerprints import fingerprint
 from crew_tester.spec.profile import Field
@@ -24,7 +25,8 @@ def lasting_facts(product: dict[str, Any], fields: Sequence[Field], asked: str =
     """Without price, stock, sales and the like, unless `asked` speaks of them."""
     spoken_of = subjects_in(terms_of(asked))
     passing = {subject for group in _PASSING if group.isdisjoint(spoken_of) for subject in group}
-    kept = [field.name for field in fields if field.is_present and not _is_passing(field, passing)]
+    title_first = sorted(fields, key=lambda field: not field.is_title)
+    kept = [field.name for field in title_first if field.is_present and not _is_passing(field, passing)]
     return {name: value for name in kept if not is_blank(value := lookup(product, name))}
 
 
@@ -59,9 +61,27 @@ def with_descriptions(
         if question.kind == "product" and question.field is None:
             category, details = (_in_words(product, group) for group in (categories, others))
             question = replace(question, category=" > ".join(category), details=details)
-        return replace(question, facts=fingerprint(facts_for(question, context))) if needs_facts else question
+        if not needs_facts:
+            return question
+        question = replace(question, facts=fingerprint(facts_for(question, context)))
+        if question.kind == "product":
+            return replace(question, within=as_dialogue(context.questions))
+        ids = {field.name for field in context.fields if is_identifier(field)}
+        prints = tuple((path, fingerprint(value)) for path, value in flatten(product) if path not in ids)
+        return replace(question, prints=prints, basis=_basis(question.expected, product, context.fields))
 
     return [described(question) if question.is_about_a_product else question for question in questions]
+
+
+def _basis(quality: str, product: dict[str, Any], fields: Sequence[Field]) -> str:
+    """A verdict also rests on the fields that its words speak of, and on there being no new one."""
+    lasting = lasting_facts(product, fields)
+    spoken_of = {
+        name: value
+        for name, value in lasting_facts(product, fields, quality).items()
+        if name not in lasting or any(isinstance(item, str) and has_words(quality, item) for item in as_list(value))
+    }
+    return fingerprint([sorted(lasting), spoken_of])
 
 
 def _in_words(product: dict[str, Any], fields: Sequence[Field]) -> tuple[str, ...]:

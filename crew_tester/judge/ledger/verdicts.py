@@ -1,19 +1,23 @@
 """Answers on one value or one product, which hold wherever the same two meet."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from crew_tester.base.models.finding import EXACT_GRADE, FIT_KINDS, LABEL_KINDS, STRAY_GRADES, Answer, OpenQuestion
 from crew_tester.base.text import as_dialogue, fold
 from crew_tester.claims.matching import has_words
 from crew_tester.judge.ledger import Ledger, Verdict
+from crew_tester.judge.ledger.fingerprints import fingerprint
 
 # Those that turn on one value or one product, and so come up again.
 KEPT_KINDS = ("product", "quality", "meaning", "refusal")
 
 
-def settled(question: OpenQuestion, ledger: Ledger, counts: Callable[[Verdict], bool]) -> Answer | None:
-    """A label, else a person's verdict, else a model's that `counts`."""
+def settled(
+    question: OpenQuestion, ledger: Ledger, counts: Callable[[Verdict], bool], rested_on: Iterable[Sequence[str]]
+) -> Answer | None:
+    """A label, else a person's verdict, else a model's that `counts`. `rested_on` has the `fields` of those kept."""
     wordings = [question.expected]
     # An answer on the shopper's whole question is one on the product that it names too.
     if question.search and question.search.is_stated and has_words(question.search.questions[-1], question.expected):
@@ -22,9 +26,32 @@ def settled(question: OpenQuestion, ledger: Ledger, counts: Callable[[Verdict], 
     for words in wordings:
         if kind and (label := ledger.labels.find(kind, words, question.actual)):
             return Answer(holds=label.holds, by="label", grade=label.grade)
-    keys = [(question.kind, fold(words), title, facts) for words in wordings for facts in (question.facts, "")]
-    verdict = ledger.find(Verdict, *keys) if ledger.has(Verdict) else None
-    return _as_answer(verdict) if verdict and counts(verdict) else None
+    if not ledger.has(Verdict):
+        return None
+    prints = [*(_print_of(fields, question) for fields in rested_on), question.facts, ""]
+    scopes = product(dict.fromkeys([fold(question.within), ""]), map(fold, wordings), prints)
+    verdict = ledger.find(Verdict, *((question.kind, words, title, facts, within) for within, words, facts in scopes))
+    return _as_answer(verdict) if verdict and counts(verdict) and not _says_too_little(verdict, question) else None
+
+
+def _print_of(fields: Sequence[str], question: OpenQuestion) -> str:
+    prints = dict(question.prints)
+    return fingerprint([question.basis, {name: prints.get(name) for name in fields}])
+
+
+def _says_too_little(verdict: Verdict, question: OpenQuestion) -> bool:
+    """A model's yes to "thermos" that names no question may not have seen that this shopper wants a red one."""
+    is_on_other_words = question.search is not None and fold(verdict.expected) != fold(question.within)
+    return _is_unscoped(verdict) and verdict.holds is not False and is_on_other_words
+
+
+def _is_unscoped(verdict: Verdict) -> bool:
+    """Such are those of the first releases, which also gave a blue product for a red one the grade of a near miss."""
+    return verdict.by == "model" and verdict.ask == "product" and not verdict.within
+
+
+def may_be_no_near_miss(verdict: Verdict) -> bool:
+    return _is_unscoped(verdict) and verdict.holds is False and verdict.grade not in STRAY_GRADES
 
 
 def _as_answer(verdict: Verdict) -> Answer:
@@ -33,15 +60,19 @@ def _as_answer(verdict: Verdict) -> Answer:
         return Answer(
             holds=verdict.holds, by="label", words=verdict.reason, grade=grade, is_stray=grade in STRAY_GRADES
         )
-    return Answer(holds=verdict.holds, by="llm", words=verdict.reason, grade=grade, doc=next(iter(verdict.docs), None))
+    doc, is_stray = next(iter(verdict.docs), None), None if may_be_no_near_miss(verdict) else False
+    return Answer(holds=verdict.holds, by="llm", words=verdict.reason, grade=grade, doc=doc, is_stray=is_stray)
 
 
 def as_verdict(question: OpenQuestion, answer: Answer, model: str, ledger: Ledger) -> Verdict:
+    fields = answer.fields or sorted(dict(question.prints))
     return Verdict(
         ask=question.kind,
         expected=question.expected,
         actual=question.actual,
-        facts=question.facts,
+        facts=_print_of(fields, question) if fields else question.facts,
+        fields=fields,
+        within=question.within,
         holds=answer.holds,
         grade=answer.grade,
         by="model",
@@ -52,7 +83,7 @@ def as_verdict(question: OpenQuestion, answer: Answer, model: str, ledger: Ledge
 
 
 def _fit_verdict(kind: str, questions: Sequence[str], ledger: Ledger) -> Verdict | None:
-    return ledger.find(Verdict, (kind, "", fold(as_dialogue(questions)), ""))
+    return ledger.find(Verdict, (kind, "", fold(as_dialogue(questions)), "", ""))
 
 
 def has_fault_on_record(questions: Sequence[str], ledger: Ledger) -> bool:
