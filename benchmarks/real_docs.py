@@ -44,7 +44,7 @@ def measure(folder: Path, verbose: bool) -> str:
         if roles.get(dotted(name)) not in (None, "product", "sort")
     }
     bound = {
-        name: [field for b in profile.bindings(params[name], profile.fields) if not b.is_loose for field in b.fields]
+        name: [field for b in profile.bindings(params[name], profile.fields) if not b.is_guess for field in b.fields]
         for name in links
     }
     wrong_links = {

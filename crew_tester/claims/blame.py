@@ -64,7 +64,7 @@ def _was_not_asked_for(
     }
     rules = finding.conditions or {finding.field or "name": finding.expected or Rule()}
     return own_faults.isdisjoint(finding.products) and any(
-        context.field_at(name).name in binding.fields and not binding.is_loose
+        context.field_at(name).name in binding.fields and not binding.is_guess
         for name, rule in rules.items()
         for param in profile.params.values()
         if param.role in _roles_for(finding, rule)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crew_tester.base.models.case import Rule, Stage
-from crew_tester.base.models.finding import BUILT_IN, Code, Outcome, Source
+from crew_tester.base.models.finding import BUILT_IN, Code, Outcome, Proposal, Source
 from crew_tester.claims.tree import NEVER, Test
 
 # The docs' five usual promises are found by their wording alone.
@@ -28,6 +28,12 @@ class Claim:
     doc: str | None = None
     actual: Any = None
     products: Sequence[int] = ()
+    proposal: Proposal | None = None
+
+    @property
+    def is_a_guess(self) -> bool:
+        """One that can only raise a doubt decides nothing anyway."""
+        return self.source.basis == "guessed" and self.when_broken == "failed" and self.source.origin != "docs"
 
 
 def note(stage: Stage, code: Code) -> Claim:

@@ -229,7 +229,8 @@ class CheckContext:
         return list(self.names) if path == "name" else [lookup(product, path) for product in self.reply.products]
 
     def by_meaning(self, param: str) -> bool:
-        return param == self.product_param or param in self.settings.by_meaning
+        is_free_text = param == self.product_param and not self.profile.param(param).stated.allowed
+        return is_free_text or param in self.settings.by_meaning
 
 
 def _in_own_unit(rule: Rule, param: Param) -> Rule:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.exchange import UnreadPart
-from crew_tester.base.models.finding import LLM_TROUBLES, Code, Finding, Outcome
+from crew_tester.base.models.finding import LLM_TROUBLES, Code, Finding, Outcome, Proposal
 from crew_tester.base.values import is_blank
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import UNREAD_WITH, CheckContext
@@ -15,7 +15,7 @@ from crew_tester.claims.tree import ALWAYS, Contains, Count, Not, Ordered, Uniqu
 
 # Reports list these when they hold too, as they give a case's accuracy.
 _LISTED: set[Code] = {"param", "text", "intent_code", "hint_says", "own_check"}
-_OF_THE_WHOLE_LIST: set[Code] = {"no_products", "product_count", "over_limit", "returned_products", "order_in_doubt"}
+_OF_THE_WHOLE_LIST: set[Code] = {"no_products", "product_count", "over_limit", "returned_products"}
 
 
 class Found(NamedTuple):
@@ -27,6 +27,20 @@ class Found(NamedTuple):
 
 
 def findings_of(claim: Claim, truth: Truth, context: CheckContext) -> Iterator[Found]:
+    """What a guess would decide is only proposed."""
+    if truth.holds and claim.is_a_guess:
+        found = [_found(claim, claim.code or _code_of(claim, truth.witnesses), "undecided", ())]
+    else:
+        found = list(_as_evaluated(claim, truth, context))
+    for each in found:
+        finding = each.finding
+        is_unsure = claim.is_a_guess or (claim.source.may_ask_less and finding.outcome == "failed")
+        if is_unsure and finding.by != "label":
+            finding.outcome, finding.proposal = "undecided", Proposal(holds=truth.holds)
+        yield each
+
+
+def _as_evaluated(claim: Claim, truth: Truth, context: CheckContext) -> Iterator[Found]:
     """One for the witnesses that decide the claim, and one for each reason why others could not."""
     if truth.holds:
         answered = [witness for witness in truth.witnesses if witness.answer]
@@ -113,6 +127,7 @@ def _found(claim: Claim, code: Code, outcome: Outcome, witnesses: Sequence[Witne
         doc=claim.doc,
         actual=claim.actual,
         products=list(claim.products),
+        proposal=claim.proposal if outcome == "undecided" else None,
     )
     by_product = {witness.product: witness for witness in reversed(witnesses) if witness.product is not None}
     shown = [by_product[at] for at in sorted(by_product)] or list(witnesses)

@@ -124,3 +124,10 @@ def sort_keys(values: Sequence[Measured]) -> list[Any]:
         _scaled(amount.low, factor) if amount and factor else None
         for amount, factor in zip(amounts, factors, strict=True)
     ]
+
+
+def may_be_in_cents(field: Field, values: Sequence[Any], cap: Decimal | float | None) -> bool:
+    """Of sums with no unit, one far above a cap is a fault. A whole list of them may be in a finer unit."""
+    sums = [value for value in values if value]
+    is_open = field.unit is None and bool(field.subjects & MONEY_SUBJECTS) and len(sums) > 1
+    return is_open and cap is not None and all(type(each) is int and 10 * cap < each <= 100 * cap for each in sums)

@@ -1,5 +1,6 @@
 """Whether a product's value is the thing that a case or a filter names."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -40,7 +41,15 @@ def _item_is(held: Measured, wanted: Any, param: Param, peers: Iterable[Any]) ->
         if holds is not None or doubt or amount.unit:
             return holds, doubt
     values, names_wanted = _wordings(value, field, param), _wordings(wanted, param, field)
-    return _same_thing(values, names_wanted, field, param, peers) if values and names_wanted else None, None
+    is_same = _same_thing(values, names_wanted, field, param, peers) if values and names_wanted else None
+    # FR may be France, where the docs explain no codes. LG is a name.
+    is_one_a_code = _is_a_bare_code(value) != _is_a_bare_code(wanted)
+    is_explained = field.codes or param.codes or "brand" in field.subjects
+    return None if is_same is False and is_one_a_code and not is_explained else is_same, None
+
+
+def _is_a_bare_code(value: Any) -> bool:
+    return isinstance(value, str) and re.fullmatch("[A-Z]{1,3}", value) is not None
 
 
 def _wordings(value: Any, own: Described, other: Described) -> list[str]:

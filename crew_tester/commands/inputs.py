@@ -16,7 +16,7 @@ from crew_tester.cases import load_cases
 from crew_tester.commands.language import follow
 from crew_tester.crew.prompts import crew_config
 from crew_tester.demo import project_dir
-from crew_tester.judge.ledger import FOLDER, FieldLink, Ledger, SortLink
+from crew_tester.judge.ledger import FOLDER, Definition, Ledger
 from crew_tester.judge.ledger.labels import Labels, read_labels
 from crew_tester.judge.ledger.links import linked_by_a_model, with_learned_links
 from crew_tester.judge.ledger.wordings import with_wordings
@@ -64,10 +64,19 @@ def project_profile(settings: Settings, docs: Path | None, embedder: Embedder | 
     return profile_of(settings, read, Ledger(FOLDER, read))
 
 
-def profile_of(settings: Settings, docs: ApiDocs, ledger: Ledger, with_models_links: bool = True) -> Profile:
-    checks, mapping = with_learned_links(settings.checks, ledger, with_models_links), with_preset(settings.reply)
+def profile_of(settings: Settings, docs: ApiDocs, ledger: Ledger) -> Profile:
+    checks, mapping = with_learned_links(settings.checks, ledger), with_preset(settings.reply)
     by_a_model = linked_by_a_model(settings.checks, ledger)
-    return Profile(checks, docs, read_sample(), mapping.product_name, mapping=mapping, read_by_a_model=by_a_model)
+    corrections = ledger.in_force(Definition)
+    return Profile(
+        checks,
+        docs,
+        read_sample(),
+        mapping.product_name,
+        mapping=mapping,
+        read_by_a_model=by_a_model,
+        corrections=corrections,
+    )
 
 
 def project_ledger(project: Project, docs: ApiDocs) -> Ledger:
@@ -84,9 +93,6 @@ def project_cases(
     project: Project, paths: Sequence[Path], profile: Profile, notes: list[Note] | None = None
 ) -> list[Case]:
     ledger = project_ledger(project, profile.docs)
-    # The grammar must read the same before and after the analyst's links, or the next run would ask about new clauses.
-    if ledger.has(FieldLink) or ledger.has(SortLink):
-        profile = profile_of(project.settings, profile.docs, ledger, with_models_links=False)
     cases = load_cases(paths, project.settings.sheet, notes, profile, partial(with_wordings, ledger, profile))
     # The demo's own cases say nothing of the person who runs them.
     if project_dir() / CASES not in paths:

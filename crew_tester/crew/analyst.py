@@ -72,7 +72,7 @@ class Analyst:
             ShowProfile(profile=self.profile),
             CheckDraft(batch=batch),
         ]
-        docs = {} if is_brief else briefing(self.profile)
+        docs = {} if is_brief else briefing(self.profile, batch.whole_docs_chars)
 
         def material() -> str:
             return as_text(docs | {"items": batch.as_json()})

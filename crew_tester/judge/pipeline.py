@@ -15,6 +15,7 @@ from crew_tester.base.settings.schema import Settings
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import Answers
+from crew_tester.claims.guesses import with_proposals
 from crew_tester.claims.sources import claims_on
 from crew_tester.claims.tree import UNKNOWN, Given
 from crew_tester.claims.verdict import Evaluated, errored_turn, evaluated, known_state, questions_in
@@ -77,7 +78,7 @@ def _judge(job: Job, recording: Recording, setup: JudgingSetup, look_up: LookUp)
 
 def _claims(case: Case, context: CheckContext, setup: JudgingSetup) -> list[Claim]:
     return [
-        *claims_on(context),
+        *with_proposals(claims_on(context), context),
         *business_rules_hold(setup.business_rules, context),
         *functions_hold(setup.checks, case, context),
     ]

@@ -23,7 +23,7 @@ def reach_of(profile: Profile) -> dict[str, Reach]:
 def _bound_fields(param: Param, profile: Profile) -> list[str]:
     if not param.is_filter or param.link.compare == "off":
         return []
-    sure = [binding for binding in profile.bindings(param, profile.fields) if not binding.is_loose]
+    sure = [binding for binding in profile.bindings(param, profile.fields) if not binding.is_guess]
     # A switch may follow from a comparison, and a rule on the price says nothing of "on sale".
     fields = [reading.field for binding in sure for reading in binding.readings if reading.other is None]
     return list(dict.fromkeys([*(field.name for field in fields), *("name" for field in fields if field.is_title)]))

@@ -180,20 +180,33 @@ def test_what_is_not_surely_a_rule_is_a_criterion_whole(read, text):
 @pytest.mark.parametrize(
     "text",
     [
-        # The field is told by the unit.
-        "Nothing over $50",
         # The name only resembles a field's.
-        "商家都≥98%",
-        # Lids are taken for accessories.
-        "no lids or other accessories",
-        # It may be said of all products or of one.
-        "teapots are shown",
+        "商家都≥0.98",
+        # The second need not be an accessory.
+        "no accessories or lids",
     ],
 )
-def test_a_choice_among_readings_is_marked_as_a_guess(expectations, text):
-    clause = expectations(text)[0].clauses[-1]
-    assert clause.is_guess
-    assert not clause.is_unread
+def test_a_choice_among_readings_stays_a_criterion_with_its_guess(expectations, text):
+    [expected] = expectations(text)
+    assert expected.rules == {"criteria": [text]}
+    assert expected.clauses[0].guess
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # A scope.
+        *("均价不超过150元", "不能都是Bosch", "Both Bosch and Alder are shown"),
+        # A unit that may be of both numbers.
+        *("价格1-2万", "Price 2-3k"),
+        # Words that may only describe a value.
+        *("brands=同上", "sort=the usual way", "brands = big names, you know the ones"),
+        # One word or two.
+        "提示信息不包含 抱歉 对不起",
+    ],
+)
+def test_what_it_cannot_account_for_is_declined(read, text):
+    assert list(read(text)) == ["criteria"]
 
 
 @pytest.mark.parametrize(
@@ -209,12 +222,13 @@ def test_a_choice_among_readings_is_marked_as_a_guess(expectations, text):
             "all in stock",
         ),
         *("No product is rated below 4.5", "The one priced at exactly $150 is still there", "售价低于划线价"),
+        *("Nothing over $50", "no lids or other accessories"),
         *("按销量降序", "cheapest first", "至少3个商品", "应追问商品类型", "转售后", "话术里的价格要和商品一致"),
     ],
 )
 def test_a_form_that_is_wholly_accounted_for_is_no_guess(expectations, text):
     [clause] = expectations(text)[0].clauses
-    assert not clause.is_guess
+    assert not clause.may_ask_less
     assert not clause.is_unread
 
 

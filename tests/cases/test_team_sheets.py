@@ -57,7 +57,7 @@ def asked(cases):
 @pytest.fixture
 def expects(save):
     def expects(text):
-        return load_cases([save([{"question": "q", "expect_result": text}])])[0].turns[0].expected
+        return load_cases([save([{"question": "q", "expect_result": text}])])[0].turns[0].expected.rules
 
     return expects
 
@@ -99,7 +99,7 @@ def test_columns_are_found(read, expects, header, columns):
     cells = OTHERS | (ENGLISH if header.isascii() else CHINESE)
     cases, notes = read(["Release 4"], header.split("|"), *zip(*(cells[letter] for letter in columns), strict=True))
     assert asked(cases) == [[question] for question in cells["Q"]]
-    assert [case.turns[0].expected for case in cases] == list(map(expects, cells["E"]))
+    assert [case.turns[0].expected.rules for case in cases] == list(map(expects, cells["E"]))
     assert [case.id for case in cases] == cells["I" if "I" in columns else "N"]
     assert f'question = "{header.split("|")[columns.index("Q")]}"' in notes["sheet_columns"] or "Step" in header
 
@@ -119,10 +119,7 @@ def test_columns_are_found(read, expects, header, columns):
 )  # fmt: skip
 def test_expectations_are_joined(read, expects, cells, joined):
     [case], _ = read(["Input", *cells], ["a tent", *cells.values()])
-    but_the_question = {"clauses": {"__all__": {"within"}}}
-    assert case.turns[0].expected.model_dump(exclude=but_the_question) == expects(joined).model_dump(
-        exclude=but_the_question
-    )
+    assert case.turns[0].expected.rules == expects(joined)
 
 
 def test_the_reply_is_no_parameter(read):
@@ -140,7 +137,7 @@ def test_a_case_is_never_taken_for_the_header(save, problems):
 
 def test_ditto_repeats_the_expectation_above(read, expects):
     cases, _ = read(["输入", "预期"], ["你好", "闲聊"], ["在吗", "同上"])
-    assert cases[1].turns[0].expected == expects("闲聊")
+    assert cases[1].turns[0].expected.rules == expects("闲聊")
 
 
 def test_header_of_two_rows(save, workbook, expects):
@@ -150,7 +147,7 @@ def test_header_of_two_rows(save, workbook, expects):
     for cells in ("A1:A2", "B1:B2", "C1:D1"):
         book["s"].merge_cells(cells)
     [case], _ = loaded(save(book, "cases.xlsx"))
-    assert case.turns[0].expected == expects("maxPrice=5\n至少3个商品")
+    assert case.turns[0].expected.rules == expects("maxPrice=5\n至少3个商品")
 
 
 @pytest.mark.parametrize(
@@ -171,7 +168,7 @@ def test_settings_name_the_columns(read, expects):
     rows = [["甲", "乙", "丙", "丁", "模块"], ["帐篷", "闲聊", "k1", "夏季", "x"]]
     [case], notes = read(*rows, question="甲", expect_result=["乙", "戊"], id="丙", description="丁", tags=[])
     assert (case.question, case.id, case.description, case.tags) == ("帐篷", "k1", "夏季", [])
-    assert case.turns[0].expected == expects("闲聊")
+    assert case.turns[0].expected.rules == expects("闲聊")
     assert notes["sheet_setting"] == '"戊"'
 
 
@@ -194,7 +191,7 @@ def test_our_own_headers_need_no_note(read):
 @pytest.mark.parametrize("ids", ["序号", "No.", "Test ID"])
 def test_under_our_own_headers_ids_and_expectations_are_not_guessed(read, expects, ids):
     [case], notes = read([ids, "question", "expected", "检查点"], ["1", "hi", "闲聊", "语气友好"])
-    assert (case.id, case.turns[0].expected) == (case_id(["hi"]), expects("闲聊"))
+    assert (case.id, case.turns[0].expected.rules) == (case_id(["hi"]), expects("闲聊"))
     assert "检查点" in notes["sheet_unused"]
 
 
@@ -285,7 +282,7 @@ def test_stated_ids_must_be_unique(save, problems):
 def test_turns_in_one_cell(read, expects, cell):
     [case], notes = read(["question", "expected"], [cell, "maxPrice=100"])
     assert asked([case]) == [["帐篷", "100元以内"]]
-    assert case.expectations == [expects(None), expects("maxPrice=100")]
+    assert [each.rules for each in case.expectations] == [expects(None), expects("maxPrice=100")]
     assert case.id == case_id([cell])
     assert case.id in notes["sheet_turns"]
 
@@ -351,7 +348,10 @@ def test_a_row_for_each_step(read, expects, again):
         ["T-2", "Greeting", "Send", "hello", "chitchat"],
     )
     assert ([case.id for case in cases], asked(cases)) == (["T-1", "T-2"], [["I need a tent", "under 100"], ["hello"]])
-    assert cases[0].expectations == [expects("at least 3 products"), expects("maxPrice=100\nhint contains found")]
+    assert [each.rules for each in cases[0].expectations] == [
+        expects("at least 3 products"),
+        expects("maxPrice=100\nhint contains found"),
+    ]
 
 
 def test_a_column_that_counts_the_turns(read):

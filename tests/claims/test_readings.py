@@ -118,7 +118,7 @@ def test_a_business_rule_is_lifted_only_by_a_word_of_its_own(ask, question, expe
     assert status(ask({"intent": "search"}, RED_NIKE | {"condition": "used"}, question=question)) == expected
 
 
-def test_a_finding_has_its_source_and_its_weakest_basis(ask):
+def test_a_finding_has_its_source(ask):
     write("knowledge/api.md", DOC)
     write("learned/sample.json", {"params": {}, "products": [RED_NIKE]})
     assert sources(ask({"products": {"each": {"price": {"max": 50}}}}, RED_NIKE)) == [
@@ -128,7 +128,7 @@ def test_a_finding_has_its_source_and_its_weakest_basis(ask):
     assert sources(in_words) == [{"origin": "case", "basis": "read", "words": "Every price is at most 50"}]
     assert "1 of the products break “Every price is at most 50” (price ≤ 50)" in in_words.report
     by_filters = ask({"intent": "search"}, RED_NIKE | {"overseasSales": 1}, params={"maxPrice": 50, "minSales": 5})
-    assert sources(by_filters) == [{"origin": "filter", "basis": "read"}, {"origin": "filter", "basis": "guessed"}]
+    assert sources(by_filters) == [{"origin": "filter", "basis": "read"}]
 
 
 @pytest.mark.parametrize(("by", "basis"), [("person", "stated"), ("model", "read")])
@@ -153,13 +153,6 @@ def test_validate_shows_each_basis(cli, by, basis):
         "hint contains “hi” [stated]",
     ):
         assert line in output
-
-
-def test_words_that_reach_their_field_through_a_guessed_link_are_a_guess(ask):
-    write("knowledge/api.md", DOC)
-    product = RED_NIKE | {"overseasSales": 1}
-    write("learned/sample.json", {"params": {}, "products": [product]})
-    assert [it["basis"] for it in sources(ask("No product has sales below 5.", product))] == ["guessed"]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,8 @@ def test_secrets_go_to_env_alone_even_when_echoed(serve, init, run):
     assert [secret for secret in secrets if secret in shown] == []
     assert read_environment()["SEARCH_API_COOKIE"] == cookie
     assert text_of(".gitignore").split() == [".env", "results/", ".crew_tester/", "/request.txt"]
-    assert run(None).verdict == PASS
+    # No product shows what `caller` may filter by.
+    assert run(None).verdict == ("review", "products")
     copied, replayed = ((call.path, call.json, dict(call.headers) | {"Content-Length": 0}) for call in server.requests)
     assert replayed == copied
     assert copied[2]["Authorization"] == f"Basic {basic}"

@@ -61,12 +61,16 @@ def answering(key, answer, about=""):
     return script
 
 
-def reading(*parts, general=True):
-    return answering("wording", {"parts": parts, "general": general})
+def reading(*parts):
+    return answering("expected", {"parts": parts})
+
+
+def items_asked(llm):
+    return [item for material in llm.prompts("analyst") for item in material["items"]]
 
 
 def wordings_asked(llm):
-    return [item["wording"] for material in llm.prompts("analyst") for item in material["items"] if "wording" in item]
+    return [item["expected"] for item in items_asked(llm) if "expected" in item]
 
 
 @pytest.fixture
@@ -83,7 +87,7 @@ def analysed(run, serve, llm):
 
 def test_a_wording_is_read_once_blind_to_the_reply_and_then_needs_no_key(analysed, llm, cli):
     llm.analyst = reading(capped(5000), REMARK)
-    ran = analysed([CASE, CASE | {"id": "b", "question": "a thermos"}])
+    ran = analysed([CASE, CASE | {"id": "b"}])
 
     assert [(line["status"], line["turns"][0]["products"][0]["by"]) for line in ran.lines] == [("fail", "rule")] * 2
     assert wordings_asked(llm) == [WORDING]
@@ -121,9 +125,13 @@ WRONG = {
     "invented words for the hint": ([{"rules": {"hint": "bargain"}}], '"bargain" is not in the words'),
     "a rule called a remark": ([{"rules": {}}], "so it is no remark"),
     "a rule that checks nothing": ([{"rules": {"exact_params": False}}], "check nothing"),
-    "words left out": ([REMARK], "No part has the words"),
-    "words of its own": ([capped(5000), REMARK, {"text": "anything goes", "rules": {}}], "is not in the wording"),
+    "words left out": ([capped(5000)], "No part has the words"),
+    "words of its own": (
+        [capped(5000), REMARK, {"text": "anything goes", "rules": {}}],
+        "is not in the expected result",
+    ),
     "a verdict": ([{"rules": {"status": "pass"}}], 'unknown key "status"'),
+    "only remarks": ([{"rules": {}, "text": "as Wang grumbled"}], "never all remarks"),
     "the wrong shape": (["pass"], "parts.0"),
 }
 
@@ -139,17 +147,41 @@ def test_a_wrong_or_hostile_answer_is_sent_back_and_the_words_stay_a_criterion(a
     assert analysed(CASE, "--judge", "local").verdict == ("review", "criteria")
 
 
-def test_an_answer_cannot_overturn_the_grammar(analysed, llm):
-    llm.analyst = reading({"rules": {"params": {"maxPrice": 5000}}})
-    ran = analysed(CASE | {"expect_result": f'"maxPrice": 100; {WORDING}'}, params={"maxPrice": 5000}, price=10)
+def test_it_sees_the_whole_text_with_the_questions_and_the_draft(analysed, llm):
+    text = "材质是真丝（桑蚕丝）；maxPrice=5000"
+    analysed({"turns": [{"question": "thermos"}, {"question": "in silk", "expect_result": text}]})
+    (item,) = (item for item in items_asked(llm) if "expected" in item)
+    assert (item["earlier_questions"], item["question"], item["expected"]) == (["thermos"], "in silk", text)
+    assert item["draft"] == [{"text": "maxPrice=5000", "rules": {"params": {"maxPrice": 5000}}}]
+
+
+def test_it_outranks_the_grammar_and_a_person_outranks_it(analysed, llm):
+    """The tester wrote dollars, and the API takes cents."""
+    case, reply = CASE | {"expect_result": "maxPrice=50; condition is new"}, {"params": {"maxPrice": 5000}, "price": 10}
+    assert analysed(case, "--judge", "local", **reply).verdict == ("fail", "params")
+
+    is_new = {"text": "condition is new", "rules": {"products": {"each": {"condition": "new"}}}}
+    llm.analyst = reading({"text": "maxPrice=50", "rules": {"params": {"maxPrice": 5000}}}, is_new)
+    assert analysed(case, **reply).verdict == ("pass", None)
+    assert analysed(case, "--judge", "local", **reply).verdict == ("pass", None)
+
+    with Path("learned/wordings.jsonl").open("a") as file:
+        file.write(json.dumps({"wording": "maxPrice=50", "parts": [{"rules": {"params": {"maxPrice": 4000}}}]}))
+    ran = analysed(case, **reply)
     assert ran.verdict == ("fail", "params")
+    assert [clause["by"] for clause in ran.result["turns"][0]["expected"]["clauses"]] == ["person", "model"]
 
 
-def test_a_rule_may_say_again_what_the_grammar_read_in_another_form(analysed, llm):
-    llm.analyst = reading({"rules": {"kept": True, "products": {"count": 1}}})
-    turns = [{"question": "thermos"}, {"question": "again", "expect_result": "exactly 1 result; same old same old"}]
-    expected = analysed({"turns": turns}).result["turns"][1]["expected"]
-    assert (expected["kept"], expected["products"], "criteria" in expected) == (["*"], {"count": {"equals": 1}}, False)
+@pytest.mark.parametrize("aside", ["no second-hand ones", "只要全新的", "every one is white", "condition is new"])
+def test_a_requirement_is_not_taken_for_a_remark(analysed, llm, aside):
+    llm.analyst = reading(capped(5000), {"text": aside, "rules": {}})
+    analysed(CASE | {"expect_result": f"{capped(0)['text']}; {aside}"})
+    assert "so it is no remark" in json.dumps(llm.sent("analyst"))
+
+
+def test_two_parts_may_each_ask_for_some_product(analysed, llm):
+    llm.analyst = reading(*({"rules": {"products": {"some": {"condition": it}}}} for it in ("new", "used")))
+    assert analysed(CASE | {"expect_result": "a mix of new and used"}).verdict == ("fail", "products")
 
 
 def test_a_second_answer_can_be_accepted(analysed, llm):
@@ -158,7 +190,7 @@ def test_a_second_answer_can_be_accepted(analysed, llm):
 
 
 def test_a_retry_holds_only_the_items_and_answers_that_were_not_accepted(analysed, llm):
-    llm.analyst = answering("wording", {"parts": [capped(777), REMARK]}, about=WORDING)
+    llm.analyst = answering("expected", {"parts": [capped(777), REMARK]}, about=WORDING)
     analysed([CASE, CASE | {"id": "b", "expect_result": "make granny smile"}])
     first, *retries = (
         json.dumps(request["messages"]) for request in llm.sent("analyst") if WORDING in json.dumps(request)
@@ -177,8 +209,11 @@ def test_a_number_may_come_from_a_percentage_in_the_docs_and_goes_stale_with_it(
 
 def test_a_reading_that_leans_on_its_question_is_not_used_for_another(analysed, llm):
     def script(material):
-        limit = 7000 if "$70" in json.dumps(material["items"]) else 3000
-        return reading({"rules": {"products": {"each": {"price": {"max": limit}}}}})(material)
+        if "expected" not in material["items"][0]:
+            return changing_nothing(material)
+        limits = {item["id"]: 7000 if "$70" in item.get("question", "") else 3000 for item in material["items"]}
+        rules = {key: {"products": {"each": {"price": {"max": limit}}}} for key, limit in limits.items()}
+        return answers({"id": key, "parts": [{"rules": each}]} for key, each in rules.items())
 
     llm.analyst = script
     cases = [
@@ -223,28 +258,71 @@ PLAIN = {"question": "thermos", "expect_result": {"params": {"productEntity": "t
     ("link", "status"),
     [
         ({"field": "moq", "compare": "max"}, "fail"),
-        ({"field": "lot", "compare": "max"}, "pass"),
-        ({"field": "moq", "compare": "off"}, "pass"),
-        ({"field": "moq", "compare": "max", "scale": 1000, "quote": "in thousands"}, "pass"),
+        ({"field": "lot", "compare": "max"}, "review"),
+        ({"field": "moq", "compare": "off"}, "review"),
+        ({"field": "moq", "values": {"3": {}}}, "review"),
+        ({"field": "moq", "compare": "max", "unset": [3]}, "review"),
+        ({"field": "moq", "compare": "max", "scale": 1000, "quote": "in thousands"}, "review"),
     ],
 )
 def test_it_links_a_filter_only_as_the_docs_bear_out(analysed, llm, link, status):
-    llm.analyst = answering("param", link)
+    llm.analyst = answering("param", link, about="buyQty")
     assert analysed(PLAIN, params={"buyQty": 3}).verdict[0] == status
-    (kept,) = map(json.loads, Path("learned/links.jsonl").read_text().splitlines())
-    assert kept.get("link") == (link if status == "fail" else None)
+    assert links().get("buyQty") == (link if status == "fail" else None)
+
+
+def links():
+    entries = map(json.loads, Path("learned/links.jsonl").read_text().splitlines())
+    return {entry["param"]: entry["link"] for entry in entries}
+
+
+def test_a_filter_that_it_cannot_link_is_put_to_the_judge_for_each_product(analysed, llm):
+    assert analysed(PLAIN, params={"buyQty": 3}).verdict == ("pass", None)
+    assert links()["buyQty"] == {"compare": "judged"}
+    assert "buyQty = 3" in json.dumps(llm.prompts())
+
+
+def test_it_says_what_each_value_of_a_filter_asks_for(analysed, llm):
+    llm.analyst = answering("param", {"field": "moq", "values": {"3": {"max": 3}, "9": [5, 9]}}, about="buyQty")
+    statuses = [analysed(PLAIN, params={"buyQty": number}).verdict[0] for number in (3, 9, 4)]
+    assert statuses == ["fail", "pass", "review"]
+
+
+def test_it_corrects_a_unit_and_reads_the_docs_once(analysed, llm):
+    docs = Path("knowledge/api.md")
+    docs.write_text(DOCS.replace("The price, in cents", "The price, in cents until May, and dollars since"))
+    reply = {"params": {"maxPrice": 5000}, "price": 59}
+    assert analysed(PLAIN, "--judge", "local", **reply).verdict == ("pass", None)
+
+    llm.analyst = answering("field", {"unit": "dollars"}, about="price")
+    assert analysed(PLAIN, **reply).verdict == ("fail", "products")
+    assert (
+        sum("param" in material["items"][-1] or "field" in material["items"][-1] for material in llm.prompts("analyst"))
+        == 1
+    )
+    calls = len(llm.sent("analyst"))
+    assert (analysed(PLAIN, **reply).verdict[0], len(llm.sent("analyst"))) == ("fail", calls)
+
+
+@pytest.mark.parametrize(
+    ("answer", "why"), [({"unit": "pence"}, "do not name the unit"), ({"codes": {"zz9": "x"}}, "is not in the docs")]
+)
+def test_a_correction_must_be_in_the_docs(analysed, llm, answer, why):
+    llm.analyst = answering("field", answer, about="price")
+    assert analysed(PLAIN, params={"maxPrice": 6000}).verdict == ("pass", None)
+    assert why in json.dumps(llm.sent("analyst"))
 
 
 def test_a_link_to_a_field_that_is_not_listed_is_not_taken_for_the_title(analysed, llm):
     with Path("knowledge/api.md").open("a") as docs:
         docs.write("\n## Details\n\nEach product also has `spec.lot_size`.\n")
-    llm.analyst = answering("param", {"field": "spec.lot_size", "compare": "max"})
+    llm.analyst = answering("param", {"field": "spec.lot_size", "compare": "max"}, about="buyQty")
     assert analysed(PLAIN, params={"buyQty": 3}, spec={"lot_size": 5}).verdict[0] == "fail"
-    assert json.loads(Path("learned/links.jsonl").read_text())["link"]["field"] == "spec.lot_size"
+    assert links()["buyQty"]["field"] == "spec.lot_size"
 
 
-def test_a_models_link_does_not_change_how_the_grammar_reads(analysed, llm):
-    llm.analyst = answering("param", {"field": "moq", "compare": "max"})
+def test_a_models_link_leaves_nothing_new_to_read(analysed, llm):
+    llm.analyst = answering("param", {"field": "moq", "compare": "max"}, about="buyQty")
     case = CASE | {"expect_result": "buy qty is 3"}
     first = analysed(case, params={"buyQty": 3}, moq=1)
     calls = len(llm.sent("analyst"))

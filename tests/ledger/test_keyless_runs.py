@@ -55,7 +55,7 @@ def test_a_verdict_outlives_price_and_sales_but_not_what_the_product_is(statuses
 def test_an_entry_goes_stale_with_its_own_part_of_the_docs(statuses):
     edit("knowledge/api.md", "How many the shopper will take", "How many the shopper took before")
     edit("knowledge/api.md", "are never listed", "are listed last")
-    assert statuses() == STATUSES | {"link": "pass", "rule": "pass"}
+    assert statuses() == STATUSES | {"link": "review", "rule": "pass"}
 
 
 def test_an_entry_goes_stale_with_its_wording(statuses):

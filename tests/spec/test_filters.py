@@ -98,7 +98,7 @@ def search(run, serve):
 @pytest.mark.parametrize(("params", "broken"), FILTERS.values(), ids=FILTERS)
 def test_a_filter_passes_a_right_reply_and_fails_a_wrong_one(search, params, broken):
     right = search(params, {}, {})
-    assert (right.verdict, "could not be checked" in right.report) == (("pass", None), False)
+    assert (right.verdict, "Could not hold" in right.report) == (("pass", None), False)
     assert search(params, {}, broken).verdict == ("fail", "products")
 
 
@@ -108,7 +108,7 @@ def test_a_filter_passes_a_right_reply_and_fails_a_wrong_one(search, params, bro
         ({"pageSize": 1}, ("fail", "products"), "pageSize"),
         ({"minRating": 4}, ("review", "products"), "shop.rating"),
         ({"gear": "AMT"}, ("review", "products"), "gearbox"),
-        ({"mood": "calm"}, ("pass", None), "could not be checked"),
+        ({"mood": "calm"}, ("review", "products"), "checks.links.mood"),
         ({"keyword": "杯子"}, ("fail", "params"), "English"),
         ({"maxPrice": "3000分"}, ("fail", "params"), "integer"),
         ({"inStock": False, "sortType": 0}, ("pass", None), ""),
@@ -143,13 +143,13 @@ def test_an_order_needs_no_docs(run, serve, order, status):
     products = [{"name": "Mug", "price": "¥95"}, {"name": "Big mug", "price": "¥25"}]
     reply = stream(params={"keyword": "mug", "sortBy": order}, products=products)
     ran = run({"question": "mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
-    assert (ran.result["status"], "could not be checked" in ran.report) == (status, False)
+    assert (ran.result["status"], "Could not hold" in ran.report) == (status, False)
 
 
 def test_an_order_that_names_no_field_says_so(run, serve):
     reply = stream(params={"keyword": "mug", "ordering": "top"}, products=[{"name": "Mug"}, {"name": "Big mug"}])
     ran = run({"question": "mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
-    assert "ordering = top, so it could not be checked" in ran.report
+    assert (ran.result["status"], "ordering = “top” orders the products" in ran.report) == ("review", True)
 
 
 def test_validate_shows_the_profile_in_plain_words(search, cli):

@@ -3,6 +3,7 @@
 import json
 import re
 
+from crew_tester.judge.ledger.wordings import left_out
 from crew_tester.judge.trial import KNOWN_CRITERIA, KNOWN_PRODUCTS
 
 KNOWN = {title: holds for titles in KNOWN_PRODUCTS.values() for title, holds in titles.items()} | KNOWN_CRITERIA
@@ -42,11 +43,23 @@ def tool_call(question, name="search"):
     return calling(name, question=question)
 
 
+def _as_drafted(item):
+    draft = item.get("draft", [])
+    rest = left_out(item["expected"], [part["text"] for part in draft]).split(" … ")
+    whole = [{"rules": {"criteria": [item["expected"]]}}]
+    return [*draft, *({"text": words, "rules": {"criteria": [words]}} for words in rest if words)] if draft else whole
+
+
 def changing_nothing(material):
+    """Agrees with the draft, and leaves the rest of the words to the judge."""
+
     def answer(item):
-        if "wording" in item:
-            return {"parts": [{"rules": {"criteria": [item["wording"]]}}], "general": True}
-        return {"rules": {}} if "rule" in item else {"field": None, "order": None}
+        if "expected" in item:
+            return {"parts": _as_drafted(item)}
+        if "param" in item:
+            fields = material["profile"]["params"][item["param"]].get("binds") if "profile" in material else None
+            return {"field": fields[0] if fields else None}
+        return {"rules": {}} if "rule" in item else {}
 
     return answers({"id": item["id"]} | answer(item) for item in material["items"])
 

@@ -19,6 +19,11 @@ def is_a_kind_of_product(words: str) -> bool:
     return _A_KIND.search(fold(words)) is not None
 
 
+def is_a_listed_kind(words: str) -> bool:
+    """Without the idioms that only end in one."""
+    return _A_KIND.fullmatch(fold(words)) is not None
+
+
 def is_borne_out(words: str, questions: str) -> bool:
     """Whether the shopper used these words, give or take a plural, a typo, a plain quality and the name of a kind."""
     text, asked = fold(words), fold(questions)

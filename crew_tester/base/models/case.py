@@ -92,14 +92,16 @@ class Clause(BaseModel):
     text: str
     # In the structured written form. Empty for a remark, and None until the text is read.
     said: dict[str, Any] | None = None
-    # Whether the grammar chose among readings, or filled a gap by resemblance.
-    is_guess: bool = False
+    # What the grammar made of it by a choice among readings, or by resemblance. It is then still a criterion.
+    guess: dict[str, Any] | None = None
+    # It asks for no more than `said` or `guess`. So it holds when that does, and is otherwise a question.
+    may_ask_less: bool = False
     # The mistake that kept it from being a rule.
     problem: str = ""
     # Who read it, when the grammar did not, and the whole wording under which `learned/` keeps that reading.
     by: Literal["person", "model"] | None = None
     wording: str = ""
-    # For words that the grammar left: the questions so far, and the turn's whole text.
+    # The questions so far, and the turn's whole text.
     within: str = ""
 
     @property
@@ -109,9 +111,7 @@ class Clause(BaseModel):
     @property
     def basis(self) -> Basis:
         """Words that are put to a judge as they stand were not read at all."""
-        if self.by == "person" or self.said == {"criteria": [self.text]}:
-            return "stated"
-        return "guessed" if self.is_guess and not self.by else "read"
+        return "stated" if self.by == "person" or self.said == {"criteria": [self.text]} else "read"
 
 
 class Expectation(BaseModel):

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 ParameterType = Literal["string", "number", "integer", "boolean", "array", "object", "date"]
 
@@ -12,6 +12,19 @@ class Section(BaseModel, frozen=True):
 
     title: str
     text: str
+
+
+class Correction(BaseModel):
+    """What a person or the analyst says of a name, in place of our reading of the docs. None changes nothing."""
+
+    of: Literal["param", "field", "intent"]
+    name: str = Field(pattern=r"\S")
+    # Of a parameter that is no ordinary filter.
+    role: Literal["product", "sort", "limit", "paging"] | None = None
+    # A word for it, "fraction", or "" for none.
+    unit: str | None = None
+    # The words for each of its values.
+    codes: dict[str, str] | None = None
 
 
 class Parameter(BaseModel):

@@ -24,7 +24,7 @@ Code = Literal[
     "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
     "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "order_in_doubt", "two_readings",
     "over_limit", "other_currency", "too_few_different", "unwanted_product", "none_fits", "breaks_comparison",
-    "out_of_order", "sold_out", "no_price", "not_the_thing", "unwanted_thing",
+    "out_of_order", "reported_order", "sold_out", "no_price", "not_the_thing", "unwanted_thing",
     # The texts.
     "outage", "hint_damaged", "hint_denies_products", "hint_claims_products",
     "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked", "hint_says", "hint_count",
@@ -154,6 +154,8 @@ class Source(BaseModel, frozen=True):
     basis: Basis = "read"
     # The tester's own, or those of a business rule.
     words: str = ""
+    # The claim is the most that they can ask for.
+    may_ask_less: bool = False
 
 
 BUILT_IN = Source()
@@ -161,6 +163,14 @@ BUILT_IN = Source()
 
 def current_code(stored: str) -> str:
     return _MERGED[stored][0] if stored in _MERGED else stored
+
+
+class Proposal(BaseModel):
+    """Our best guess at an undecided finding, for a person to confirm."""
+
+    holds: bool | None = None
+    # Of a clause: the rules that it may stand for, in the structured written form.
+    rules: dict[str, Any] = Field(default_factory=dict)
 
 
 class Finding(BaseModel):
@@ -181,6 +191,7 @@ class Finding(BaseModel):
     by: Decider | None = "rule"
     # The judge's answers: one, or one for each of `products`.
     answers: list[Answer] = Field(default_factory=list)
+    proposal: Proposal | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -33,15 +33,40 @@ STOCK_SCORES = {
 }
 
 
+# "judged" leaves each product to a judge.
+Comparing = Literal["max", "min", "range", "agrees", "all_of", "equals", "exclude", "flag", "judged", "off"]
+
+
+class FieldValues(Table):
+    """With nothing stated, any value will do."""
+
+    one_of: list[Any] = []
+    none_of: list[Any] = []
+    min: float | None = None
+    max: float | None = None
+
+
+def _short_values(value: Any) -> Any:
+    return value if isinstance(value, dict | FieldValues) else {"one_of": as_list(value)}
+
+
 class Link(Table):
     """How a search parameter binds a field of each product. The profile fills in what is not stated."""
 
     field: str | None = None
-    compare: Literal["max", "min", "range", "agrees", "all_of", "equals", "exclude", "flag", "off"] | None = None
+    compare: Comparing | None = None
     # The product's value times this is in the parameter's unit: 100 when 0.98 means 98.
     scale: float = Field(default=1, gt=0)
     # Values of the parameter that mean "no filter".
     unset: Annotated[list[Any], BeforeValidator(as_list)] = []
+    # What the field must be for each value of the parameter, where the two are not alike: a fee of 0 for `true`.
+    values: dict[str, Annotated[FieldValues, BeforeValidator(_short_values)]] = {}
+
+    @model_validator(mode="after")
+    def _values_have_a_field(self) -> "Link":
+        if self.values and not self.field:
+            raise ValueError(tr("values need a field. Name it"))
+        return self
 
     @property
     def stated_scale(self) -> Decimal | None:

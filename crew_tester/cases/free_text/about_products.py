@@ -6,12 +6,13 @@ from typing import Any
 from crew_tester.base.language.amounts import Amount
 from crew_tester.base.language.bounds import AFTER, BEFORE, Bound, Side
 from crew_tester.base.language.names import subjects_in, terms_of
+from crew_tester.base.language.negation import undenied
 from crew_tester.base.language.things import PRONOUNS, is_a_kind_of_product, is_a_quality
 from crew_tester.base.language.units import unit_named
 from crew_tester.base.text import fold
 from crew_tester.cases.free_text import about_params
 from crew_tester.cases.free_text.about_params import is_about_params
-from crew_tester.cases.free_text.statement import Guess, Said, Setting, Statement
+from crew_tester.cases.free_text.statement import Said, Setting, Statement
 from crew_tester.spec.profile import Field
 from crew_tester.spec.profile.measures import PLAIN
 from crew_tester.spec.profile.naming import Named
@@ -49,7 +50,6 @@ def _measured(statement: Statement) -> Named | None:
     # In "postage is over $2 and under $5", the second sum is no price.
     if last and last.field is not price.field and _is_a_sum(last):
         return None
-    statement.is_guess |= not ("min_price" in statement.parts or statement.says("cost", "costs", "costing", "priced"))
     return price
 
 
@@ -70,6 +70,8 @@ def _limited(statement: Statement, named: Named | None, limits: dict[str, Amount
     )
     if None in rule.values() or (field.unit is None and is_scaled and not named.is_identifier):
         return None
+    # The one field that has these words and this kind of unit is the one.
+    statement.is_named_surely = all(amount.unit and field.unit for amount in limits.values())
     return _rule("some" if "some" in statement.parts else which, field, rule)
 
 
@@ -83,7 +85,9 @@ def is_bounded(statement: Statement) -> Said | None:
 
 def is_in_range(statement: Statement) -> Said | None:
     low, high = statement.amounts
-    if low.low > high.low or ("and" in statement.parts and not statement.has("between")):
+    # The 万 of 1-2万 may be of both numbers.
+    is_shortened = re.search(r"\d ?[kw万千]", statement.parts["amount"][1].text) and low.low * 100 <= high.low
+    if is_shortened or low.low > high.low or ("and" in statement.parts and not statement.has("between")):
         return None
     limits = {"min": low._replace(unit=low.unit or high.unit), "max": high._replace(unit=high.unit or low.unit)}
     return _limited(statement, _measured(statement), limits)
@@ -158,8 +162,12 @@ def _with_values(statement: Statement, field: Field) -> Said | None:
 
 
 def _could_be_a_value(words: str, statement: Statement) -> bool:
-    is_given = statement.matched("quotation") or statement.says("=", "==") or (words.isascii() and words[0].isupper())
-    return bool(is_given) or (not _is_a_subject(words) and statement.setting.knows(words))
+    is_given = statement.matched("quotation") or (words.isascii() and words[0].isupper())
+    if is_given or (not _is_a_subject(words) and statement.setting.knows(words)):
+        return True
+    # Other words are a value if every product has them.
+    statement.is_guess = statement.may_ask_less = True
+    return not statement.is_denied and statement.has("every", "is")
 
 
 def is_switched(statement: Statement) -> Said | None:
@@ -183,12 +191,16 @@ def is_a_thing(statement: Statement) -> Said | None:
     """都是键盘, 不能出现二手的, "only Lasko or Dreo"."""
     setting, values = statement.setting, list(statement.values)
     is_of_all = statement.is_denied or statement.has("every")
-    if statement.passes_over("parameter") or not (is_of_all or statement.has("some", "show", "goods", "keep")):
+    is_said = is_of_all or statement.has("some", "show", "goods", "keep")
+    if statement.passes_over("parameter") or not (is_said or _are_just_what_was_asked(statement)):
         return None
-    # "Tents are shown" does not say that nothing else is.
-    statement.is_guess |= not (is_of_all or "some" in statement.parts)
+    # "Tents are shown" does not say that nothing else is. "Tents and poles are shown" asks for some of each.
+    statement.may_ask_less = not (is_of_all or "some" in statement.parts)
+    if statement.may_ask_less and len(values) > 1 and not statement.matched("or"):
+        return None
     fields = {setting.naming.field_with_code(words) for words in values}
     if len(fields) == 1 and (field := fields.pop()):
+        statement.is_guess = statement.may_ask_less
         return _with_values(statement, field)
     is_the_list = all("goods" in token.kinds for token in statement.parts["VALUES"])
     if "some" in statement.parts or is_the_list or not statement.matched("word", "quotation"):
@@ -203,6 +215,20 @@ def is_a_thing(statement: Statement) -> Said | None:
     return None if statement.says("+") else {"products": {"are": [" / ".join(values)]}}
 
 
+def may_be_a_thing(statement: Statement) -> Said | None:
+    """应该出尤克里里. Words that every product has are a thing, whatever we know of them."""
+    if not (statement.is_whole and statement.has("every", "show") and len(statement.values) == 1):
+        return None
+    statement.is_guess = statement.may_ask_less = True
+    return None if statement.passes_over("parameter") else {"products": {"have": list(statement.values)}}
+
+
+def _are_just_what_was_asked(statement: Statement) -> bool:
+    """As "pink roses" is, for a shopper who asked for them and did not rule them out."""
+    is_alone = statement.tokens == statement.parts["VALUES"] and len(statement.values) == 1
+    return is_alone and next(undenied(fold(statement.values[0]), statement.setting.questions), None) is not None
+
+
 def is_a_thing_with(statement: Statement) -> Said | None:
     """水壶均为红色, "fans come with a remote"."""
     thing, values = statement.written("WORDS"), list(statement.values)
@@ -211,7 +237,8 @@ def is_a_thing_with(statement: Statement) -> Said | None:
         return None
     is_known = all(_names_a_thing(words, statement.setting) for words in (thing, *values))
     # It does not say that nothing else is shown.
-    return Guess(products={"are": [thing], "have": values}) if is_known else None
+    statement.may_ask_less = True
+    return {"products": {"are": [thing], "have": values}} if is_known else None
 
 
 def _is_a_subject(words: str) -> bool:
@@ -230,8 +257,8 @@ def _names_a_thing(words: str, setting: Setting) -> bool:
 
 
 def has_no_stray(statement: Statement) -> Said | None:
-    """不能有键帽等配件: the examples are taken to be strays too."""
-    statement.is_guess |= bool(statement.values)
+    """不能有键帽等配件. In "no parts or refurbished ones", the second need not be a stray."""
+    statement.is_guess |= bool(statement.values) and not statement.matched("such_as", "other")
     return {"products": {"relevant": True}}
 
 

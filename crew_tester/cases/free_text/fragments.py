@@ -92,7 +92,7 @@ def read_fragment(span: Span, setting: Setting, problems: list[str], *, after_pr
     is_no_object = key in ("params", "products") and not isinstance(value, dict)
     if is_no_object or (_QUALIFIER.match(rest.shape) and rest.has_words):
         return None
-    return Fragment(said_of(key, value, setting), rest)
+    return Fragment(said_of(key, value, setting, is_quoted=tail.shape.startswith('"')), rest)
 
 
 def _literals(span: Span) -> tuple[Any, Span]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crew_tester.base.text import fold
 from crew_tester.cases.free_text.patterns import PATTERNS
-from crew_tester.cases.free_text.statement import REMARK, Guess, Said, Setting, Statement
+from crew_tester.cases.free_text.statement import REMARK, Said, Setting, Statement
 from crew_tester.cases.free_text.tokens import Token
 from crew_tester.spec.profile.naming import Named
 
@@ -60,9 +60,20 @@ def is_unsure(tokens: list[Token]) -> bool:
         is_plain = any("not" in earlier.kinds or earlier.text == "what" for earlier in tokens[:at])
         # 没货就空着
         is_a_condition = token.text == "就" and is_plain and tokens[at - 1].kinds.isdisjoint({"not", "and"})
-        if "unsure" in token.kinds or is_a_condition or ("allowing" in token.kinds and not is_plain):
+        # 不能都是 denies less than 都不能是.
+        is_partly_denied = "every" in token.kinds and _last_that_tells(tokens[:at]) >= {"not"}
+        if (
+            "unsure" in token.kinds
+            or is_a_condition
+            or is_partly_denied
+            or ("allowing" in token.kinds and not is_plain)
+        ):
             return True
     return False
+
+
+def _last_that_tells(tokens: list[Token]) -> set[str]:
+    return next((token.kinds for token in reversed(tokens) if token.kinds.isdisjoint({"filler", "is"})), set())
 
 
 class _Parser:
@@ -108,12 +119,10 @@ class _Parser:
                 for end in reversed(list(self._skips(progress.at))):
                     if end < len(self._tokens) and end != progress.at and not self._is_joint(end):
                         continue
-                    statement = Statement(
-                        setting, self._text, self._tokens[start:end], parts, progress.names, progress.values
-                    )
+                    own, is_whole = self._tokens[start:end], (start, end) == (0, len(self._tokens))
+                    statement = Statement(setting, self._text, own, parts, progress.names, progress.values, is_whole)
                     if said := meaning(statement):
-                        is_guess = statement.is_guess or any(named.is_guess for named in statement.names)
-                        yield statement, Guess(said) if is_guess else said, end
+                        yield statement, said if said is REMARK else statement.marked(said), end
 
     def _skips(self, at: int) -> Iterator[int]:
         yield at

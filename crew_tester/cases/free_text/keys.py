@@ -1,5 +1,6 @@
 """What the key and the value of a `key: value` mean to this API."""
 
+import re
 from typing import Any, get_args
 
 from crew_tester.base.language.amounts import read_amount
@@ -10,7 +11,7 @@ from crew_tester.base.text import fold
 from crew_tester.base.values import as_text
 from crew_tester.cases.free_text.about_params import ANY_VALUE, value_for
 from crew_tester.cases.free_text.about_reply import intent_code
-from crew_tester.cases.free_text.statement import Guess, Said, Setting
+from crew_tester.cases.free_text.statement import Reading, Said, Setting
 from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.naming import code_among, code_named
 
@@ -73,7 +74,7 @@ def is_plain_value(key: str, value: Any, setting: Setting) -> bool:
     return len(tokens) == 1 or (not param.codes and all(token.kinds & _PLAIN_KINDS for token in tokens))
 
 
-def said_of(key: str, value: Any, setting: Setting) -> Said:
+def said_of(key: str, value: Any, setting: Setting, is_quoted: bool = True) -> Said:
     intent = setting.naming.profile.intent
     # `scene=CHAT`, where the docs give the codes and not their field.
     if intent and isinstance(value, str) and value in intent.codes and not _param(key, setting) and key != "hint":
@@ -92,9 +93,24 @@ def said_of(key: str, value: Any, setting: Setting) -> Said:
         # `Brand` and `price.max` are written as the docs write them.
         if not isinstance(value, str):
             return {"params": {param.name: value}}
-        said, codes = {"params": {param.name: value_for(param, value)}}, param.codes or param.listed
-        return said if code_among(codes, value) == code_named(codes, value) else Guess(said)
+        return _of_text(param, value, is_quoted, setting)
     return {"params": _with_ends_apart(key, value, setting)}
+
+
+def _of_text(param: Param, words: str, is_quoted: bool, setting: Setting) -> Said:
+    """Words that neither the docs nor the shopper have may only describe the value, as 同上 and "dearest first" do."""
+    value, codes = value_for(param, words), param.codes or param.listed
+    said = {"params": {param.name: value}}
+    if code_among(codes, words):
+        return Reading(said, is_guess=code_named(codes, words) is None)
+    is_known = is_quoted or fold(words) in setting.questions or re.fullmatch(r"[\w./+-]+", words, re.A)
+    is_of_its_kind = not (param.stated.allowed or param.role == "sort" or param.kind == "number")
+    is_sure = value != words or read_amount(words) or param.role == "product" or (is_known and is_of_its_kind)
+    return said if is_sure or _is_spelled_as_a_code(words, codes, setting) else Reading(said, True, may_ask_less=True)
+
+
+def _is_spelled_as_a_code(words: str, codes: dict[str, str], setting: Setting) -> bool:
+    return bool(re.fullmatch(r"\w+", words, re.A)) and (not codes or setting.naming.profile.docs.mentions(words))
 
 
 def _with_ends_apart(key: str, value: Any, setting: Setting) -> dict[str, Any]:

@@ -47,4 +47,5 @@ PATTERNS: list[tuple[str, Callable[[Statement], Said | None]]] = [
     ("WORDS has? VALUES", products.is_a_thing_with),
     ("not|some? has|absent? goods not? absent?", products.has_none_or_some),
     ("has? PHRASE", reply.hint_does),
+    ("VALUES", products.may_be_a_thing),
 ]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeGuard
 
 from crew_tester.base.language.amounts import read_amount
 from crew_tester.base.language.negation import NEGATION
@@ -12,11 +12,11 @@ from crew_tester.base.models.case import Clause
 from crew_tester.base.text import fold
 from crew_tester.cases.free_text.fragments import KEY, Fragment, read_fragment, read_object
 from crew_tester.cases.free_text.grammar import is_light
-from crew_tester.cases.free_text.merging import merge
+from crew_tester.cases.free_text.merging import merge, settled
 from crew_tester.cases.free_text.phrases import is_by_meaning
 from crew_tester.cases.free_text.prose import Piece, read_prose
 from crew_tester.cases.free_text.spans import NAME, Span, span_of
-from crew_tester.cases.free_text.statement import Guess, Said, Setting
+from crew_tester.cases.free_text.statement import Reading, Said, Setting
 from crew_tester.cases.free_text.wording import HEAD, Topic, read_wording
 
 _SENTENCE_END = re.compile(r"[;\n。]|(?<!\b[A-Z][a-z])(?<!\.[a-z])(?<!etc)(?<![mM]ax)(?<![mM]in)(?<!approx)\.(?= )")
@@ -115,10 +115,13 @@ class Reader:
         prose = Span(*("".join(getattr(span, side) for span, _ in run) for side in ("text", "shape"))).strip(_MARKS)
         is_conditional, text = any(read.is_conditional for _, read in run), prose.text.rstrip(".。")
         pieces = [Piece(text, None)] if is_conditional else read_prose(text, self.setting)
+        is_read = all(piece.said is not None for piece in pieces)
         for piece in pieces:
-            if piece.said is not None:
-                self._add(piece.text, piece.said)
-        if any(piece.said is None for piece in pieces):
+            # The whole sentence is otherwise a question, so a guess at a piece of it would only be one more.
+            said = [each for each in piece.said or [] if is_read or not _is_a_guess(each)]
+            if said or piece.said == []:
+                self._add(piece.text, said)
+        if not is_read:
             for span, read in run:
                 if read.said and not any(piece.said for piece in pieces):
                     self._add(span.strip(_MARKS).text, read.said)
@@ -127,14 +130,16 @@ class Reader:
     def _add(self, text: str, said: list[Said]) -> None:
         if not any(map(str.isalnum, text)):
             return
+        guesses, sure = list(filter(_is_a_guess, said)), [each for each in said if not _is_a_guess(each)]
         together: Said = {}
-        clashes = [clash for each in said for clash in merge(together, each)]
         self.setting.earlier += said
-        if clashes:
+        if clashes := [clash for each in sure for clash in merge(together, each)]:
             self.clauses.append(Clause(text=text, said={"criteria": [text]}, problem=clashes[0]))
-        else:
-            is_guess = any(isinstance(each, Guess) for each in said)
-            self.clauses.append(Clause(text=text, said=together, is_guess=is_guess))
+            return
+        if sure or not guesses:
+            may_ask_less = any(isinstance(each, Reading) and each.may_ask_less for each in sure)
+            self.clauses.append(Clause(text=text, said=together, may_ask_less=may_ask_less))
+        self.clauses += [_guessed((len(said) > 1 and guess.words) or text, guess) for guess in guesses]
 
     def _add_criterion(self, prose: Span, problem: str = "") -> None:
         if prose.has_words:
@@ -203,6 +208,14 @@ class Reader:
         """As in `inStock=true is sent in filters`."""
         tokens = self.setting.lexer.tokens(text, "")
         return all(is_light(token) and token.kinds.isdisjoint({"goods", "every"}) for token in tokens)
+
+
+def _is_a_guess(said: Said) -> TypeGuard[Reading]:
+    return isinstance(said, Reading) and said.is_guess
+
+
+def _guessed(text: str, guess: Reading) -> Clause:
+    return Clause(text=text, said={"criteria": [text]}, guess=settled(guess, None), may_ask_less=guess.may_ask_less)
 
 
 def _in_plain_form(text: str, setting: Setting) -> str:

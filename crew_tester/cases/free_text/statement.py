@@ -24,8 +24,12 @@ Said = dict[str, Any]
 REMARK: Said = {"criteria": []}
 
 
-class Guess(Said):
-    """What words say once one of several readings is chosen, or a gap is filled by resemblance."""
+class Reading(Said):
+    """What words say, and how surely. `Clause` explains the two marks."""
+
+    def __init__(self, said: Said, is_guess: bool, may_ask_less: bool = False, words: str = "") -> None:
+        super().__init__(said)
+        self.is_guess, self.may_ask_less, self.words = is_guess, may_ask_less, words
 
 
 @dataclass
@@ -61,8 +65,18 @@ class Statement:
     parts: dict[str, list[Token]]
     names: tuple[Named, ...]
     values: tuple[str, ...]
+    # Whether it is all of its clause.
+    is_whole: bool
     # Set by whatever guesses while working out its meaning.
     is_guess: bool = False
+    may_ask_less: bool = False
+    # Set where more than the words bears out a name that they fit only in part.
+    is_named_surely: bool = False
+
+    def marked(self, said: Said) -> Reading:
+        is_guess = self.is_guess or (any(named.is_guess for named in self.names) and not self.is_named_surely)
+        words = "" if self.is_whole else self.text[self.tokens[0].start : self.tokens[-1].end]
+        return Reading(said, is_guess, self.may_ask_less and is_guess == self.is_guess, words)
 
     def has(self, *kinds: str) -> bool:
         return any(not token.kinds.isdisjoint(kinds) for token in self.tokens)
@@ -103,7 +117,7 @@ class Statement:
         return [token.amount for token in self.parts.get("amount", []) if token.amount]
 
     def code_for(self, described: Described, words: str) -> str | None:
-        """The code that these words stand for. The start of a code's words, 美国 for 美国仓, only resembles it."""
+        """The code that these words stand for. The start of a code's words only resembles it."""
         codes = self.setting.naming.codes_of(described)
         code = code_among(codes, words)
         self.is_guess |= code is not None and code_named(codes, words) is None

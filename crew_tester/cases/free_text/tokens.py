@@ -183,7 +183,9 @@ def _mend_chinese(tokens: list[Token], plain: str, questions: str) -> None:
             token.text == "无" and plain[: token.start].endswith(("是", "为")) and neighbour.start > token.start
         )
         if max(token.start, neighbour.start) not in cuts or opens_a_thing:
-            token.kinds = {"word"} if token.kinds & {"not", "has", "after"} or opens_a_thing else token.kinds | {"word"}
+            token.kinds = (
+                {"word"} if token.kinds & {"not", "has", "after", "every"} or opens_a_thing else token.kinds | {"word"}
+            )
 
 
 def _stands_apart(token: Token, neighbour: Token, plain: str, questions: str) -> bool:

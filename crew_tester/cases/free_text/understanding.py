@@ -15,8 +15,8 @@ from crew_tester.cases.free_text.turns import by_turn
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.naming import Naming
 
-# Given what the grammar read and `Clause.within`, it returns what is expected after all.
-Rereading = Callable[[Expectation, str], Expectation]
+# Given what the grammar read, the whole text and `Clause.within`, it returns what is expected after all.
+Rereading = Callable[[Expectation, str, str], Expectation]
 
 
 def understand(cases: Iterable[Case], profile: Profile, reread: Rereading | None = None) -> None:
@@ -24,21 +24,35 @@ def understand(cases: Iterable[Case], profile: Profile, reread: Rereading | None
     # Slow to build, and structured cases need none.
     lexer = cache(lambda: Lexer(naming))
     for case in cases:
-        questions = [turn.question for turn in case.turns] or [case.question]
-        for number, text in enumerate(_texts(case), 1):
+        for turn, text in enumerate(_texts(case)):
             if text is None:
                 continue
-            setting = Setting(naming, lexer(), fold(" ".join(questions[:number]))[:2000], is_follow_up=number > 1)
+            setting = Setting(naming, lexer(), fold(" ".join(questions_of(case, turn)))[:2000], is_follow_up=turn > 0)
             read = as_expectation(Reader(setting).read(text), profile)
-            within = f"{as_dialogue(questions[:number])} ⇒ {text}"
+            within = _opening(case, turn) + text
             for clause in read.clauses:
-                clause.within = within if clause.is_unread else ""
-            put(case, number - 1, reread(read, within) if reread else read)
+                clause.within = within
+            _put(case, turn, reread(read, text, within) if reread else read)
 
 
-def put(case: Case, turn: int, read: Expectation) -> None:
-    if read.exact_params is None:
-        read.exact_params = case.expectations[turn].exact_params
+def questions_of(case: Case, turn: int) -> list[str]:
+    return [each.question for each in case.turns[: turn + 1]] or [case.question]
+
+
+def _opening(case: Case, turn: int) -> str:
+    return f"{as_dialogue(questions_of(case, turn))} ⇒ "
+
+
+def whole_text(case: Case, turn: int) -> str | None:
+    """Of a turn whose free text has been read."""
+    within = next((clause.within for clause in case.expectations[turn].clauses if clause.within), None)
+    return within and within.removeprefix(_opening(case, turn))
+
+
+def _put(case: Case, turn: int, read: Expectation) -> None:
+    earlier = case.expectations[turn]
+    if read.exact_params is None and not any("exact_params" in (clause.said or {}) for clause in earlier.clauses):
+        read.exact_params = earlier.exact_params
     if case.turns:
         case.turns[turn].expected = read
     else:
@@ -47,6 +61,8 @@ def put(case: Case, turn: int, read: Expectation) -> None:
 
 def _texts(case: Case) -> list[str | None]:
     """The free text of each turn, or None where it has none."""
+    if any(clause.said is not None for expected in case.expectations for clause in expected.clauses):
+        return [whole_text(case, turn) for turn in range(len(case.expectations))]
     texts = [expected.clauses[0].text if expected.clauses else None for expected in case.expectations]
     # One text for a whole conversation may speak of every turn.
     if len(texts) > 1 and texts[-1] and not any(texts[:-1]) and all(each.is_empty for each in case.expectations[:-1]):
@@ -59,7 +75,7 @@ def as_expectation(clauses: list[Clause], profile: Profile) -> Expectation:
     if problems:
         # Of two clauses that clash, neither is sure.
         text = "; ".join(dict.fromkeys(clause.text for clause in clauses))
-        clauses = [Clause(text=text, said={"criteria": [text]}, problem=problems[0])]
+        clauses = [Clause(text=text, said={"criteria": [text]}, problem=problems[0], within=clauses[0].within)]
         expected = Expectation(criteria=[text])
     elif expected.is_empty and clauses:
         # Remarks, with no rule for them to be about.

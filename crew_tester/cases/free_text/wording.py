@@ -39,6 +39,7 @@ _LOOSENED = re.compile(r" *+(?:或|之类|等?类似|or\b)", re.IGNORECASE)
 _LISTED = re.compile(r"或者?|以及|[、/和与及]| (?:n?or|and) ", re.IGNORECASE)
 _LISTED_IN_QUOTES = re.compile(r"、|(?<=[^\x00-\x7f])[/|](?=[^\x00-\x7f])")
 _IN_BRACKETS = re.compile(r"[【\[《〈]([^【】\[\]《》〈〉]++)[】\]》〉]")
+_SPACED_CHINESE = re.compile(r"[\u3400-\u9fff]\s|\s[\u3400-\u9fff]")
 _CITED = re.compile(rf"{CITED_AFTER}$")
 
 
@@ -102,6 +103,9 @@ def _unquoted(tail: Span, topic: Topic, is_cited: bool) -> Fragment | None:
         # Text that is never in a hint would always pass, so a list of unwanted words is split.
         pieces = [piece.strip() for piece in _LISTED.split(wording)] if topic.is_negated else [wording]
     if not all(pieces) or any(map(has_placeholder, pieces)):
+        return None
+    # 抱歉 对不起 may be two words, or one.
+    if any(_SPACED_CHINESE.search(piece) for piece in pieces):
         return None
     is_literal = all(map(is_clearly_literal, pieces)) if topic.is_negated else not is_clearly_a_description(wording)
     return (

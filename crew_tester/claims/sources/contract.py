@@ -30,7 +30,9 @@ def params_obey_the_docs(context: CheckContext) -> Iterator[Claim]:
     checked = [param.name for param in context.reported if param.is_filter or param.role in ("sort", "limit")]
     for name, parameter in documented.items():
         if any(f"{reported}.".startswith(f"{name}.") for reported in checked):
-            yield from _value_obeys(parameter, lookup(context.reply.params, name), context)
+            yield from _value_obeys(
+                context.profile.documented(name) or parameter, lookup(context.reply.params, name), context
+            )
     yield from _bounds_are_in_order(context.reported)
 
 

@@ -7,11 +7,13 @@ from crew_tester.base.models.case import Expectation, Rule
 from crew_tester.base.models.finding import OpenQuestion, Source
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext, source_of
+from crew_tester.claims.measuring import may_be_in_cents
 from crew_tester.claims.tree import (
     All,
     AnyOf,
     Compare,
     Equals,
+    Given,
     Means,
     Not,
     Path,
@@ -36,6 +38,8 @@ def each_product_obeys_the_case(context: CheckContext) -> Iterator[Claim]:
             question = OpenQuestion("product" if is_title else "meaning", context.turn, rule.means, field=name)
             where = All([where, AnyOf([Equals(path, rule.means), Means(question, path)])])
         source = context.source(lambda said: said.of_products.each, name)
+        if source.basis == "read" and may_be_in_cents(path.field, context.values_of(name), rule.max or rule.below):
+            where = AnyOf([where, Given(None, "field_unreadable", path)])
         yield Claim(each(where), "products", source=source, field=name, expected=rule)
 
 

@@ -14,9 +14,23 @@ from crew_tester.base.values import as_list, as_number, as_text, equal, is_blank
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import evaluate
+from crew_tester.claims.measuring import may_be_in_cents
 from crew_tester.claims.rules import day_of
 from crew_tester.claims.sources.readings import as_read
-from crew_tester.claims.tree import NEVER, UNKNOWN, AnyOf, Given, Means, Otherwise, Path, Readings, Test, each
+from crew_tester.claims.tree import (
+    NEVER,
+    UNKNOWN,
+    AnyOf,
+    Contains,
+    Given,
+    Means,
+    Otherwise,
+    Path,
+    Readings,
+    Test,
+    any_of,
+    each,
+)
 from crew_tester.spec.profile import Binding, Param, Reading
 from crew_tester.spec.profile.conflicts import scale_of
 
@@ -80,11 +94,15 @@ def _expected_limit(param: Param, rule: Rule, context: CheckContext) -> Any:
 
 def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Iterator[Claim]:
     bindings = context.profile.bindings(param, context.fields)
-    if not bindings and "price" in param.subjects and param.role in ("min", "max", "range", "one_of"):
-        # A limit on the price is too important for a remark.
-        yield Claim(each(UNKNOWN), "products", "no_linked_field", field="price", param=param.name)
-    elif not bindings and param.role != "product":
-        yield Claim(NEVER, "products", "not_checkable", when_broken="warning", param=param.name)
+    if param.role != "product" and (not bindings or any(binding.is_guess for binding in bindings)):
+        limits = [limit for limit in limits if not context.holds(each(_in_the_title(param, limit, context)))]
+        # Code compares numbers, unless the link says that it cannot.
+        is_for_a_judge = param.link.compare == "judged" or all(_is_words(limit.value) for limit in limits)
+        if context.asks_each_product and is_for_a_judge:
+            yield from (_as_judged(param, limit, context) for limit in limits if not limit.is_unwanted)
+            return
+        if limits and not bindings:
+            yield Claim(UNKNOWN, "products", "not_checkable", Source(origin="filter"), param=param.name)
     for binding in bindings:
         for limit in limits:
             where = _where(param, binding, limit, context)
@@ -93,16 +111,30 @@ def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Itera
             yield Claim(
                 each(where),
                 "products",
-                source=limit.source.model_copy(update={"basis": weakest([limit.source.basis, binding.basis])}),
+                "link_in_doubt" if binding.is_guess else None,
+                limit.source.model_copy(update={"basis": weakest([limit.source.basis, binding.basis])}),
                 field=" / ".join(binding.fields),
                 param=param.name,
-                expected=None if binding.is_loose else _rule(param, limit.readings(binding)[0], limit.value),
+                expected=None if binding.is_guess else _rule(param, limit.readings(binding)[0], limit.value),
             )
 
 
+def _in_the_title(param: Param, limit: _Limit, context: CheckContext) -> Test:
+    """A title that has the filter's very words shows that it was kept. A code of a letter or two shows nothing."""
+    is_telling = param.role == "one_of" and not limit.is_unwanted and not read_range(limit.value)
+    said = param.in_words(limit.value) if is_telling else []
+    words = [each for each in said if len(each.encode()) > 2 and as_number(each) is None]
+    return Otherwise(any_of(Contains(context.title, each) for each in words), NEVER)
+
+
+def _as_judged(param: Param, limit: _Limit, context: CheckContext) -> Claim:
+    test = each(AnyOf([_in_the_title(param, limit, context), _passes_the_filter(param, limit.value, context)]))
+    return Claim(
+        test, "products", source=limit.source, field=param.name, param=param.name, expected=Rule(equals=limit.value)
+    )
+
+
 def _where(param: Param, binding: Binding, limit: _Limit, context: CheckContext) -> Test:
-    if binding.is_loose:
-        return Given(None, "link_in_doubt")
     products, readings = context.reply.products, limit.readings(binding)
     positions = range(len(products))
     tests = [as_read(reading, param, limit.value) for reading in readings]
@@ -147,16 +179,13 @@ def _fits_in_a_finer_unit(
     if reading.field.unit or param.link.stated_scale or any(type(value) is not int for value in values):
         return False
     if not param.unit:
-        # With no unit on either side, one dear product is a fault, and a whole list of them may be in cents.
-        is_a_cap, cap = reading.compare == "max" and "price" in param.subjects, as_number(limit) or 0
-        return is_a_cap and len(values) > 1 and all(10 * cap < price <= 100 * cap for price in values)
+        return reading.compare == "max" and may_be_in_cents(reading.field, values, as_number(limit))
     finer = (other for other in UNITS.values() if (other.per(param.unit) or 1) <= _FINER)
     guesses = (as_read(replace(reading, field=replace(reading.field, unit=other)), param, limit) for other in finer)
     return any(all(context.holds(guess, at) for at in positions) for guess in guesses)
 
 
 def _is_words(value: Any) -> bool:
-    """A filter with a number is never left to a model."""
     return all(isinstance(item, str) and not any(map(str.isdecimal, item)) for item in as_list(value))
 
 
@@ -168,6 +197,8 @@ def _passes_the_filter(param: Param, value: Any, context: CheckContext) -> Means
 def _rule(param: Param, reading: Reading, limit: Any) -> Rule | None:
     """What the field must be, in its own unit. None for a switch, whose name says it."""
     scale = scale_of(param, reading.field)
+    if reading.compare == "as_listed":
+        return _listed_rule(param, limit)
 
     def converted(value: Any) -> float:
         unit_scale = reading.field.unit.per(value.unit) if value.unit and reading.field.unit else None
@@ -182,3 +213,13 @@ def _rule(param: Param, reading: Reading, limit: Any) -> Rule | None:
             {"not_contains" if reading.compare == "exclude" else "contains": list(map(as_text, as_list(limit)))}
         )
     return None if param.role == "flag" else Rule(one_of=limit) if isinstance(limit, list) else Rule(equals=limit)
+
+
+def _listed_rule(param: Param, limit: Any) -> Rule:
+    listed = [values for code, values in param.link.values.items() if any(equal(code, it) for it in as_list(limit))]
+    wanted = [value for values in listed for value in values.one_of]
+    unwanted = [value for values in listed for value in values.none_of]
+    if param.role == "exclude":
+        wanted, unwanted = unwanted, wanted
+    bounds = listed[0].model_dump(include={"min", "max"}) if len(listed) == 1 else {}
+    return Rule(one_of=wanted, not_contains=list(map(as_text, unwanted)), **bounds)

@@ -9,12 +9,12 @@ from crew_tester.base.values import (
 )
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
+from crew_tester.claims.sources.criteria import of_the_reply
 from crew_tester.claims.tree import (
     ALWAYS,
-    NEVER,
+    UNKNOWN,
     AnyOf,
     Count,
-    Given,
     Ordered,
     Path,
     Readings,
@@ -27,16 +27,19 @@ def products_are_in_order(context: CheckContext) -> Iterator[Claim]:
     has_an_order = len(context.reply.products) > 1 and not context.forbids_search
     if not (has_an_order and (order := context.profile.order(context.reported))):
         return
-    if (binding := context.profile.order_binding(order, context.fields)) is None:
-        yield Claim(
-            NEVER, "products", "not_checkable", when_broken="warning", param=f"{order.param.name} = {order.code}"
-        )
+    binding = context.profile.order_binding(order, context.fields)
+    if binding is None or (binding.is_guess and context.with_llm):
+        statement = f"The products are in the order {order.param.name} = {order.code}. {order.param.description}"
+        test = of_the_reply(statement.strip(), context) if context.with_llm else UNKNOWN
+        source, expected = Source(origin="filter"), Rule(equals=order.code)
+        yield Claim(test, "products", "reported_order", source, param=order.param.name, expected=expected)
         return
     by_field = [_ordered_by(field, binding) for field in dict.fromkeys(reading.field for reading in binding.readings)]
     yield Claim(
-        Given(None, "order_in_doubt") if binding.is_loose else Readings(by_field, "order_in_doubt"),
+        Readings(by_field, "order_in_doubt"),
         "products",
-        source=Source(origin="filter", basis=binding.basis),
+        "order_in_doubt" if binding.is_guess else None,
+        Source(origin="filter", basis=binding.basis),
         field=" / ".join(binding.fields),
         param=order.param.name,
         expected=Rule(equals=order.code),

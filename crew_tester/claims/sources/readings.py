@@ -46,10 +46,30 @@ def as_read(reading: Reading, param: Param, limit: Any) -> Test:
             return Equals(path, limit)
         case "exclude":
             return Not(any_of(Named(path, unwanted, param, in_passing=True) for unwanted in _options(limit)))
+        case "as_listed":
+            return _as_listed(path, param, limit)
         case "anything":
             return ALWAYS
         case _:
             return _switched(reading, param.is_on(limit))
+
+
+def _as_listed(path: Path, param: Param, limit: Any) -> Test:
+    def asked_by(value: Any) -> Test:
+        listed = (values for code, values in param.link.values.items() if equal(code, value))
+        if (values := next(listed, None)) is None:
+            return Given(None, "meaning_in_doubt", path)
+        tests = [any_of(_is(path, each) for each in values.one_of)] if values.one_of else []
+        tests += [Not(_is(path, each)) for each in values.none_of]
+        tests += [Compare(path, ">=", values.min)] if values.min is not None else []
+        return All([*tests, Compare(path, "<=", values.max)] if values.max is not None else tests)
+
+    tests = [asked_by(value) for value in _options(limit)]
+    return Not(AnyOf(tests)) if param.role == "exclude" else All(tests) if param.role == "all_of" else AnyOf(tests)
+
+
+def _is(path: Path, value: Any) -> Test:
+    return Satisfies(path, lambda held: any(equal(item, value) for item in as_list(held)))
 
 
 def _between(path: Path, param: Param, low: Any, high: Any) -> Test:
@@ -85,6 +105,6 @@ def _switched(reading: Reading, is_switched_on: bool | None) -> Test:
         former = Path.of(reading.other)
         test = All([Compare(path, "<", former), Present(former)])
     elif reading.code:
-        test = Satisfies(path, lambda value: any(equal(item, reading.code) for item in as_list(value)))
+        test = _is(path, reading.code)
     asks_for_it = reading.compare in ("on", "has", "below")
     return test if asks_for_it == is_switched_on else Not(test)

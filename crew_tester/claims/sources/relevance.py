@@ -22,6 +22,7 @@ from crew_tester.claims.tree import (
 )
 from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.bindings import sole_field
+from crew_tester.spec.profile.described import first_clause
 
 
 def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Claim]:
@@ -125,4 +126,5 @@ def _stated(context: CheckContext) -> str:
     if rule.one_of:
         return as_text(next((option for option in rule.one_of if equal(option, understood)), rule.one_of[0]))
     stated = " / ".join(map(as_text, rule.equals)) if isinstance(rule.equals, list) else rule.equals
-    return as_text(rule.means or stated or " ".join(rule.contains))
+    in_words = first_clause(context.profile.param(context.product_param).code_words(stated))
+    return as_text(in_words or rule.means or stated or " ".join(rule.contains))

@@ -7,9 +7,8 @@ from functools import partial
 from operator import attrgetter
 
 from crew_tester.base.language.mentions import names
-from crew_tester.base.language.things import is_a_kind_of_product
-from crew_tester.base.models.case import Rule, weakest
-from crew_tester.base.models.finding import Source
+from crew_tester.base.language.things import is_a_kind_of_product, is_a_listed_kind
+from crew_tester.base.models.case import Rule
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.base.values import as_list, as_text, lookup
 from crew_tester.claims.claim import Claim
@@ -45,16 +44,19 @@ def products_are_as_described(context: CheckContext) -> Iterator[Claim]:
     for part, claims_of in (("are", _each_is), ("have", _each_is_or_has), ("are_not", _none_is_or_has)):
         things = attrgetter(f"of_products.{part}")
         for thing in things(context.expected):
-            source = context.source(things, thing)
-            for claim in claims_of(thing, context):
-                basis = weakest([source.basis, claim.source.basis])
-                yield replace(claim, source=source.model_copy(update={"basis": basis}))
+            own = [clause for clause, said in context.clauses if thing in things(said)]
+            may_ask_less = part != "are_not" and bool(own) and all(clause.may_ask_less for clause in own)
+            source = context.source(things, thing).model_copy(update={"may_ask_less": may_ask_less})
+            yield from (replace(claim, source=source) for claim in claims_of(thing, context))
 
 
 def _each_is(thing: str, context: CheckContext) -> Iterator[Claim]:
     rest = fold(thing)
-    for field, values in _values_named_in(rest, context).items():
-        wanted = thing.split(OR) if OR in thing else values
+    in_fields = _values_named_in(rest, context)
+    if OR in thing:
+        # "White or Neom" are values of two fields.
+        in_fields = {field: values for field, values in in_fields.items() if len(values) > thing.count(OR)}
+    for field, wanted in in_fields.items():
         yield _each_has(field, wanted, context)
         for value in wanted:
             rest = re.sub(rf"{re.escape(fold(value))}(?:e?s\b)?", " ", rest)
@@ -133,12 +135,11 @@ def _asked_of(field: Field, context: CheckContext) -> list[object]:
 
 
 def _each_has(field: Field, wanted: list[str], context: CheckContext) -> Claim:
-    """Which field the words are about is a guess, made from its values."""
     rule, path = Rule(named=wanted), Path.of(field)
     # Tags need not list all that is true. A brand or a colour that its own title contradicts is a doubt.
     excuse = ALWAYS if field.kind == "list" else Given(None, "field_unreadable", path)
     where = AnyOf([context.obeys(path, rule), All([excuse, context.obeys(context.title, rule)])])
-    return Claim(each(where), "products", source=Source(basis="guessed"), field=field.name, expected=rule)
+    return Claim(each(where), "products", field=field.name, expected=rule)
 
 
 def _each_is_or_has(quality: str, context: CheckContext) -> Iterator[Claim]:
@@ -156,7 +157,7 @@ def _each_is_or_has(quality: str, context: CheckContext) -> Iterator[Claim]:
 
 def _none_is_or_has(thing: str, context: CheckContext) -> Iterator[Claim]:
     claim = partial(Claim, stage="products", code="unwanted_thing", expected=Rule(means=thing))
-    is_a_kind, is_excluded = is_a_kind_of_product(thing), _is_excluded_by_the_api(thing, context)
+    is_a_kind, is_excluded = is_a_listed_kind(thing), _is_excluded_by_the_api(thing, context)
     fields = [field for field in _plain_fields(context) if context.holds(some(_in_any_of([field], thing)))]
     in_a_title = context.holds(some(_in_any_of([context.title.field], thing)))
     # "Keyboard with PBT keycaps" holds the word, and is no keycap.

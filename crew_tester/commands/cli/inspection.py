@@ -64,7 +64,7 @@ def _show_case(case: Case, words: Words) -> None:
             reading = _reading(clause, words)
             is_a_rule = clause.said and not clause.is_unread
             line = f"    - {clause.text} ⇒ {words.with_basis(reading, clause.basis) if is_a_rule else reading}"
-            say(line, "yellow" if "criteria" in (clause.said or {}) or clause.basis == "guessed" else "")
+            say(line, "yellow" if "criteria" in (clause.said or {}) else "")
         if not expected.clauses:
             rules = words.expectation(expected.model_copy(update={"criteria": []}))
             for line in [*rules, *(words.labelled(words("stage.criteria"), text) for text in expected.criteria)]:
@@ -74,9 +74,14 @@ def _show_case(case: Case, words: Words) -> None:
 def _reading(clause: Clause, words: Words) -> str:
     if clause.by:
         return words.reading(clause)
+    if clause.guess and clause.may_ask_less:
+        return words("expect.unread_unless", rules=words.written(clause.guess))
+    if clause.guess:
+        return words.with_basis(words.written(clause.guess), "guessed")
     expected = expectation_of(clause)
     rules = words.expectation(expected.model_copy(update={"criteria": []}))
     unread = words("expect.unread") if expected.criteria else ""
+    unread = words("expect.may_ask_less") if clause.may_ask_less else unread
     return words.joined([*rules, unread], "semicolon") or words("expect.remark")
 
 

@@ -9,14 +9,12 @@ from crew_tester.base.values import as_text
 from crew_tester.judge.analyst.items import Item, RejectedError
 from crew_tester.judge.ledger import Entry
 
-_ITEMS_A_BATCH = 15
-
 
 class ItemBatch:
     def __init__(self, items: Sequence[Item]) -> None:
-        self.task = items[0].task
+        self.task, self.whole_docs_chars = items[0].task, items[0].whole_docs_chars
         self.items = {str(number): item for number, item in enumerate(items, 1)}
-        self._accepted: dict[str, Entry] = {}
+        self._accepted: dict[str, list[Entry]] = {}
         self._rejected: dict[str, str] = {}
 
     @property
@@ -27,14 +25,14 @@ class ItemBatch:
         """Those that are still open."""
         return [{"id": key} | item.as_json() for key, item in self.items.items() if key not in self._accepted]
 
-    def try_out(self, text: str) -> dict[str, Entry | str]:
-        """For each item that the text answers once, its entry or why it is rejected."""
+    def try_out(self, text: str) -> dict[str, list[Entry] | str]:
+        """For each item that the text answers once, its entries or why it is rejected."""
         answers = _answers_in(text)
         keys = [str(answer.get("id")) for answer in answers]
         # An id that was not asked discredits them all: they may be shifted.
         if not self.items.keys() >= set(keys):
             return {}
-        tried: dict[str, Entry | str] = {}
+        tried: dict[str, list[Entry] | str] = {}
         for key, answer in zip(keys, answers, strict=True):
             try:
                 tried[key] = self.items[key].accepted(answer) if keys.count(key) == 1 else "It is answered twice."
@@ -62,7 +60,7 @@ class ItemBatch:
         """An item whose answers were all rejected is left as it was, for good. One with no answer is asked again."""
         for key, item in self.items.items():
             if key in self._accepted:
-                yield self._accepted[key].model_copy(update={"model": model})
+                yield from (entry.model_copy(update={"model": model}) for entry in self._accepted[key])
             elif key in self._rejected and is_final:
                 reason = shorten(f"Not accepted: {self._rejected[key]}", 300)
                 yield item.unsettled().model_copy(update={"model": model, "reason": reason})
@@ -78,6 +76,6 @@ def batches_of(items: Sequence[Item]) -> list[ItemBatch]:
     batches = []
     for task in dict.fromkeys(item.task for item in items):
         own = [item for item in items if item.task == task]
-        count = -(-len(own) // _ITEMS_A_BATCH)
+        count = -(-len(own) // own[0].most_in_a_batch)
         batches += [ItemBatch(own[at * len(own) // count : (at + 1) * len(own) // count]) for at in range(count)]
     return batches

@@ -24,6 +24,9 @@ class Item(ABC):
     ledger: Ledger
     # In `tasks.yaml`.
     task: ClassVar[str]
+    most_in_a_batch: ClassVar[int] = 15
+    # Docs up to this size go with the work, which saves the searches.
+    whole_docs_chars: ClassVar[int] = 8000
 
     @abstractmethod
     def as_json(self) -> dict[str, Any]:
@@ -36,10 +39,14 @@ class Item(ABC):
     def unsettled(self) -> Entry:
         """An entry that changes nothing, and saves asking again."""
 
-    def accepted(self, answer: dict[str, Any]) -> Entry:
+    def _further_entries(self, answer: dict[str, Any]) -> list[Entry]:
+        return []
+
+    def accepted(self, answer: dict[str, Any]) -> list[Entry]:
         """Raises RejectedError."""
         try:
-            return self._entry(answer)
+            # The item counts as read once its own entry is saved, so that one comes last.
+            return [*self._further_entries(answer), self._entry(answer)]
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
             raise RejectedError(*(shorten(problem, 200) for problem in problems)) from None

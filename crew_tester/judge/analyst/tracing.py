@@ -10,7 +10,7 @@ from crew_tester.base.language.numbers import digits, numbers_in
 from crew_tester.base.language.units import UNITS, Unit, spellings_of, unit_named
 from crew_tester.base.models.case import EVERY_FILTER, Expectation, Rule
 from crew_tester.base.text import did_you_mean, fold
-from crew_tester.base.values import as_list, as_text
+from crew_tester.base.values import as_list, as_text, equal
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.described import Described
 
@@ -105,6 +105,10 @@ class Trace:
     def _values(self, place: str, rule: Rule, named: Described | None) -> None:
         for number in _numbers_of(rule):
             self._trace(place, number, named)
+        allowed = named.stated.allowed if named else []
+        for value in (item for each in (rule.equals, *rule.one_of) if each is not None for item in as_list(each)):
+            if allowed and not any(equal(value, code) for code in allowed):
+                self.problems.append(f"{place}: {as_text(value)} is none of its codes, {as_text(allowed)}.")
 
     def _trace(self, place: str, number: Decimal, named: Described | None) -> None:
         unit = named.unit if named else None

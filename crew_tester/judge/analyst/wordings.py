@@ -1,4 +1,4 @@
-"""The clauses that the grammar left, and the checks on the analyst's reading of each."""
+"""What each turn expects in words, and the checks on the analyst's reading of it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,20 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from crew_tester.base.formats.mistakes import shown
+from crew_tester.base.language.negation import has_denial
 from crew_tester.base.language.numbers import numbers_in
 from crew_tester.base.models.case import Case, Clause
 from crew_tester.base.text import fold
-from crew_tester.base.values import as_list, as_text
 from crew_tester.cases.expectations import read_structured
+from crew_tester.cases.free_text.merging import settled
+from crew_tester.cases.free_text.understanding import questions_of, whole_text
 from crew_tester.judge.analyst.items import Item, refuse
 from crew_tester.judge.analyst.tracing import Trace
 from crew_tester.judge.ledger import Ledger, Part, Wording
 from crew_tester.judge.ledger.wordings import mistakes_in, with_wording
 from crew_tester.spec.profile import Profile
 
-_OBLIGES = re.compile(r"必须|不得|不能|不应|不许|禁止|应当|应该|\b(?:must|should(?:n't)?|shall|never)\b")
+_DEMANDS = re.compile(r"[必须应要得需都只仅]|禁止|\b(?:must|should|shall|needs?|ha(?:s|ve) to|all|every|each|only)\b")
 # A ticket, a version or a date.
 _REFERENCE = re.compile(r"(?:[a-z]+-|#|\bv|bug ?|工单|单号)\d[\d.]*|\d+[-/月]\d+(?:[-/]\d+|[日号])?")
 _NAME = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
@@ -27,56 +29,51 @@ _NAME = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 
 class Reading(BaseModel):
     parts: list[Part] = Field(min_length=1)
-    general: bool = False
     doc: str | None = None
 
 
 @dataclass
-class UnreadClause(Item):
-    clause: Clause
-    # All of its turn's.
+class UnreadExpectation(Item):
+    # So far, this turn's last.
+    questions: list[str]
+    text: str
+    # As the grammar and people read it.
     clauses: list[Clause]
     task = "read_wordings"
 
+    @property
+    def _within(self) -> str:
+        return next(clause.within for clause in self.clauses if clause.within)
+
     def as_json(self) -> dict[str, Any]:
-        read = [{"text": each.text, "rules": each.said} for each in self.clauses if each.said and not each.is_unread]
-        stated = {"wording": self.clause.text, "case": self.clause.within, "already_read": read}
+        *earlier, question = self.questions
+        read = ((clause, _drafted(clause)) for clause in self.clauses)
+        draft = [{"text": clause.text, "rules": settled(said, None)} for clause, said in read if said]
+        stated = {"earlier_questions": earlier, "question": question, "expected": self.text, "draft": draft}
         return {key: value for key, value in stated.items() if value}
 
     def unsettled(self) -> Wording:
-        text = self.clause.text
-        return Wording(wording=text, within=self.clause.within, parts=[Part(rules={"criteria": [text]})], by="model")
+        return Wording(wording=self.text, within=self._within, parts=[], by="model")
 
     def _entry(self, answer: dict[str, Any]) -> Wording:
         reading = Reading.model_validate(answer)
-        entry = Wording(wording=self.clause.text, parts=reading.parts, by="model")
+        entry = self.unsettled().model_copy(update={"parts": reading.parts})
         refuse(mistakes_in(entry))
         refuse([problem for part in reading.parts for problem in self._faults_of(part)])
-        in_case = self._traced(reading, self.clause.within)
-        refuse(in_case.problems or with_wording(self.clauses, self.clause, entry, self.profile)[1])
-        # A reading that leans on the question must not be used for another.
-        is_general = reading.general and not (
-            self._traced(reading, self.clause.text).problems or self._borrows(reading)
-        )
-        # One that is there already did not fit this case, and still fits others.
-        within = "" if is_general and not self.ledger.find(Wording, entry.key) else self.clause.within
-        return entry.model_copy(update={"within": within, "docs": self.ledger.resting_on(in_case.rests_on)})
-
-    def _traced(self, reading: Reading, words: str) -> Trace:
-        trace = Trace(self.profile, words, reading.doc or "")
+        refuse([] if any(part.rules for part in reading.parts) else ["An expected result is never all remarks."])
+        trace = Trace(self.profile, self._within, reading.doc or "")
         for part in reading.parts:
             trace.check(read_structured(part.rules)[0])
-        return trace
+        whole = Clause(text=self.text)
+        refuse(trace.problems or with_wording([whole], whole, entry, self.profile)[1])
+        return entry.model_copy(update={"docs": self.ledger.resting_on(trace.rests_on)})
 
     def _faults_of(self, part: Part) -> Iterator[str]:
-        text = part.text or self.clause.text
-        if fold(text) not in fold(self.clause.text):
-            yield f"{shown(text)} is not in the wording. Copy its words exactly."
+        text = part.text or self.text
+        if fold(text) not in fold(self.text):
+            yield f"{shown(text)} is not in the expected result. Copy its words exactly."
         elif not part.rules and self._asks_for_something(text):
-            yield (
-                f"{shown(text)} has a number, a name or a must, so it is no remark. "
-                "Join it to the part whose rules it explains, or give it rules or a criterion."
-            )
+            yield f"{shown(text)} may ask for something, so it is no remark. Give it the rules that it is about."
         elif part.rules and read_structured(part.rules)[0].rules in ({}, {"exact_params": False}):
             yield f"The rules of {shown(text)} check nothing."
 
@@ -86,27 +83,21 @@ class UnreadClause(Item):
         names = {*self.profile.params, *(field.name for field in self.profile.fields)}
         # "price" and "brand" are words too.
         has_a_name = any(name in names and not (name.isalpha() and name.islower()) for name in _NAME.findall(text))
-        return has_digits or has_a_name or bool(_OBLIGES.search(words))
-
-    def _borrows(self, reading: Reading) -> bool:
-        """Whether a value of the rules is in the rest of the case, and not in the wording."""
-        literals = (fold(text) for part in reading.parts for text in _literals(part.rules))
-        return any(text in fold(self.clause.within) and text not in fold(self.clause.text) for text in literals)
+        drafted = (clause.text for clause in self.clauses if _drafted(clause))
+        has_a_rule = any(fold(each) in fold(text) for each in drafted)
+        return has_digits or has_a_name or has_a_rule or has_denial(words) or bool(_DEMANDS.search(words))
 
 
-def _literals(rules: Any, key: str = "") -> Iterator[str]:
-    if isinstance(rules, dict):
-        yield from (text for name, value in rules.items() for text in _literals(value, name))
-    elif key not in ("intent", "order", "kept", "compare"):
-        yield from (as_text(value) for value in as_list(rules) if isinstance(value, str))
+def _drafted(clause: Clause) -> dict[str, Any] | None:
+    return (None if clause.may_ask_less else clause.guess) if clause.is_unread else clause.said
 
 
-def unread_clauses(cases: Sequence[Case], profile: Profile, ledger: Ledger, each_case: bool) -> list[UnreadClause]:
-    """One for each wording or, with `each_case`, for each wording and case."""
-    found: dict[tuple[str, str], UnreadClause] = {}
-    for expected in (expected for case in cases for expected in case.expectations):
-        for clause in expected.clauses:
-            if clause.is_unread and clause.within:
-                key = fold(clause.text), fold(clause.within) if each_case else ""
-                found.setdefault(key, UnreadClause(profile, ledger, clause, expected.clauses))
-    return list(found.values())
+def unread_expectations(cases: Sequence[Case], profile: Profile, ledger: Ledger) -> list[UnreadExpectation]:
+    """A reading is of one case alone, as a word may stand for another value beside another question."""
+    items = {}
+    for case in cases:
+        for turn, expected in enumerate(case.expectations):
+            if (text := whole_text(case, turn)) and not all(clause.by == "person" for clause in expected.clauses):
+                item = UnreadExpectation(profile, ledger, questions_of(case, turn), text, expected.clauses)
+                items[item.unsettled().key] = item
+    return [item for key, item in items.items() if not ledger.find(Wording, key)]

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Basis
+from crew_tester.base.models.docs import Correction
 from crew_tester.base.models.finding import EXACT_GRADE, QuestionKind
 from crew_tester.base.settings.schema import Link
 from crew_tester.base.text import fold
@@ -50,18 +51,35 @@ class Part(BaseModel):
 
 
 class Wording(Entry):
-    """How a clause of free text is read."""
+    """How free text is read: a clause of it, or all that a turn expects."""
 
     file = "wordings.jsonl"
 
     wording: Text
     # Set when the reading holds only in one case: `Clause.within`.
     within: str = ""
-    parts: list[Part] = Field(min_length=1)
+    # A model whose answers were rejected leaves none, which saves asking again.
+    parts: list[Part]
+
+    @model_validator(mode="after")
+    def _has_parts(self) -> "Wording":
+        if self.by == "person" and not self.parts:
+            raise ValueError(tr("parts is empty. Give at least one"))
+        return self
 
     @property
     def key(self) -> Key:
         return fold(self.wording), fold(self.within)
+
+
+class Definition(Entry, Correction):
+    """What a parameter, a product field or the intent field is. With no correction, the docs were read rightly."""
+
+    file = "definitions.jsonl"
+
+    @property
+    def key(self) -> Key:
+        return self.of, "" if self.of == "intent" else self.name
 
 
 class FieldLink(Entry):
@@ -158,4 +176,4 @@ class Ruling(Entry):
         return self.question, self.code, self.about, self.seen
 
 
-KINDS: tuple[type[Entry], ...] = (Wording, FieldLink, SortLink, BusinessRule, Verdict, Ruling)
+KINDS: tuple[type[Entry], ...] = (Wording, Definition, FieldLink, SortLink, BusinessRule, Verdict, Ruling)

@@ -5,10 +5,9 @@ from crew_tester.judge.ledger.entries import FieldLink, SortLink
 from crew_tester.judge.ledger.store import Ledger
 
 
-def with_learned_links(settings: CheckSettings, ledger: Ledger, of_models: bool) -> CheckSettings:
-    authors = ("person", "model") if of_models else ("person",)
-    links = {entry.param: entry.link for entry in ledger.in_force(FieldLink) if entry.link and entry.by in authors}
-    sorts = {entry.code: entry.order for entry in ledger.in_force(SortLink) if entry.order and entry.by in authors}
+def with_learned_links(settings: CheckSettings, ledger: Ledger) -> CheckSettings:
+    links = {entry.param: entry.link for entry in ledger.in_force(FieldLink) if entry.link}
+    sorts = {entry.code: entry.order for entry in ledger.in_force(SortLink) if entry.order}
     return settings.model_copy(update={"links": links | settings.links, "sorts": sorts | settings.sorts})
 
 

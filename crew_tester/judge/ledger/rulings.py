@@ -110,7 +110,7 @@ def _faults_left(answered: Mapping[str, Said], found: Sequence[Found]) -> Iterat
 def _settled(found: Found, said: Said) -> Found:
     finding = as_asked(found)
     answer = Answer(holds=said.holds, by="label", why=None if said.holds else "ruled", words=said.reason)
-    finding.outcome, finding.by = "held" if said.holds else "failed", "label"
+    finding.outcome, finding.by, finding.proposal = "held" if said.holds else "failed", "label", None
     finding.products = [] if said.holds else finding.products
     finding.answers = [answer] * max(len(finding.products), 1)
     return found._replace(finding=finding, witnesses=[it._replace(holds=said.holds) for it in found.witnesses])

@@ -77,8 +77,7 @@ def _binding(param: Param, binding: Binding, words: Words) -> str:
         )
         other = reading.other.name if reading.other else reading.code
         readings.append(words(f"reading.{reading.compare}", field=field, other=other))
-    line = words.aside(words.joined(readings, "or"), words("profile.in_doubt") if binding.is_loose else "")
-    return words.with_basis(line, binding.basis)
+    return words.with_basis(words.joined(readings, "or"), binding.basis)
 
 
 def _named(named: Described, words: Words) -> str:

@@ -14,6 +14,7 @@ _TITLE_LENGTH = 70
 _BRIEFLY_NAMED = 2
 _BRIEF_TITLE_LENGTH = 40
 _SELF_EVIDENT = ("all_words", "unclear", "unrelated", "other_language")
+_OF_A_GUESSED_LINK: set[Code] = {"link_in_doubt", "order_in_doubt"}
 _TEXT_PARTS = ("hint", "thinking")
 _INTENT_CODES: set[Code] = {
     "refused_search",
@@ -84,7 +85,19 @@ def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = 
     sentence = sentence.rstrip(":： ")
     asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
     asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc and not briefly else []
-    return words.aside(sentence, words.joined(asides, "semicolon"))
+    return words.aside(sentence, words.joined([_proposal(finding, turn, words, briefly), *asides], "semicolon"))
+
+
+def _proposal(finding: Finding, turn: TurnResult, words: Words, briefly: bool) -> str:
+    if (proposal := finding.proposal) is None:
+        return ""
+    outcome = "" if proposal.holds is None else words("proposal.holds" if proposal.holds else "proposal.breaks")
+    if proposal.rules:
+        return words.joined([words("proposal.rules", rules=words.written(proposal.rules)), outcome])
+    if finding.code not in _OF_A_GUESSED_LINK:
+        return words("proposal.may_ask_less") if finding.source.may_ask_less else outcome
+    at_fault = _products(finding, turn, words, briefly) if proposal.holds is False and finding.products else ""
+    return words.labelled(outcome, at_fault)
 
 
 def _claim(finding: Finding, words: Words) -> str:

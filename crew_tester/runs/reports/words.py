@@ -9,6 +9,7 @@ from crew_tester.base.models.case import EVERY_FILTER, Basis, Clause, Expectatio
 from crew_tester.base.models.exchange import Fault
 from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text, is_blank
+from crew_tester.cases.expectations import read_structured
 from crew_tester.cases.free_text.understanding import expectation_of
 from crew_tester.spec.profile.described import Described
 
@@ -107,6 +108,10 @@ class Words:
             lines = [line for line in lines if line not in own]
             lines.append(f"{self('quoted', text=clause.text)} ⇒ {self.reading(clause)}")
         return lines
+
+    def written(self, rules: dict[str, Any]) -> str:
+        """Rules in the structured written form."""
+        return self.joined(self._rules(read_structured(rules)[0]), "semicolon")
 
     def reading(self, clause: Clause) -> str:
         rules = self.joined(self._rules(expectation_of(clause)), "semicolon") or self("expect.remark")

@@ -62,6 +62,7 @@ _WORDS_FIRST = re.compile(
     r"(?:[:=] ?`?(\w+)`?|[(\[](\w+)[)\]])(?=[,;、)。]|$)",
     re.A,
 )
+_JOINT = re.compile(r"[和与或及]|(?:and|or|is|are)\b")
 _QUOTES = "`\"'“”"
 
 
@@ -101,7 +102,14 @@ def read_codes(cell: str, *, lists_values: bool = False) -> Codes:
     labels, whole = _explained(text)
     if len(reversed_labels := _WORDS_FIRST.findall(text)) > max(len(labels), 1):
         return Codes({code or bracketed_code: words for words, code, bracketed_code in reversed_labels})
-    return Codes(labels, closed=sure and whole and len(labels) > 1)
+    return Codes(labels, closed=sure and whole and len(labels) > 1 and not _may_have_others(text, labels))
+
+
+def _may_have_others(text: str, labels: dict[str, str]) -> bool:
+    """A word that is written as the codes are, in backticks or in capitals, may be one of them."""
+    marked = r"`([\w-]+)`" if any(f"`{code}`" in text for code in labels) else r"\b[A-Z][A-Z_]+\b"
+    is_marked = "`" in marked or all(map(str.isupper, labels))
+    return is_marked and not labels.keys() >= set(re.findall(marked, text, re.A))
 
 
 def is_open(text: str) -> bool:
@@ -186,7 +194,9 @@ def _is_code(mark: re.Match[str], text: str) -> bool:
         return False
     opens_clause = mark["clause"] is not None or (code.isdecimal() and len(code) < 3 and text[mark.end() - 1] != " ")
     opens_clause = opens_clause or (code.isdecimal() and text[mark.start()] == " " and not words[0].isascii())
-    return opens_clause and not _RUNNING_TEXT.match(words)
+    # "`TLS` tools and machinery" is no sentence about `TLS`.
+    is_announced = mark["clause"] is not None and re.fullmatch(r"`[A-Z][A-Z_]*`", code) and not _JOINT.match(words)
+    return bool(is_announced) or (opens_clause and not _RUNNING_TEXT.match(words))
 
 
 def _depth(text: str, mark: re.Match[str]) -> int:

@@ -14,7 +14,7 @@ from crew_tester.spec.docs.words import WORD
 
 _INTENT_NAME = re.compile(r"(?:user |query )?intent(?:ion)?(?: code| type| name| id)?|disposition")
 _INTENT_WORDS = re.compile(r"(?:用户|识别出?的)?意图|(?:the )?(?:user'?s? |shopper'?s? |detected )?intent\b", re.I)
-_INLINE_CODES = re.compile(r"\b([A-Za-z_]\w{3,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
+_INLINE_CODES = re.compile(r"\b([A-Za-z_]\w{2,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
 _BULLET = re.compile(r"^ *[-*+] +[`*]*([A-Za-z_]{3,30}|\d{1,4})[`*]* ?[:：=–—-]? ?(.+)", re.M)
 _CODE = re.compile(r"[\w-]{1,30}", re.A)
 
@@ -42,13 +42,13 @@ def _intents_of(field: Field) -> int:
 
 
 def _are_intents(intents: Iterable[str | None]) -> bool:
-    """Only an intent tells small talk from a refusal or a search."""
+    """Only an intent tells small talk, a refusal and a question back from one another, or the first from a search."""
     found = set(intents) - {None}
-    return "chitchat" in found and len(found) > 1
+    return len(found if "chitchat" in found else found - {"search"}) > 1
 
 
 def _are_intent_codes(labels: dict[str, str]) -> bool:
-    return _are_intents(intent_named(f"{spaced(code)} {words}") for code, words in labels.items())
+    return _are_intents(intent_named(spaced(code)) or intent_named(words) for code, words in labels.items())
 
 
 def _intents_in_text(blocks: list[Passage | Table]) -> Iterator[Field]:

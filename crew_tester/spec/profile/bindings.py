@@ -1,7 +1,7 @@
 """How a filter binds the fields of a product."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,7 +12,7 @@ from crew_tester.base.text import fold
 from crew_tester.spec.profile.described import Kind, first_clause
 from crew_tester.spec.profile.fields import Field
 from crew_tester.spec.profile.matching import Fit, Topic, best_fields, cited_in, value_words
-from crew_tester.spec.profile.measures import MONEY_SUBJECTS
+from crew_tester.spec.profile.measures import MONEY_SUBJECTS, PLAIN
 from crew_tester.spec.profile.params import Param
 
 Compare = Literal[
@@ -22,9 +22,12 @@ Compare = Literal[
     "on", "off", "has", "lacks", "below",
     # An order.
     "ascending", "descending",
+    # The link says what each value asks for.
+    "as_listed",
     # The parameter may not narrow the search at all.
     "anything",
 ]  # fmt: skip
+_KINDS_WITH_A_USUAL_UNIT = ("money", "share", "count", "rating", PLAIN)
 _ORDERED: set[Kind | None] = {"number", "date", None}
 
 
@@ -41,9 +44,11 @@ class Binding:
     """One thing that a parameter asks of each product. Where it has several readings, all must give one verdict."""
 
     readings: tuple[Reading, ...]
-    # The field only looks related.
-    is_loose: bool = False
     basis: Basis = "guessed"
+
+    @property
+    def is_guess(self) -> bool:
+        return self.basis == "guessed"
 
     @property
     def fields(self) -> list[str]:
@@ -52,27 +57,29 @@ class Binding:
 
 def sole_field(bindings: Iterable[Binding]) -> Field | None:
     """The one field that they surely bind."""
-    fields = {None if binding.is_loose else reading.field for binding in bindings for reading in binding.readings}
+    fields = {None if binding.is_guess else reading.field for binding in bindings for reading in binding.readings}
     return fields.pop() if len(fields) == 1 else None
 
 
-def topic_of(param: Param) -> Topic:
+def topic_of(param: Param, params: Collection[str] = ()) -> Topic:
     description = " ".join(param.descriptions)
-    return Topic(param.name, param.named, param.labelled, description, param.takes_ids, value_words(param))
+    siblings = frozenset(params) - {param.name}
+    return Topic(param.name, param.named, param.labelled, description, param.takes_ids, value_words(param), siblings)
 
 
-def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
-    """Empty when no field has to do with the parameter."""
+def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collection[str] = ()) -> list[Binding]:
+    """Empty when no field has to do with the parameter. `params` names all the API's."""
+    if param.link.compare == "judged":
+        return []
     if param.link.field:
-        readings = _readings(param, [field for field in fields if field.name == param.link.field])
-        return [Binding(readings, basis="stated" if len(readings) == 1 else "guessed")]
+        return [Binding(_readings(param, [field for field in fields if field.name == param.link.field]), "stated")]
     if param.role == "product":
         # The judge holds the title to it. A field of its own name, such as `category`, must agree too.
         own = [
             field for field in fields if field.name == param.name and not field.is_title and "TITLE" not in field.named
         ]
         return [_found(param, own, Fit.SAME)] if own else []
-    found, fit = best_fields(topic_of(param), [field for field in fields if _can_bind(param, field)], rules)
+    found, fit = best_fields(topic_of(param, params), [field for field in fields if _can_bind(param, field)], rules)
     if param.role == "exclude" and (listed := _listed_fields(param, fields)):
         named = [field for field in found if fit >= Fit.SAME and "TITLE" not in field.named]
         return [_found(param, [field], Fit.CITED) for field in dict.fromkeys(listed + named)]
@@ -83,10 +90,12 @@ def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
         return [Binding(_readings(param, [field])) for field in told]
     is_mirrored = fit >= Fit.SAME and all(field.is_on(code) is not None for field in found for code in field.codes)
     if param.role == "flag" and not is_mirrored and (reading := _flag_by_another_field(param, fields)):
-        return [Binding((reading,))]
+        # A price below another need not be what the shop calls a sale.
+        return [Binding((reading,), "guessed" if reading.other else "read")]
     if param.role == "one_of" and sorted(side_named(field.name) or "" for field in found) == ["max", "min"]:
         # An age lies between a product's `ageFrom` and `ageTo`.
-        return [Binding((Reading(field, "max" if side_named(field.name) == "min" else "min"),)) for field in found]
+        ends = (Reading(field, "max" if side_named(field.name) == "min" else "min") for field in found)
+        return [Binding((end,), "read" if fit >= Fit.SAME else "guessed") for end in ends]
     alike = [field for field in fields if param.unit and field.unit and param.unit.kind == field.unit.kind]
     if (
         len(alike) == 1
@@ -101,11 +110,16 @@ def bind(param: Param, fields: Sequence[Field], rules: str) -> list[Binding]:
 
 
 def _found(param: Param, fields: list[Field], fit: Fit) -> Binding:
-    """It is read when the docs name the field, or it alone has the parameter's name or label, and the units agree."""
-    readings = _readings(param, fields)
-    lacks_a_unit = param.role in ("min", "max", "range") and bool(fields[0].unit) != bool(param.unit)
-    is_read = fit >= Fit.SAME and len(readings) == 1 and not lacks_a_unit
-    return Binding(readings, is_loose=fit is Fit.LOOSE, basis="read" if is_read else "guessed")
+    """It is read when the docs name the field, or it has the parameter's name or label, and the units agree."""
+    is_read = fit >= Fit.SAME and all(_units_agree(param, field) for field in fields)
+    return Binding(_readings(param, fields), "read" if is_read else "guessed")
+
+
+def _units_agree(param: Param, field: Field) -> bool:
+    """A weight with no unit may be in grams or in kilos. Each way to take a sum or a share is tried."""
+    known = param.unit or field.unit
+    is_one_sided = param.role in ("min", "max", "range") and not (param.unit and field.unit)
+    return not (is_one_sided and known and known.kind not in _KINDS_WITH_A_USUAL_UNIT)
 
 
 def _can_bind(param: Param, field: Field) -> bool:
@@ -131,6 +145,8 @@ def _readings(param: Param, fields: list[Field]) -> tuple[Reading, ...]:
 
 def _compares(param: Param, field: Field) -> list[Compare]:
     role = param.role
+    if param.link.values:
+        return ["as_listed"]
     if param.link.compare == "equals":
         return ["equals"]
     if role == "flag":

@@ -43,6 +43,8 @@ class Topic:
     takes_ids: bool = False
     # The closed set of its values.
     allowed: frozenset[str] = frozenset()
+    # The other parameters. Where its description has one of these names, it need not mean the field.
+    siblings: frozenset[str] = frozenset()
 
     @property
     def subjects(self) -> set[str]:
@@ -58,16 +60,19 @@ def best_fields(topic: Topic, fields: Sequence[Field], rules: str) -> tuple[list
     def rank(field: Field) -> tuple[int, ...]:
         fit, by_name, by_label = _fits(topic, field)
         # Of `price` and `salePrice`, the plainer name need not be what the shopper pays.
-        namesake = _own_name(field.name) in plain_name(topic.name) and "price" not in topic.subjects
+        own_name = _own_name(field.name)
+        namesake = own_name in plain_name(topic.name) and "price" not in topic.subjects
         is_sure = fit > Fit.LOOSE
         is_of_its_kind = topic.takes_ids == ("id" in field.named)
         return (
             is_sure,
             is_sure and field.is_present,
             fit,
-            field.name in cited_in(rules),
+            own_name == _own_name(topic.name) and "price" not in own_name,
+            field.name in cited_in(rules) - topic.siblings,
             is_of_its_kind,
             by_name + by_label,
+            topic.named == field.named,
             namesake,
         )
 
@@ -106,7 +111,7 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
             terms - {"id"} for terms in (named, labelled, their_name, their_label)
         )
     by_name, by_label = _fit(named, their_name), _fit(labelled, their_label)
-    cited = cited_in(topic.description)
+    cited = cited_in(topic.description) - topic.siblings
     # A field's line may name its neighbours, so the parameter's namesake is as sure as a field that names it.
     is_own = topic.name == field.name and not cited and "price" not in topic.subjects
     if is_own or any(map(field.is_called, cited)) or topic.name in cited_in(field.description) - {field.name}:
@@ -115,7 +120,7 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
         by_name = Fit.SAME
     elif own_step == named and named and not (their_name - own_step) & _OWNERS:
         # `origin.country` for a country.
-        by_name = max(by_name, Fit.NARROWER)
+        by_name = Fit.SAME
     has_its_values = len(topic.allowed) > 2 and topic.allowed == value_words(field)
     fit = max(
         by_name,

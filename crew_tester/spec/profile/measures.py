@@ -52,8 +52,8 @@ def unit_of(name: str, doc: Parameter | None, descriptions: Iterable[str], usual
     words = (word for text in texts for word in (*_STATED.findall(text), *_ASKED.findall(text)))
     stated = [
         _by_example(" ".join(texts)),
-        _written(doc.unit, kind) if doc and doc.unit else None,
-        *(_written(word, kind) for word in words if word not in values),
+        written_unit(doc.unit, kind) if doc and doc.unit else None,
+        *(written_unit(word, kind) for word in words if word not in values),
         _in_name(name, kind),
     ]
     units = [unit for unit in stated if unit]
@@ -89,7 +89,7 @@ def _money(units: list[Unit], is_money: bool) -> Unit | None:
     return sized if sized.currency else replace(sized, currency=next((u.currency for u in money if u.currency), ""))
 
 
-def _written(word: str, kind: str) -> Unit:
+def written_unit(word: str, kind: str) -> Unit:
     """A unit that we do not know is a kind of its own."""
     word = fold(word).partition("/")[0].strip()
     if unit := unit_named("万元" if (word, kind) == ("万", "money") else word, kind):
@@ -119,7 +119,7 @@ def _by_example(text: str) -> Unit | None:
             or Decimal(sent).normalize().as_tuple().digits != Decimal(meant).normalize().as_tuple().digits
         ):
             continue
-        base = _written(sign or word, "money") if sign or word not in ("", "分", "星", "stars") else Unit(PLAIN)
+        base = written_unit(sign or word, "money") if sign or word not in ("", "分", "星", "stars") else Unit(PLAIN)
         size = base.size * Decimal(meant) / Decimal(sent)
         same = (
             unit for unit in UNITS.values() if (unit.kind, unit.size, unit.currency) == (base.kind, size, base.currency)

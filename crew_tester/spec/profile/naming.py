@@ -33,7 +33,7 @@ class Named:
     is_identifier: bool = False
     # It is the very name of a parameter, and of no field.
     is_of_params: bool = False
-    # The words are only a part of its name or label, or they fit several fields, or its link is a guess.
+    # The words are only a part of its name or label.
     is_guess: bool = False
 
 
@@ -68,8 +68,7 @@ class Naming:
         if not (len(called) == 1 or (is_compound and (held or len(fields) == 1))):
             return None
         field = fields[0] if len(fields) == 1 else None if is_compound else self._field_of(called)
-        is_guess = field is not None and field not in fields and self._is_guessed(called)
-        return Named(tuple(called or held), field, is_compound or field is None, not fields, is_guess)
+        return Named(tuple(called or held), field, is_compound or field is None, not fields)
 
     def _described(self, words: str) -> Named | None:
         """By the words of its name or its label."""
@@ -90,12 +89,7 @@ class Naming:
         is_exact = any(
             terms in (each.named, each.labelled) for each in ([field] if field in closest else filters) if each
         )
-        is_a_choice = len(closest) > 1 if bound is None else closest != [field] and self._is_guessed(filters)
-        return Named(tuple(filters), field, is_guess=not is_exact or is_a_choice)
-
-    def _is_guessed(self, params: Iterable[Param]) -> bool:
-        """A name that reaches its field through a link is no surer than the link."""
-        return any(it.basis == "guessed" for param in params for it in self.profile.bindings(param, self.fields))
+        return Named(tuple(filters), field, is_guess=not is_exact)
 
     def _field_of(self, params: Iterable[Param]) -> Field | None:
         return sole_field(
@@ -129,7 +123,7 @@ class Naming:
         if not (flags or (len(terms) == 1 and subjects_in(terms) & _SWITCHES)):
             return None
         param = flags[0] if flags else Param(words, "flag", None, (), None, Link())
-        bindings = bind(param, self.fields, "")
+        bindings = bind(param, self.fields)
         return bindings[0].readings[0] if sole_field(bindings) else None
 
     def field_with_code(self, words: str) -> Field | None:
@@ -188,12 +182,19 @@ def code_named(codes: dict[str, str], words: str) -> str | None:
     labels = {code: fold(first_clause(label)) for code, label in codes.items()}
     same = [code for code in codes if text in (fold(code), labels[code]) or spaced(text) == spaced(code) != ""]
     plural = [code for code in codes if text.removesuffix("s") in (spaced(code), labels[code].removesuffix("s"))]
-    found = same or plural
+    # 美国 is 美国仓, and A级 is A.
+    names = [(code, name) for code in codes for name in (fold(code), labels[code]) if not name.isdecimal()]
+    clipped = [code for code, name in names if _is_clipped(text, name) or _is_clipped(name, text)]
+    found = same or plural or clipped
     return found[0] if len(found) == 1 else None
 
 
+def _is_clipped(short: str, long: str) -> bool:
+    return short == long[:-1] and has_chinese(long[-1:]) and (len(short) > 1 or short.isascii()) and bool(short)
+
+
 def code_among(codes: dict[str, str], words: str) -> str | None:
-    """Also by the start of the docs' words: 美国 for 美国仓."""
+    """Also by the start of the docs' words: 顺丰 for 顺丰次日达."""
     opened = [code for code, label in codes.items() if fold(label).startswith(fold(words))]
     # Words that name two codes resemble neither.
     is_named = any(code_named({code: label}, words) for code, label in codes.items())

@@ -15,6 +15,7 @@ from crew_tester.spec.profile.matching import Fit, Topic, best_fields
 from crew_tester.spec.profile.params import A_DIRECTION, Param
 
 Direction = Literal["ascending", "descending"]
+_DEFAULT = re.compile(r"默认|\bdefault\b", re.I)
 _OF_SORTING = {"order", "direction", "dir", "mode", "rank", "ranking", "reverse", *"方向顺序排从由"}
 
 
@@ -35,8 +36,10 @@ def order_of(values: Mapping[Param, Any]) -> Order | None:
     return key and Order(key.param, key.code, key.topic, key.direction or direction)
 
 
-def bind_order(order: Order, stated: str | None, fields: Sequence[Field], rules: str) -> Binding | None:
-    """`stated` is the field that the settings give for the code, with "-" before it for the highest first."""
+def bind_order(
+    order: Order, stated: str | None, fields: Sequence[Field], rules: str, paid: Field | None
+) -> Binding | None:
+    """`stated` is the settings' field for the code, with "-" for the highest first. `paid` is for an order by price."""
     if stated:
         named = [field for field in fields if field.name == stated.removeprefix("-")]
         return Binding((Reading(named[0], "descending" if stated.startswith("-") else "ascending"),), basis="stated")
@@ -44,9 +47,10 @@ def bind_order(order: Order, stated: str | None, fields: Sequence[Field], rules:
     found, fit = best_fields(
         order.topic, [f for f in fields if f.kind in ("number", "date", None) and not f.is_title], rules
     )
+    if paid and fit < Fit.CITED:
+        found, fit = [paid], Fit.SAME
     readings = [Reading(field, direction) for field in found for direction in _directions(order, field)]
-    is_read = fit >= Fit.SAME and len(readings) == 1
-    return Binding(tuple(readings), fit is Fit.LOOSE, "read" if is_read else "guessed") if found else None
+    return Binding(tuple(readings), "read" if fit >= Fit.SAME else "guessed") if found else None
 
 
 def _directions(order: Order, field: Field) -> list[Direction]:
@@ -79,9 +83,11 @@ def _read(param: Param, value: Any) -> Order | None:
     key = re.split(r",(?! ?(?:asc|desc))", code, flags=re.I)[0].strip()
     words = param.code_words(code)
     label = first_clause(words)
-    if not key or opens_with("no_filter", label or spaced(key)):
-        return None
     direction = _direction(words) or _direction(spaced(key)) or ("descending" if key.startswith("-") else None)
+    # A default that has no direction is the shop's own ranking.
+    is_default = direction is None and _is_the_default(code, param)
+    if not key or is_default or opens_with("no_filter", label or spaced(key)):
+        return None
     if direction is None and re.search(r"(?<![\w-])-[a-z]|\bminus\b|负号", fold(param.description)):
         direction = "ascending"
     named, labelled = (terms_of(text) - _OF_SORTING - {"id"} for text in (key, label))
@@ -89,6 +95,11 @@ def _read(param: Param, value: Any) -> Order | None:
         # `priceSort = "asc"` has its field in its name.
         named = param.named - _OF_SORTING
     return Order(param, code, Topic("", named, labelled, f"{key} {words}"), direction)
+
+
+def _is_the_default(code: str, param: Param) -> bool:
+    clauses = (clause for clause in re.split("[,;，；。]", param.description) if code in clause)
+    return code == as_text(param.stated.default) or any(map(_DEFAULT.search, [param.code_words(code), *clauses]))
 
 
 def _direction(text: str) -> Direction | None:

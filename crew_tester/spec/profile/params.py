@@ -51,11 +51,9 @@ class Param(Described):
     @cached_property
     def role(self) -> Role:
         stated = self.link.compare
-        if stated in (None, "off", "agrees", "equals") or self.given_role == "plumbing":
-            return (
-                self.given_role or self._role_beside_filters() or ("one_of" if stated == "agrees" else self.read_role)
-            )
-        return stated
+        if stated in (None, "off", "judged", "equals") or self.given_role == "plumbing":
+            return self.given_role or self._role_beside_filters() or self.read_role
+        return self.given_role or "one_of" if stated == "agrees" else stated
 
     @property
     def is_filter(self) -> bool:
@@ -111,7 +109,11 @@ class Param(Described):
         )
         answers = [words or code for code, words in self.codes.items()]
         by_codes = bool(answers) and all(is_word("yes", words) or is_word("no", words) for words in answers)
-        by_codes = by_codes or (self.codes.keys() == {"0", "1"} and is_word("no_filter", self.codes["0"]))
+        by_codes = (
+            by_codes
+            or "true" in self.codes
+            or (self.codes.keys() == {"0", "1"} and is_word("no_filter", self.codes["0"]))
+        )
         is_small = len(self.codes) <= 2 and self.kind != "list" and not self.unit
         return self.kind == "flag" or by_codes or (is_small and (by_name or by_words) and not self.side)
 

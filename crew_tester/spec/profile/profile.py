@@ -10,13 +10,14 @@ from crew_tester.base.language.bounds import IN_NAMES
 from crew_tester.base.language.intents import intent_named
 from crew_tester.base.language.names import ROLE_NAMES, plain_name, says, spaced, subjects_in, terms_of
 from crew_tester.base.models.case import Intent
-from crew_tester.base.models.docs import Parameter
+from crew_tester.base.models.docs import Correction, Parameter
 from crew_tester.base.settings.connection import ReplySettings
 from crew_tester.base.settings.schema import CheckSettings, Link
 from crew_tester.base.text import name_parts
 from crew_tester.base.values import as_text, equal, flatten
 from crew_tester.spec.docs import ApiDocs
 from crew_tester.spec.profile.bindings import Binding, bind, sole_field
+from crew_tester.spec.profile.corrections import Corrections
 from crew_tester.spec.profile.described import Described, Kind, documented_kind, first_clause, kind_of
 from crew_tester.spec.profile.fields import Field, Shape, shape_of
 from crew_tester.spec.profile.measures import unit_of, usual_money
@@ -44,9 +45,11 @@ class Profile:
         *,
         mapping: ReplySettings | None = None,
         read_by_a_model: Collection[str] = (),
+        corrections: Iterable[Correction] = (),
     ) -> None:
         """`read_by_a_model` names the links and sort codes in `settings` that no person stated."""
         self._read_by_a_model = read_by_a_model
+        self._corrections = Corrections(corrections)
         self.mapping = mapping or ReplySettings()
         self.settings, self.docs, self._title_fields = settings, docs or ApiDocs([], {}), title_fields
         self._sample = sample or Sample()
@@ -83,7 +86,7 @@ class Profile:
     @cached_property
     def intent(self) -> Described | None:
         """The API's own field for what it took the question to be."""
-        doc = self.docs.intent
+        doc = self._corrections.intent(self.docs.intent)
         return Described(doc.name, documented_kind(doc), doc, (doc.description,), None) if doc else None
 
     @property
@@ -93,7 +96,7 @@ class Profile:
     def intent_meant(self, code: Any) -> Intent | None:
         """Which of our intents one of the API's codes is, by the docs' words for it or its own."""
         words = self.intent.code_words(code) if self.intent else ""
-        return intent_named(first_clause(words)) or intent_named(words) or intent_named(spaced(as_text(code)))
+        return intent_named(first_clause(words)) or intent_named(spaced(as_text(code))) or intent_named(words)
 
     @cached_property
     def promises(self) -> set[Promise]:
@@ -101,19 +104,22 @@ class Profile:
 
     def param(self, name: str, value: Any = None) -> Param:
         """`value` tells the kind of one that the docs do not type."""
-        return self._param(name, documented_kind(self._documented(name)) or kind_of(value))
+        return self._param(name, documented_kind(self.documented(name)) or kind_of(value))
 
     @cached_property
     def product_param(self) -> str | None:
         """The parameter that says what the shopper wants, where the settings, the docs or the sample show it."""
         named = self.settings.product_param
-        if "product_param" in self.settings.model_fields_set or named in self.docs.parameters:
+        if "product_param" in self.settings.model_fields_set:
             return named
+        if self._corrections.product_param or named in self.docs.parameters:
+            return self._corrections.product_param or named
         texts = [p for p in self.docs.parameters.values() if p.type in ("string", "array", None)]
         seen = [name for name, value in flatten(self._sample.params) if kind_of(value) in ("text", "list")]
-        found = _product_word([p.name for p in texts]) or _described_as_product(texts) or _product_word(seen)
         # A shop with a fixed list of kinds, such as `shoeType`, names it first.
-        return found or next((p.name for p in texts[:1] if name_parts(p.name)[-1] in ROLE_NAMES["kind"]), None)
+        kind = next((p.name for p in texts[:1] if name_parts(p.name)[-1] in ROLE_NAMES["kind"]), None)
+        by_name = _product_word([p.name for p in texts])
+        return by_name or _described_as_product(texts[:1] if kind else texts) or _product_word(seen) or kind
 
     def product_param_among(self, names: Iterable[str]) -> str:
         return self.product_param or _product_word(list(names)) or self.settings.product_param
@@ -159,7 +165,8 @@ class Profile:
         )
 
     def order_binding(self, order: Order, fields: tuple[Field, ...]) -> Binding | None:
-        binding = bind_order(order, self.settings.sorts.get(order.code), fields, self._rules)
+        paid = self.price_field(fields) if order.topic.subjects == {"price"} else None
+        binding = bind_order(order, self.settings.sorts.get(order.code), fields, self._rules, paid)
         return binding and self._credited(binding, order.code)
 
     def price_field(self, fields: tuple[Field, ...]) -> Field | None:
@@ -169,28 +176,28 @@ class Profile:
         return sole_field(bindings)
 
     def _bind(self, param: Param, fields: tuple[Field, ...]) -> list[Binding]:
-        return [self._credited(binding, param.name) for binding in bind(param, fields, self._rules)]
+        return [self._credited(binding, param.name) for binding in bind(param, fields, self._rules, self.params)]
 
     def _credited(self, binding: Binding, name: str) -> Binding:
         return (
             replace(binding, basis="read") if binding.basis == "stated" and name in self._read_by_a_model else binding
         )
 
-    def _documented(self, name: str) -> Parameter | None:
-        return _entry_for(name, self.docs.parameters)
+    def documented(self, name: str) -> Parameter | None:
+        return self._corrections.doc("param", name, _entry_for(name, self.docs.parameters))
 
     def _read_param(self, name: str, kind: Kind | None, role: Role | None = None) -> Param:
-        doc = self._documented(name)
+        doc = self.documented(name)
         # The ends of a range, `weight.max`, are described where the range is.
         holder, _, step = name.rpartition(".")
-        described = doc or (self._documented(holder) if step in IN_NAMES else None)
+        described = doc or (self.documented(holder) if step in IN_NAMES else None)
         descriptions = _descriptions(described, self.docs.parameters)
-        intent = self.docs.intent
+        intent, role = self.intent, self._corrections.role(name) or role
         if not {name, name.partition(".")[0]}.isdisjoint(self.settings.not_filters) or (intent and intent.name == name):
             role = "plumbing"
         elif name == self.product_param_among([name]):
             role = "product"
-        unit = unit_of(name, described, descriptions, self._money)
+        unit = self._corrections.unit("param", name, unit_of(name, described, descriptions, self._money))
         return Param(name, kind, doc, descriptions, unit, self.settings.links.get(name, _UNSTATED), role)
 
     def _read_fields(self, shape: Shape) -> tuple[Field, ...]:
@@ -222,7 +229,8 @@ class Profile:
             if doc and _AS_THE_PARAMETER.match(doc.description):
                 doc = self.docs.parameters.get(doc.name, doc)
             descriptions = _descriptions(doc, documented)
-            unit = unit_of(path, doc, descriptions, self._money)
+            unit = self._corrections.unit("field", path, unit_of(path, doc, descriptions, self._money))
+            doc = self._corrections.doc("field", path, doc)
             kind = kind or documented_kind(doc) or ("text" if doc and doc.allowed else None)
             kind = kind or ("number" if documented_kind(self.docs.parameters.get(path)) == "number" else None)
             fields.append(Field(path, kind, doc, descriptions, unit, path == title, is_money, path in present))

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from crew_tester.base.language.bounds import IN_NAMES
-from crew_tester.base.language.names import ROLE_NAMES, plain_name
+from crew_tester.base.language.names import ROLE_NAMES, plain_name, subjects_in, terms_of
 from crew_tester.base.language.numbers import numbers_in
 from crew_tester.base.settings.connection import Selector
 from crew_tester.base.text import fold, name_parts
@@ -170,8 +170,12 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
         # "Rear Light" is a light, and lists are mostly of features.
         is_the_head = bool(text and clues.products and any(fold(n).endswith(fold(text)) for n in clues.products.names))
         is_a_list = isinstance(value, list)
+        # Titles hold the brand and the colour too.
+        is_a_trait = bool(subjects_in(terms_of(name)) - {"title", "category"}) or (
+            mirrored and not is_named_so and not is_the_head
+        )
         signs = (2, in_names), (1.5, is_named_so), (1, is_said), (1, is_the_head)
-        return weighed(*signs, (-0.5, is_a_list), (-1, mirrored), (-2, echo))
+        return weighed(*signs, (-0.5, is_a_list), (-1, mirrored), (-2, echo), (-3, is_a_trait))
 
     worded = [
         name

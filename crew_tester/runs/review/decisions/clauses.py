@@ -23,18 +23,16 @@ def clause_behind(finding: Finding, expected: Expectation) -> Clause | None:
     statement = finding.expected.means if finding.code == "criterion" and finding.expected else None
     for clause in expected.clauses if statement else []:
         said = clause.said or {}
-        is_whole = clause.wording in ("", clause.text)
-        if is_whole and list(said) == ["criteria"] and as_list(said["criteria"]) == [statement]:
+        if list(said) == ["criteria"] and as_list(said["criteria"]) == [statement]:
             return clause
     return None
 
 
 def wording_for(clause: Clause, rules: dict[str, Any], everywhere: bool, turn: JudgedTurn, words: Words) -> Wording:
     """Refuses rules that could never hold, by themselves or beside the case's others."""
-    text = clause.wording or clause.text
-    entry = Wording(wording=text, within="" if everywhere else clause.within, parts=[Part(rules=rules)])
-    others = [each for each in turn.context.expected.clauses if each is clause or each.wording != text]
-    if problems := mistakes_in(entry) or with_wording(others, clause, entry, turn.context.profile)[1]:
+    entry = Wording(wording=clause.text, within="" if everywhere else clause.within, parts=[Part(rules=rules)])
+    others = [each for each in turn.context.expected.clauses if each is not clause and each.wording != clause.text]
+    if problems := mistakes_in(entry) or with_wording([*others, clause], clause, entry, turn.context.profile)[1]:
         raise CrewTesterError(words("trouble.clash", problem=problems[0].lstrip(":, ")))
     return entry
 

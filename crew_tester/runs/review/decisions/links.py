@@ -14,20 +14,28 @@ from crew_tester.runs.review.decisions.findings import OpenFinding
 from crew_tester.runs.review.messages import Card, Choice, Form, Target
 from crew_tester.runs.review.rule_form import chosen_target, number_in, relations
 
-_OF_A_LINK = ("link_in_doubt", "no_linked_field", "meaning_in_doubt", "scale_in_doubt", "other_currency")
+_OF_AN_ORDER = ("order_in_doubt", "reported_order")
+_OF_A_LINK = (
+    "not_checkable",
+    "link_in_doubt",
+    "no_linked_field",
+    "meaning_in_doubt",
+    "scale_in_doubt",
+    "other_currency",
+)
 _COMPARES = ("max", "min", "range", "agrees", "all_of", "exclude", "flag")
 _DIRECTIONS = ("ascending", "descending")
 
 
 def is_about_a_link(finding: Finding, context: CheckContext) -> bool:
     """A doubt that outlives a stated link can only be answered for its reply."""
-    if finding.code == "order_in_doubt":
+    if finding.code in _OF_AN_ORDER:
         return _sort_code(finding) not in context.settings.sorts
     return finding.code in _OF_A_LINK and finding.param is not None and finding.param not in context.settings.links
 
 
 def _sort_code(finding: Finding) -> str:
-    return as_text(finding.expected.equals) if finding.code == "order_in_doubt" and finding.expected else ""
+    return as_text(finding.expected.equals) if finding.code in _OF_AN_ORDER and finding.expected else ""
 
 
 def link_form(param: str, code: str, guess: str, context: CheckContext, words: Words) -> Form:
@@ -85,8 +93,7 @@ class DoubtfulLink(OpenFinding):
         param = self.turn.context.profile.param(self._param)
         card.kind, card.form = words("kind.link"), self._form(words)
         card.title = words("ask.order" if code else "ask.link", param=words.named(param), code=words.value(code))
-        is_said_by_the_title = self.finding.code in ("link_in_doubt", "order_in_doubt")
-        card.notes = ["" if is_said_by_the_title else card.quote, words("tip.link")]
+        card.notes = [card.quote, words("tip.link")]
         card.quote = words.labelled(words("cell.docs"), param.description) if param.description else ""
         card.buttons = buttons(words, yes="fine_here", no="fault_here")
         card.buttons += [] if code else buttons(words, unlinked="unlinked")

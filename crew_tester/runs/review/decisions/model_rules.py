@@ -29,7 +29,11 @@ def model_entries_for(turn: JudgedTurn, ledger: Ledger) -> Iterator[Made]:
     ]
     if context.reply.products:
         links = (ledger.find(FieldLink, (name,)) for name in context.filters)
-        found += [entry for entry in links if entry and entry.link == context.settings.links.get(entry.param, "")]
+        found += [
+            entry
+            for entry in links
+            if entry and entry.link and entry.link.field and entry.link == context.settings.links.get(entry.param, "")
+        ]
         order = context.profile.order(context.reported)
         sort = ledger.find(SortLink, (order.code,)) if order else None
         found += [sort] if sort and sort.order == context.settings.sorts.get(sort.code, "") else []
@@ -91,7 +95,8 @@ class ModelRule(Decision):
         if isinstance(entry, Wording):
             clause = next(each for each in self.turn.context.expected.clauses if fold(each.wording) == entry.key[0])
             rules = rules_of(choice.conditions, self.turn.context, words)
-            return [wording_for(clause, rules, not entry.within, self.turn, words)]
+            whole = clause.model_copy(update={"text": clause.wording})
+            return [wording_for(whole, rules, not entry.within, self.turn, words)]
         form = self._form(words)
         assert form, "only a card with a form offers its action"
         param, code = (entry.param, "") if isinstance(entry, FieldLink) else ("", entry.key[0])

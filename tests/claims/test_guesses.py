@@ -1,0 +1,114 @@
+"""A guess gives a question with its proposed answer, and never a pass or a fail."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.streams import stream
+
+DOCS = """# Shop
+
+## Search parameters
+
+| Name | Type | Description |
+| --- | --- | --- |
+| productEntity | string | The product |
+| minSales | integer | Fewest sales |
+| maxWeight | number | The most it may weigh, in kg |
+| minWear | integer | Lowest wear mark. Sent with `used` |
+| used | integer | 1 = used, 0 = new |
+| grade | string | This grade or better |
+| finish | string | The surface |
+| sort | string | `rec` our ranking (default), `hot` most sales first |
+
+## Product fields
+
+| Name | Type | Description |
+| --- | --- | --- |
+| name | string | The title |
+| price | number | The price, in dollars |
+| overseasSales | integer | |
+| weight | number | |
+| wear | integer | |
+| used | integer | |
+| quality | string | |
+| postage | integer | |
+| origin | string | |
+"""
+MUG = {"name": "Matte mug", "price": 9, "overseasSales": 7, "weight": 1, "wear": 90, "used": 1, "quality": "A"}
+
+
+@pytest.fixture
+def ask(run, serve):
+    Path("knowledge").mkdir()
+    Path("knowledge/api.md").write_text(DOCS)
+
+    def call(expected=None, products=(MUG,), toml=None, **params):
+        reply = stream(params={"productEntity": "mug"} | params, products=list(products), hint="Take a look.")
+        case = {"question": "a mug from France", "expect_result": expected or {"intent": "search"}}
+        ran = run(case, "--url", serve(reply).url, toml=toml)
+        return ran.result["status"], ran.report.replace("\\", "")
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("params", "proposed"),
+    [
+        ({"minSales": 5}, "if so, the reply meets it"),
+        ({"minSales": 8}, "if so, the reply breaks it: #1 Matte mug (7)"),
+        # The field has no unit.
+        ({"maxWeight": 2}, "if so, the reply meets it"),
+    ],
+)
+def test_a_guessed_link_is_a_question(ask, params, proposed):
+    status, report = ask(**params)
+    assert (status, proposed in report) == ("review", True)
+
+
+def test_a_confirmed_link_decides(ask):
+    toml = '[checks.links]\nminSales = "overseasSales"'
+    assert [ask(toml=toml, minSales=least)[0] for least in (5, 8)] == ["pass", "fail"]
+
+
+def test_a_guessed_order_is_a_question_and_the_shops_own_ranking_is_none(ask):
+    products = [MUG, MUG | {"name": "Big mug", "overseasSales": 9}]
+    assert [ask(products=products, sort=code)[0] for code in ("hot", "rec")] == ["review", "pass"]
+
+
+def test_another_parameters_name_in_the_description_is_no_link(ask):
+    assert [ask(minWear=least)[0] for least in (90, 95)] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(("least", "proposed"), [(5, "meets it"), (8, "breaks it")])
+def test_a_guessed_clause_is_a_question(ask, least, proposed):
+    status, report = ask(f"sales at least {least}")
+    assert status == "review"
+    assert f"it may mean: every product's overseasSales ≥ {least}, if so, the reply {proposed}" in report
+
+
+def test_a_filter_with_no_field_is_a_question_unless_the_titles_show_it_or_it_is_waived(ask):
+    assert [ask(finish=finish)[0] for finish in ("gloss", "matte")] == ["review", "pass"]
+    assert ask(finish="gloss", toml="[checks.links]\nfinish = false")[0] == "pass"
+
+
+def test_a_link_may_list_what_each_value_asks_for(ask):
+    toml = '[checks.links.grade]\nfield = "quality"\nvalues = { A = "A", B = ["A", "B"], S = { none_of = ["A", "B"] } }'
+    assert [ask(toml=toml, grade=grade)[0] for grade in "ABSC"] == ["pass", "pass", "fail", "review"]
+
+
+def test_words_that_may_ask_less_pass_when_all_fit_and_never_fail(ask):
+    others = [MUG, MUG | {"name": "Gloss mug"}]
+    assert [ask("shows matte", products=products)[0] for products in ([MUG], others)] == ["pass", "review"]
+
+
+def test_a_code_that_the_docs_do_not_explain_is_not_another_value(ask):
+    statuses = [ask("origin is France", [MUG | {"origin": origin}])[0] for origin in ("France", "FR", "Spain")]
+    assert statuses == ["pass", "review", "fail"]
+
+
+def test_sums_with_no_unit_that_are_all_far_too_high_may_be_in_cents(ask):
+    def status(*fees):
+        return ask("postage at most $3", [MUG | {"name": f"Mug {fee}", "postage": fee} for fee in fees])[0]
+
+    assert [status(299, 150), status(2, 150), status(2, 3)] == ["review", "fail", "pass"]
