@@ -41,6 +41,10 @@ class Clues:
         wanted = fold(text)
         return sum(wanted in name for name in self._names)
 
+    def is_an_id(self, value: Any) -> bool:
+        """A size such as 205/55R16 looks like one, but the shopper said it."""
+        return is_generated(value) and fold(as_text(value)) not in fold(self.question)
+
     def weight(self, key: str, value: Any) -> float:
         """How strongly a value shows that it was parsed from the question."""
         if isinstance(value, list) and not named(key, "ids"):
@@ -122,12 +126,14 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
         slot.key
         for slot in slots
         if slot.parent is best
-        and (slot in holders or named(slot.key, _SETTINGS) or (best.parent is None and _is_envelope(stream, slot)))
+        and (
+            slot in holders or named(slot.key, _SETTINGS) or (best.parent is None and _is_envelope(stream, slot, clues))
+        )
     ]
     return Params(best, foreign) if len(foreign) < len(best.value) else None
 
 
-def _is_envelope(stream: Stream, slot: Slot) -> bool:
+def _is_envelope(stream: Stream, slot: Slot, clues: Clues) -> bool:
     """Whether a field at the top of an event is one that other events have too."""
     if slot.pieces:
         return False
@@ -135,7 +141,7 @@ def _is_envelope(stream: Stream, slot: Slot) -> bool:
     return (
         slot.value == slot.event.name
         or any(slot.key in other and other[slot.key] != slot.event.value.get(slot.key) for other in others)
-        or is_generated(slot.value)
+        or clues.is_an_id(slot.value)
     )
 
 
@@ -144,7 +150,7 @@ def check_settings(params: dict[str, Any], clues: Clues) -> dict[str, Any]:
     flat = dict(flatten(params))
     table = {
         "product_param": _product_param(flat, clues),
-        "not_filters": [name for name, value in params.items() if name.startswith("_") or is_generated(value)],
+        "not_filters": [name for name, value in params.items() if name.startswith("_") or clues.is_an_id(value)],
     }
     return {key: value for key, value in table.items() if value}
 
@@ -180,7 +186,7 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
     worded = [
         name
         for name, value in params.items()
-        if isinstance(value, str | list) and not as_span(value) and not is_generated(value)
+        if isinstance(value, str | list) and not as_span(value) and not clues.is_an_id(value)
     ]
     best = max(worded, key=evidence, default=None)
     return best if best and evidence(best) > 0 else None
