@@ -2,7 +2,8 @@
 
 Written answers look like {"CASE": {"WORDS ON THE CARD": "yes", "A PRODUCT'S TITLE": "near"}}, where an answer is
 "yes", "no", "near", "remark", or the rows of a form: [["each:price", "max", "50"]]. Where there is none, the person
-answers yes for a case that truly passes and no for one that truly fails.
+answers yes for a case that truly passes and no for one that truly fails. A guess at a business rule is confirmed, and
+any other unchecked rule is waived.
 """
 
 from collections import Counter
@@ -47,6 +48,9 @@ class Person:
         return "yes" if self._truth[case]["verdict"] == "pass" else "no", "truth"
 
     def _answer(self, page: Page, case: str) -> str:
+        if page.locator("#waive").count():
+            page.keyboard.press("k" if page.locator("#confirm").count() else "w")
+            return "business rule"
         answer, source = self._opinion(case, " ".join(page.locator("#card h2, #card blockquote").all_inner_texts()))
         self.sources[source] += 1
         if isinstance(answer, str):

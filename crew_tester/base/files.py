@@ -78,5 +78,7 @@ def append_whole(file: BinaryIO, data: bytes) -> None:
         while data:
             data = data[file.write(data) :]
     except OSError:
-        file.truncate(start)
+        # Or the next write would leave a gap of zeros.
+        file.seek(start)
+        file.truncate()
         raise

@@ -12,13 +12,15 @@ _OF_THE_PRODUCTS: set[Code] = {"breaks_rule", "unwanted_product", "unwanted_thin
 def blame_causes(findings: list[Finding], context: CheckContext) -> None:
     """Moves a failure that only follows from an earlier one to the stage of its cause."""
     failed = [finding for finding in findings if finding.outcome == "failed"]
+    # Even where it is only a guess at the docs, this says why a product is wrong.
+    faults = [finding for finding in findings if finding.outcome == "failed" or finding.code == "sold_out"]
     wrong_intent = any(finding.stage == "intent" for finding in failed)
     wrong = (finding for finding in findings if _is_not_as_expected(finding, context))
     wrong_params = {context.paths.get(finding.field or "", finding.field) for finding in wrong}
     for finding in failed:
         if wrong_intent and finding.stage in ("params", "products", "hint"):
             finding.stage = "intent"
-        elif _follows(finding, wrong_params, context) or _was_not_asked_for(finding, failed, wrong_params, context):
+        elif _follows(finding, wrong_params, context) or _was_not_asked_for(finding, faults, wrong_params, context):
             finding.stage = "params"
 
 

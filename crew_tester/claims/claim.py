@@ -8,9 +8,6 @@ from crew_tester.base.models.case import Rule, Stage
 from crew_tester.base.models.finding import BUILT_IN, Code, Outcome, Proposal, Source
 from crew_tester.claims.tree import NEVER, Test
 
-# The docs' five usual promises are found by their wording alone.
-PROMISED = Source(origin="docs", basis="guessed")
-
 
 @dataclass(frozen=True)
 class Claim:

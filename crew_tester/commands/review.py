@@ -10,6 +10,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case
 from crew_tester.base.models.result import Result, Usage
+from crew_tester.base.models.rewriting import rewritten
 from crew_tester.base.models.run import DEMO, FORMAT_VERSION, Note
 from crew_tester.base.settings.project import Options, Project
 from crew_tester.commands.inputs import CASES, docs_folder, judging_profile, profile_of, project_ledger, snapshots
@@ -46,6 +47,7 @@ class SavedRun:
         self._docs = judging_profile(self._project, docs).docs
         self.results = [result for _, result in self.folder.results()]
         self._cases: list[Case] = []
+        self.business_rules = info.business_rules
 
     def inputs(self) -> Inputs:
         """Reads the cases and `learned/` again, as a decision may have changed how they are understood."""
@@ -64,7 +66,8 @@ class SavedRun:
                 tr("{run} has a reply for none of today's cases. Run them again.", run=self.folder.path)
             )
         self._cases = cases
-        mapping, rules = with_preset(project.settings.reply), standing_rules(ledger, self._docs)
+        mapping, rules = with_preset(project.settings.reply), standing_rules(ledger, profile)
+        self.business_rules = rewritten(rules, project.secrets.mask)
         # With no LLM, nothing is left open that the judges would need.
         with open_judging(project, self.lang, self._docs.embedder, ledger=ledger) as judging:
             setup = JudgingSetup(project.settings, mapping, profile, judging.judges, snapshots(cases), rules)
@@ -81,7 +84,7 @@ class SavedRun:
         info.options["rejudged"] = source
         # A person's answers may have cleared it.
         info.regressed = False
-        info.settings = self._project.stored_settings
+        info.settings, info.business_rules = self._project.stored_settings, self.business_rules
         # The LLM's words were about the totals before the review.
         info.usage, info.analysis, info.stopped = Usage(), None, None
         folder = RunFolder.create(out, info)
@@ -107,7 +110,10 @@ def review(
         while not finished.wait(0.2):
             pass
     results = session.results()
-    return saved.write(results, out) if out or _verdicts(results) != _verdicts(saved.results) else None
+    is_same = (
+        _verdicts(results) == _verdicts(saved.results) and saved.business_rules == saved.folder.info.business_rules
+    )
+    return saved.write(results, out) if out or not is_same else None
 
 
 def _verdicts(results: list[Result]) -> dict[tuple[str, int], object]:

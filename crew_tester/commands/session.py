@@ -74,12 +74,13 @@ class Session:
         settings, docs, accepted, config = project.settings, profile.docs, snapshots(cases), crew_config()
         ledger = project_ledger(project, docs)
         ledger.open()
-        rules = standing_rules(ledger, docs)
+        rules = standing_rules(ledger, profile)
         with open_judging(project, lang, docs.embedder, spent, ledger) as judging:
             notes = list(judging.notes)
             if judging.llm and spent is None:
                 notes += learn(project, config, judging, cases, profile, watcher)
-                profile, rules = profile_of(settings, docs, ledger), standing_rules(ledger, docs)
+                profile = profile_of(settings, docs, ledger)
+                rules = standing_rules(ledger, profile)
             mapping = with_preset(settings.reply)
             setup = JudgingSetup(settings, mapping, profile, judging.judges, accepted, rules, checks, config.reviews_of)
             yield cls(project, lang, watcher, config, setup, judging.llm, notes + profile_notes(profile))
@@ -101,6 +102,7 @@ class Session:
             settings=project.stored_settings,
             documented=list(profile.docs.parameters),
             reach=reach_of(profile),
+            business_rules=rewritten(list(self.setup.business_rules), project.secrets.mask),
             cases=[stored_case(project, case) for case in cases],
         )
 

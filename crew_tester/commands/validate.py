@@ -8,6 +8,7 @@ from pathlib import Path
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import spoken, tr
 from crew_tester.base.models.case import Case
+from crew_tester.base.models.docs import StandingRule
 from crew_tester.base.models.run import Note
 from crew_tester.base.settings.project import Project
 from crew_tester.base.text import did_you_mean, shorten
@@ -26,7 +27,7 @@ from crew_tester.commands.inputs import (
 from crew_tester.commands.session import stored_case
 from crew_tester.commands.targets import check_cases, refuse_unmeant_demo
 from crew_tester.crew.prompts import crew_config
-from crew_tester.judge.business_rules import StandingRule, standing_rules
+from crew_tester.judge.business_rules import standing_rules
 from crew_tester.runs.coverage import reach_of, uncovered
 from crew_tester.runs.reports.words import Words
 from crew_tester.spec.profile import Profile
@@ -65,7 +66,7 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
     with noting():
         ledger = project_ledger(project, profile.docs)
         ledger.open()
-        rules = standing_rules(ledger, profile.docs)
+        rules = standing_rules(ledger, profile)
     with noting():
         cases = project_cases(project, case_paths(project, paths), profile, notes)
         check_gates(project, cases)

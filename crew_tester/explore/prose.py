@@ -31,7 +31,7 @@ def keeping_filters(docs: ApiDocs) -> str | None:
     """The sentence which promises that a follow-up keeps the filters. Its heading may be what speaks of turns."""
     for rule in docs.business_rules:
         for sentence in sentences(rule.text):
-            if "keeps_filters" in promises_in([f"{rule.title.rpartition(' › ')[2]} {sentence}"]):
+            if "keeps_filters" in promises_in(f"{rule.title.rpartition(' › ')[2]} {sentence}"):
                 return sentence
     return None
 

@@ -67,7 +67,7 @@ def _rules(profile: Profile) -> list[Section]:
     """Up to a size that leaves a small model room for the reply."""
     rules, room = [], _RULES_CHARS
     for rule in profile.docs.business_rules:
-        if len(rule.text) <= room:
+        if rule.promises and len(rule.text) <= room:
             rules.append((rule.title, rule.text))
             room -= len(rule.text)
     return _by_title(rules)

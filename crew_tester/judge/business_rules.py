@@ -1,21 +1,24 @@
-"""The docs' business rules, as they were learned, applied to a reply."""
+"""The docs' business rules, as they were read or guessed, applied to a reply."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.formats.mistakes import Location, located, shown, unknown_key
-from crew_tester.base.models.case import Expectation
-from crew_tester.base.models.finding import Source
+from crew_tester.base.messages import tr
+from crew_tester.base.models.case import Basis, Expectation
+from crew_tester.base.models.docs import Promise, RulePassage, StandingRule
+from crew_tester.base.models.finding import BUILT_IN, Source
 from crew_tester.base.text import fold
 from crew_tester.cases.expectations import read_structured
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
-from crew_tester.claims.sources import fields, products, quotes, texts, things
-from crew_tester.claims.tree import Unique
+from crew_tester.claims.sources import conversation, fields, products, quotes, texts, things
 from crew_tester.judge.ledger import FOLDER, BusinessRule, Ledger
-from crew_tester.spec.docs import ApiDocs
+from crew_tester.spec.docs.rules import sentences_of
+from crew_tester.spec.profile import Profile
+from crew_tester.spec.profile.promises import can_check, reading_of
 
 # What can be asked of every reply, whatever the question was.
 _KEYS = ("products", "hint", "thinking", "hint_agrees")
@@ -27,59 +30,102 @@ _SOURCES = (
     things.products_are_as_described,
     texts.texts_obey_the_case,
 )
+_CHECKS: dict[Promise, Callable[[CheckContext], Iterator[Claim]]] = {
+    "no_duplicates": products.each_product_comes_once,
+    "no_sold_out": products.no_product_is_sold_out,
+    "has_a_price": products.every_product_has_a_price,
+    "keeps_filters": conversation.no_filter_is_dropped,
+}
 
 
-@dataclass(frozen=True)
-class StandingRule:
-    entry: BusinessRule
-    expected: Expectation
-    # The title of the section that states it.
-    doc: str
-
-
-def read_business_rule(entry: BusinessRule) -> tuple[Expectation, list[str]]:
+def read_business_rule(entry: BusinessRule, profile: Profile) -> tuple[Expectation, list[str]]:
     problems = [unknown_key(key, _KEYS) for key in entry.rules if key not in _KEYS]
     if isinstance(asked := entry.rules.get("products"), dict):
         problems += [located("products", unknown_key(key, _PRODUCT_KEYS)) for key in asked if key not in _PRODUCT_KEYS]
+    problems += [
+        tr('no one product field is known for the check "{check}". Name the field under "rules".', check=check)
+        for check in entry.checks
+        if not can_check(check, profile)
+    ]
     return (Expectation(), problems) if problems else read_structured(entry.rules)
 
 
-def standing_rules(ledger: Ledger, docs: ApiDocs) -> list[StandingRule]:
-    titles = {fold(rule.text): rule.title for rule in docs.business_rules}
-    rules = []
-    for entry in ledger.in_force(BusinessRule):
-        expected, problems = read_business_rule(entry)
-        if problems:
-            place = Location(FOLDER / entry.file, entry=shown(entry.rule))
-            raise CrewTesterError(*(located(place, problem) for problem in problems))
-        if not expected.is_empty:
-            rules.append(StandingRule(entry, expected, titles[fold(entry.rule)]))
-    return rules
+def standing_rules(ledger: Ledger, profile: Profile) -> list[StandingRule]:
+    """Each sentence once, in the order of the docs."""
+    rules = (rule for passage in profile.docs.business_rules for rule in _rules_in(passage, ledger, profile))
+    return list({fold(rule.text): rule for rule in rules}.values())
 
 
-def business_rules_hold(rules: Sequence[StandingRule], context: CheckContext) -> Iterator[Claim]:
-    for rule in rules:
-        if not _is_lifted(rule.entry, context):
-            source = Source(origin="docs", basis=rule.entry.basis, words=rule.entry.rule)
-            yield from (replace(claim, source=source, doc=rule.doc) for claim in _claims(rule.expected, context))
+def _rules_in(passage: RulePassage, ledger: Ledger, profile: Profile) -> Iterator[StandingRule]:
+    """An entry may be about a whole paragraph. It then leaves only what code made of the sentences."""
+    if whole := _learned(passage.text, passage, ledger, profile):
+        yield whole
+    for sentence in sentences_of(passage.text):
+        if learned := _learned(sentence, passage, ledger, profile):
+            yield learned
+        elif sentence in passage.promises:
+            rule = reading_of(sentence, passage, profile)
+            if not whole or (rule.has_claims and whole.state != "waived"):
+                yield rule
 
 
-def _is_lifted(entry: BusinessRule, context: CheckContext) -> bool:
+def _learned(text: str, passage: RulePassage, ledger: Ledger, profile: Profile) -> StandingRule | None:
+    entry = ledger.find(BusinessRule, (fold(text),))
+    if entry is None:
+        return None
+    expected, problems = read_business_rule(entry, profile)
+    if problems:
+        place = Location(FOLDER / entry.file, entry=shown(entry.rule))
+        raise CrewTesterError(*(located(place, problem) for problem in problems))
+    said = entry.model_dump(include={"by", "checks", "unless_words", "unless_params", "reason"})
+    state = "waived" if entry.waived else "checked"
+    rule = StandingRule.model_validate(
+        said | {"text": text, "doc": passage.title, "state": state, "expected": expected}
+    )
+    return rule if rule.has_claims or entry.waived else None
+
+
+def confirmation(rule: StandingRule) -> BusinessRule:
+    """The entry that makes a guess a rule."""
+    return BusinessRule(rule=rule.text, rules=rule.expected.rules, checks=rule.checks)
+
+
+def basis_of(rule: StandingRule) -> Basis:
+    return "guessed" if rule.state == "unchecked" else "stated" if rule.by == "person" else "read"
+
+
+def with_business_rules(claims: Iterable[Claim], rules: Sequence[StandingRule], context: CheckContext) -> list[Claim]:
+    """A rule's claim takes the place of the built-in doubt or warning about the same thing."""
+    ruled = [claim for rule in rules if rule.has_claims for claim in _claims_of(rule, context)]
+    codes = {claim.code for claim in ruled if claim.code in ("duplicates", "no_price")}
+    return [claim for claim in claims if claim.source != BUILT_IN or claim.code not in codes] + ruled
+
+
+def _claims_of(rule: StandingRule, context: CheckContext) -> Iterator[Claim]:
+    source = Source(origin="docs", basis=basis_of(rule), words=rule.text)
+    for claim in () if _is_lifted(rule, context) else _claims(rule, context):
+        if source.basis != "guessed":
+            yield replace(claim, source=source, doc=rule.doc)
+        # A guess has a say only where it is seen to break.
+        elif context.holds(claim.test) is False:
+            yield replace(claim, source=source, doc=rule.doc, when_broken="undecided")
+
+
+def _is_lifted(rule: StandingRule, context: CheckContext) -> bool:
     asked = " ".join(context.questions)
-    return any(has_words(asked, words) for words in entry.unless_words) or any(
-        name in context.filters for name in entry.unless_params
+    return any(has_words(asked, words) for words in rule.unless_words) or any(
+        name in context.filters for name in rule.unless_params
     )
 
 
-def _claims(expected: Expectation, context: CheckContext) -> Iterator[Claim]:
+def _claims(rule: StandingRule, context: CheckContext) -> Iterator[Claim]:
+    expected = rule.expected
     ruled = replace(context, expected=expected)
-    # What the case or the profile asks for as well is checked already.
-    promised = context.profile.promises
-    if expected.hint_agrees and not (context.expected.hint_agrees or "hint_agrees" in promised):
+    for check, source in _CHECKS.items():
+        if check in rule.checks or (check == "no_duplicates" and expected.of_products.unique):
+            yield from source(context)
+    if expected.hint_agrees and not context.expected.hint_agrees:
         yield from quotes.hint_quotes_the_reply(ruled)
-    if expected.of_products.unique and not (context.expected.of_products.unique or "no_duplicates" in promised):
-        # One title under two ids is no doubt here, as the docs speak of the same product.
-        yield Claim(Unique(context.mapping.product_id), "products")
     if expected.of_products.count and context.reply.products:
         yield from products.product_count_is_right(ruled)
     for source in _SOURCES:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from crew_tester.base.models.case import Case, Expectation
-from crew_tester.base.models.docs import Section
+from crew_tester.base.models.docs import Section, StandingRule
 from crew_tester.base.models.exchange import Exchange, Fault, FaultKind, Recording, Reply, ShopperStop
 from crew_tester.base.models.finding import FIT_KINDS, Answer, Code, Finding, OpenQuestion
 from crew_tester.base.models.job import Job
@@ -20,7 +20,7 @@ from crew_tester.claims.sources import claims_on
 from crew_tester.claims.tree import UNKNOWN, Given
 from crew_tester.claims.verdict import Evaluated, errored_turn, evaluated, known_state, questions_in
 from crew_tester.judge.briefing import LookUp, evidence_for
-from crew_tester.judge.business_rules import StandingRule, business_rules_hold
+from crew_tester.judge.business_rules import with_business_rules
 from crew_tester.judge.judges import Judges
 from crew_tester.judge.ledger.facts import with_descriptions
 from crew_tester.judge.ledger.rulings import TurnJudge, ruled_turn
@@ -78,8 +78,7 @@ def _judge(job: Job, recording: Recording, setup: JudgingSetup, look_up: LookUp)
 
 def _claims(case: Case, context: CheckContext, setup: JudgingSetup) -> list[Claim]:
     return [
-        *with_proposals(claims_on(context), context),
-        *business_rules_hold(setup.business_rules, context),
+        *with_business_rules(with_proposals(claims_on(context), context), setup.business_rules, context),
         *functions_hold(setup.checks, case, context),
     ]
 

@@ -50,6 +50,9 @@ def merge_runs(folders: Sequence[RunFolder], out: Path | None) -> RunFolder:
     times = {"started": datetime.now().astimezone(), "recorded": max(info.replies_fetched for info in infos)}
     merged = RunFolder.create(out, infos[0].model_copy(update=whole | times | _joint_selection(folders)))
     merged.info.regressed = any(info.regressed for info in infos)
+    # Parts may have run with other entries in `learned/`. A rule counts as checked only if all of them checked it.
+    rules = sorted((rule for info in infos for rule in info.business_rules), key=lambda it: it.state != "checked")
+    merged.info.business_rules = list({rule.text: rule for rule in rules}.values())
     _copy_results(merged, [(folder, {case.id for case in folder.info.cases}) for folder in folders])
     return merged
 

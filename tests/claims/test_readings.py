@@ -148,7 +148,7 @@ def test_validate_shows_each_basis(cli, by, basis):
         f"price is at most this [{basis}]",
         "overseasSales is at least this [guessed]",
         f"no product's condition = “used” [{basis}]",
-        "no duplicates [guessed]",
+        "no duplicates [read]",
         "every product's price ≤ 50 [read]",
         "hint contains “hi” [stated]",
     ):

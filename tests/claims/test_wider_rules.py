@@ -72,20 +72,6 @@ def test_products_within_a_limit_prove_little_when_the_api_searched_with_another
     assert ask("Nothing over $150", reply({"salePrice": 900}, price={"max": 1500})).verdict == ("review", "params")
 
 
-@pytest.mark.parametrize(
-    ("rule", "broken", "otherwise"),
-    [
-        ("No product appears twice.", reply({}, {"id": "t0"}), "pass"),
-        ("Sold out products are never returned.", reply({"stock": 0}), "pass"),
-        ("Every price is above zero.", reply({"salePrice": 0}), "review"),
-        ("Counts in the message agree with the products.", reply({}, hint="I found 3 teapots."), "pass"),
-    ],
-)
-def test_a_promise_of_the_docs_holds_for_every_case(ask, rule, broken, otherwise):
-    assert ask({"intent": "search"}, broken).result["status"] == otherwise
-    assert ask({"intent": "search"}, broken, rules=f"\n## Business rules\n\n- {rule}\n").result["status"] == "fail"
-
-
 def test_an_absent_word_proves_nothing_where_we_do_not_know_its_place(ask):
     assert ask(products(are_not="leaded"), reply({})).verdict == ("review", "products")
 

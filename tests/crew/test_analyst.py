@@ -339,6 +339,15 @@ def test_a_business_rule_holds_of_every_reply_and_cites_its_section(analysed, ll
     assert "Docs: api.md › Shop search › Business rules" in ran.report
 
 
+def test_a_business_rule_is_checked_only_if_the_analyst_gives_it_a_claim(analysed, llm):
+    assert "but is not asked about each" in analysed(PLAIN).report
+    Path("learned/business-rules.jsonl").unlink()
+    llm.analyst = answering("rule", {"checks": ["no_duplicates"]})
+    ran = analysed(PLAIN)
+    assert "⇒ no duplicates (read by the LLM)" in ran.report
+    assert "not checked" not in ran.report
+
+
 @pytest.mark.parametrize(
     "rules",
     [{"hint": {"not_contains": ["found"]}}, {"products": {"each": {"price": {"max": 7}}}}, {"intent": "blocked"}],

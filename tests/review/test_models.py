@@ -28,6 +28,8 @@ def checking(workdir, replies, statuses, review):
         replies[own["question"]] = reply
         statuses(own)
         tab = review()
+        while tab.text("#waive"):
+            tab.press("s")
         tab.click("#optional")
         return tab
 

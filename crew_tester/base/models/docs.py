@@ -1,10 +1,16 @@
 """What the API docs say."""
 
-from typing import Any, Literal
+from operator import attrgetter
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer
+
+from crew_tester.base.models.case import Expectation
 
 ParameterType = Literal["string", "number", "integer", "boolean", "array", "object", "date"]
+# The checks that docs often promise, and that no structured rule can say for every API.
+Promise = Literal["no_duplicates", "no_sold_out", "has_a_price", "keeps_filters"]
+RuleState = Literal["unchecked", "checked", "waived"]
 
 
 class Section(BaseModel, frozen=True):
@@ -25,6 +31,33 @@ class Correction(BaseModel):
     unit: str | None = None
     # The words for each of its values.
     codes: dict[str, str] | None = None
+
+
+class RulePassage(Section, frozen=True):
+    """A paragraph that reads as a rule."""
+
+    # Those of its sentences that promise something about a reply.
+    promises: tuple[str, ...] = ()
+
+
+class StandingRule(BaseModel):
+    """A business rule, and what every reply is held to because of it. A run stores these."""
+
+    text: str
+    # The title of the section that states it.
+    doc: str
+    state: RuleState = "unchecked"
+    # Who read or waived it. What an unchecked rule holds replies to is only a guess.
+    by: Literal["code", "model", "person"] = "code"
+    checks: list[Promise] = []
+    expected: Annotated[Expectation, PlainSerializer(attrgetter("rules"))] = Expectation()
+    unless_words: list[str] = []
+    unless_params: list[str] = []
+    reason: str = ""
+
+    @property
+    def has_claims(self) -> bool:
+        return bool(self.checks) or not self.expected.is_empty
 
 
 class Parameter(BaseModel):

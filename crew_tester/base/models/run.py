@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from crew_tester.base.models.case import Case, Language
+from crew_tester.base.models.docs import StandingRule
 from crew_tester.base.models.result import Usage
 
 FORMAT_VERSION = 3
@@ -75,6 +76,7 @@ class RunInfo(BaseModel):
     settings: dict[str, Any] = {}
     documented: list[str] = []
     reach: dict[str, Reach] = {}
+    business_rules: list[StandingRule] = []
     # Every case that was to run, so that the ones that did not are known.
     cases: list[Case]
 

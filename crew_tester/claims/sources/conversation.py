@@ -8,13 +8,9 @@ from crew_tester.base.language.names import says
 from crew_tester.base.language.negation import has_denial
 from crew_tester.base.models.case import EVERY_FILTER, Rule
 from crew_tester.base.text import fold
-from crew_tester.claims.claim import PROMISED, Claim
+from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    UNKNOWN,
-    Equals,
-    Path,
-)
+from crew_tester.claims.tree import NEVER, UNKNOWN, Equals, Path
 from crew_tester.spec.profile import Param
 
 
@@ -47,10 +43,17 @@ def _earlier(name: str, context: CheckContext) -> dict[Param, Any]:
 
 def no_filter_is_dropped(context: CheckContext) -> Iterator[Claim]:
     """Where the docs promise to keep filters. The shopper may have let one go in any words, so it is only a doubt."""
-    if "keeps_filters" not in context.profile.promises or not context.filters or context.forbids_search:
+    if not context.filters or context.forbids_search:
         return
     question = fold(context.questions[-1])
     for param, value in _earlier(EVERY_FILTER, context).items():
         is_replaced = any(other.named == param.named for other in context.reported)
         if not (is_replaced or param.takes_ids or has_denial(question) or says("no_filter", question)):
-            yield Claim(UNKNOWN, "params", "filter_dropped", PROMISED, field=param.name, expected=Rule(equals=value))
+            yield Claim(
+                NEVER,
+                "params",
+                "filter_dropped",
+                when_broken="undecided",
+                field=param.name,
+                expected=Rule(equals=value),
+            )

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from crew_tester.base.values import as_number
-from crew_tester.claims.claim import PROMISED, Claim
+from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import repeats
 from crew_tester.claims.rules import allows_count, counts
 from crew_tester.claims.sources.criteria import unless_a_criterion_allows
 from crew_tester.claims.tree import ALWAYS, All, Count, Given, Path, Present, Satisfies, Test, Unique, none
 from crew_tester.spec.profile import Field
+from crew_tester.spec.profile.promises import stock_field
 
 
 def product_count_is_right(context: CheckContext) -> Iterator[Claim]:
@@ -33,36 +34,39 @@ def product_count_is_right(context: CheckContext) -> Iterator[Claim]:
 
 def no_product_is_repeated(context: CheckContext) -> Iterator[Claim]:
     # Without ids, the variants of a product may share its name, so all their fields are compared.
-    claim = Claim(Unique(context.mapping.product_id), "products")
+    claim = Claim(Unique(context.mapping.product_id), "products", "duplicates")
     if context.expected.of_products.unique:
         claim = replace(claim, source=context.source(lambda said: said.of_products.unique))
         # One title under two ids may be two variants, or one product listed twice.
         by_title = replace(claim, test=Unique(context.mapping.product_name), when_broken="undecided")
         yield by_title if context.holds(claim.test) else claim
-    elif "no_duplicates" in context.profile.promises:
-        yield replace(claim, source=PROMISED)
     else:
         yield replace(claim, when_broken="warning")
 
 
+def each_product_comes_once(context: CheckContext) -> Iterator[Claim]:
+    """Where the docs promise it. They speak of the same product, so one title under two ids is no doubt here."""
+    if not context.expected.of_products.unique:
+        yield Claim(Unique(context.mapping.product_id), "products", "duplicates")
+
+
 def no_product_is_sold_out(context: CheckContext) -> Iterator[Claim]:
-    """Only where the docs promise it."""
-    if "no_sold_out" not in context.profile.promises:
-        return
-    stocks = [field for field in context.fields if field.subjects in ({"stock"}, {"sold_out"})]
-    if len(stocks) == 1:
-        (field,) = stocks
+    """Where the docs promise it."""
+    if field := stock_field(context.fields):
         when_gone = field.subjects == {"sold_out"}
         test = _none_with(field, lambda value: field.is_on(value) is when_gone)
-        yield Claim(test, "products", "sold_out", PROMISED, field=field.name)
+        yield Claim(test, "products", "sold_out", field=field.name)
 
 
 def every_product_has_a_price(context: CheckContext) -> Iterator[Claim]:
-    """A price of 0 is under every limit. It may be a gift, unless the docs rule that out."""
+    """Where the docs promise it."""
     if context.reply.products and (field := context.profile.price_field(context.fields)):
-        claim = Claim(_none_with(field, lambda value: as_number(value) == 0), "products", "no_price", field=field.name)
-        is_promised = "has_a_price" in context.profile.promises
-        yield replace(claim, source=PROMISED) if is_promised else replace(claim, when_broken="undecided")
+        yield Claim(_none_with(field, lambda value: as_number(value) == 0), "products", "no_price", field=field.name)
+
+
+def no_product_costs_nothing(context: CheckContext) -> Iterator[Claim]:
+    """A price of 0 is under every limit, but it may be a gift."""
+    return (replace(claim, when_broken="undecided") for claim in every_product_has_a_price(context))
 
 
 def _none_with(field: Field, check: Callable[[Any], bool]) -> Test:

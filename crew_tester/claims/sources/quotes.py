@@ -10,7 +10,7 @@ from crew_tester.base.language.visible import visible
 from crew_tester.base.models.case import Rule
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_list
-from crew_tester.claims.claim import PROMISED, Claim
+from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.measuring import Measured
 from crew_tester.claims.tree import Given
@@ -20,14 +20,13 @@ _TOTALS = ("total", "totalCount", "totalMatches", "totalHits", "totalResults", "
 
 
 def hint_quotes_the_reply(context: CheckContext) -> Iterator[Claim]:
-    is_wanted = context.expected.hint_agrees or "hint_agrees" in context.profile.promises
-    if not is_wanted or context.forbids_search or not (context.reply.products or context.filters):
+    if not context.expected.hint_agrees or context.forbids_search or not (context.reply.products or context.filters):
         return
     hint = fold(visible(context.reply.hint))
     # A title may hold a count or a price of its own.
     for name in filter(None, context.names):
         hint = hint.replace(fold(name), " ")
-    source = context.source(lambda said: said.hint_agrees) if context.expected.hint_agrees else PROMISED
+    source = context.source(lambda said: said.hint_agrees)
     # Only the first count is that of the list. Later ones are of a part of it.
     if count := next(quoted_counts(hint), None):
         test, shown = Given(_count_agrees(count, context)), Rule(equals=len(context.reply.products))

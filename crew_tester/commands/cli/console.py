@@ -60,6 +60,8 @@ def show_run(published: "PublishedRun", announced: bool = False) -> None:
     _show_files(published)
     if summary.totals["review"]:
         say(Words(words.lang)("console.next", run=summary.folder.path), "yellow")
+    if overview.unchecked_rules:
+        say(words("console.rules", run=summary.folder.path), "yellow")
     complain(published.problems)
 
 

@@ -5,32 +5,41 @@ from typing import Any
 
 from crew_tester.base.formats.mistakes import shown
 from crew_tester.base.models.case import Rule
+from crew_tester.base.models.docs import StandingRule
 from crew_tester.base.text import fold
 from crew_tester.judge.analyst.items import Item, refuse
 from crew_tester.judge.analyst.tracing import Trace
-from crew_tester.judge.business_rules import read_business_rule
+from crew_tester.judge.business_rules import confirmation, read_business_rule, standing_rules
 from crew_tester.judge.ledger import BusinessRule, Ledger
 from crew_tester.spec.profile import Profile
-from crew_tester.spec.profile.promises import promises_in
 
 
 @dataclass
 class UnreadRule(Item):
-    text: str
+    rule: StandingRule
+    # Its paragraph, in which an exception may stand.
+    within: str
     task = "read_business_rules"
 
+    @property
+    def text(self) -> str:
+        return self.rule.text
+
     def as_json(self) -> dict[str, Any]:
-        return {"rule": self.text, "already_checked": sorted(promises_in([self.text]))}
+        draft = confirmation(self.rule).model_dump(include={"rules", "checks"}, exclude_defaults=True)
+        parts = {"rule": self.text, "within": self.within != self.text and self.within, "draft": draft}
+        return {key: value for key, value in parts.items() if value}
 
     def unsettled(self) -> BusinessRule:
         return BusinessRule(rule=self.text, by="model")
 
     def _entry(self, answer: dict[str, Any]) -> BusinessRule:
-        stated = {key: answer[key] for key in ("unless_words", "unless_params") if answer.get(key)}
-        entry = BusinessRule.model_validate(stated | {"rule": self.text, "rules": answer.get("rules"), "by": "model"})
-        expected, problems = read_business_rule(entry)
+        stated = {key: answer[key] for key in ("checks", "unless_words", "unless_params") if answer.get(key)}
+        rules = answer.get("rules", {} if "checks" in stated else None)
+        entry = BusinessRule.model_validate(stated | {"rule": self.text, "rules": rules, "by": "model"})
+        expected, problems = read_business_rule(entry, self.profile)
         refuse(problems)
-        trace = Trace(self.profile, self.text).check(expected)
+        trace = Trace(self.profile, self.within).check(expected)
         paths = [trace.param(name).name for name in entry.unless_params]
         texts = [rule or Rule() for rule in (expected.hint, expected.thinking)]
         # These run on every case, so one invented word could fail a whole suite.
@@ -41,5 +50,9 @@ class UnreadRule(Item):
 
 
 def unread_rules(profile: Profile, ledger: Ledger) -> list[UnreadRule]:
-    texts = {fold(rule.text): rule.text for rule in profile.docs.business_rules}
-    return [UnreadRule(profile, ledger, text) for key, text in texts.items() if not ledger.find(BusinessRule, (key,))]
+    passages = {sentence: passage.text for passage in profile.docs.business_rules for sentence in passage.promises}
+    return [
+        UnreadRule(profile, ledger, rule, passages[rule.text])
+        for rule in standing_rules(ledger, profile)
+        if rule.state == "unchecked" and not ledger.find(BusinessRule, (fold(rule.text),), (fold(passages[rule.text]),))
+    ]

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Basis
-from crew_tester.base.models.docs import Correction
+from crew_tester.base.models.docs import Correction, Promise
 from crew_tester.base.models.finding import EXACT_GRADE, QuestionKind
 from crew_tester.base.settings.schema import Link
 from crew_tester.base.text import fold
@@ -109,16 +109,28 @@ class SortLink(Entry):
 
 
 class BusinessRule(Entry):
-    """What one of the docs' rules asks of every reply. With no `rules`, code cannot check it."""
+    """What one of the docs' rules asks of every reply. With no `rules` and no `checks`, it stays unchecked."""
 
     file = "business-rules.jsonl"
 
     # As the docs have it. The entry is stale once they no longer do.
     rule: Text
     rules: dict[str, Any] = Field(default_factory=dict)
+    checks: list[Promise] = Field(default_factory=list)
+    waived: bool = False
     # It is lifted when a question has one of these words, or the API reports one of these parameters.
     unless_words: list[Text] = Field(default_factory=list)
     unless_params: list[Text] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _waived_by_a_person(self) -> "BusinessRule":
+        if self.waived and (self.rules or self.checks or self.by != "person"):
+            raise ValueError(tr('only a person may waive a rule, and then with no "rules" or "checks"'))
+        return self
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.rules or self.checks or self.waived)
 
     @property
     def key(self) -> Key:

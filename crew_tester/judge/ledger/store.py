@@ -14,6 +14,7 @@ from crew_tester.judge.ledger.entry_file import EntryFile, Slot, append_entries,
 from crew_tester.judge.ledger.fingerprints import DocPrints
 from crew_tester.judge.ledger.labels import Labels
 from crew_tester.spec.docs import ApiDocs
+from crew_tester.spec.docs.rules import sentences_of
 
 FOLDER = Path("learned")
 _LOCK = Path(".crew_tester", "learned.lock")
@@ -38,7 +39,7 @@ class Ledger:
         self.labels, self._read_labels = Labels([]), read_labels
         docs = docs or ApiDocs([], {})
         self._folder, self._has_secret, self._prints = folder, has_secret, DocPrints(docs)
-        self._doc_rules = {fold(rule.text) for rule in docs.business_rules}
+        self._doc_rules = {fold(it) for rule in docs.business_rules for it in (rule.text, *sentences_of(rule.text))}
         self._opened: dict[type[Entry], dict[Slot, Entry]] = {}
         self._unsaved: list[Entry] = []
         self._rewritten: set[type[Entry]] = set()

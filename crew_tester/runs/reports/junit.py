@@ -18,6 +18,7 @@ def junit(overview: Overview, rows: Sequence[Row]) -> str:
     suite = Element("testsuite", name="crew_tester", timestamp=f"{overview.summary.info.started:%Y-%m-%dT%H:%M:%S}")
     properties = SubElement(suite, "properties")
     stated = {"verdict": overview.headline, "target": overview.banner or overview.target, "judge": overview.judge}
+    stated |= {heading: "\n".join(lines) for heading, lines in overview.rules.items()}
     for name, value in stated.items():
         SubElement(properties, "property", name=name, value=printable(value))
     for row in rows:

@@ -36,6 +36,8 @@ def verdicts(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     for record in (row.record for row in rows):
         if record.worst and (record.case.goal or len(record.case.turns) > 1):
             yield from _conversation(overview.summary.folder.result_at(record.worst.offset), words)
+    for heading, lines in overview.rules.items():
+        yield from _section(heading, lines, words)
     yield from _section("notes", overview.notes, words)
     yield from _figures(overview)
 

@@ -9,6 +9,7 @@ from crew_tester.runs.baseline import name_of_baseline
 from crew_tester.runs.comparison import SHIFTS, Comparison, Shift
 from crew_tester.runs.conclusion import conclude_run
 from crew_tester.runs.gates import RATE_GATES, Gate, gates
+from crew_tester.runs.reports.business_rules import rule_lists
 from crew_tester.runs.reports.causes import CauseGroup, cause_groups
 from crew_tester.runs.reports.figures import figures
 from crew_tester.runs.reports.verdict import gate_text, headline
@@ -32,7 +33,19 @@ class Overview:
 
     @property
     def headline(self) -> str:
-        return headline(self.conclusion, len(self.summary.records), self.words)
+        unchecked = self.words(
+            "ground.rules_unchecked", count=self.unchecked_rules, total=len(self.summary.info.business_rules)
+        )
+        verdict = headline(self.conclusion, len(self.summary.records), self.words)
+        return self.words.joined([verdict, unchecked], "semicolon") if self.unchecked_rules else verdict
+
+    @property
+    def unchecked_rules(self) -> int:
+        return sum(rule.state == "unchecked" for rule in self.summary.info.business_rules)
+
+    @property
+    def rules(self) -> dict[str, list[str]]:
+        return rule_lists(self.summary.info, self.words)
 
     @property
     def tally(self) -> list[tuple[str, int, str]]:
@@ -168,6 +181,7 @@ class Overview:
         }
         notes = [Note(code=summary.stopped)] if summary.stopped else []
         notes += [*summary.notes, *(Note(code=code, detail=detail) for code, detail in details.items() if detail)]
+        notes += [Note(code=f"rules_unchecked_{info.judge}")] if self.unchecked_rules else []
         return [self.words(f"note.{note.code}", detail=note.detail) for note in notes]
 
     @cached_property

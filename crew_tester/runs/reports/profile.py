@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from crew_tester.base.language.units import FRACTION, Unit
-from crew_tester.base.text import fold, shorten
-from crew_tester.claims.claim import PROMISED
-from crew_tester.judge.business_rules import StandingRule
+from crew_tester.base.models.docs import StandingRule
+from crew_tester.judge.business_rules import basis_of, confirmation
+from crew_tester.judge.ledger import FOLDER, BusinessRule
+from crew_tester.judge.ledger.entry_file import as_line
+from crew_tester.runs.reports.business_rules import held_to
 from crew_tester.runs.reports.words import Words
 from crew_tester.spec.profile import Binding, Param, Profile
 from crew_tester.spec.profile.conflicts import scale_of
 from crew_tester.spec.profile.described import Described
 from crew_tester.spec.profile.orders import order_of
-from crew_tester.spec.profile.promises import promises_in
 
 _MOST_CODES = 12
-_LONGEST_RULE = 200
 
 
 def profile_lines(profile: Profile, rules: Sequence[StandingRule], words: Words) -> Iterator[tuple[int, str]]:
@@ -26,20 +26,22 @@ def profile_lines(profile: Profile, rules: Sequence[StandingRule], words: Words)
         "params": [line for param in profile.params.values() for line in _param_lines(param, profile, words)],
         "fields": [(1, words.labelled(_named(field, words), _codes(field, words))) for field in profile.fields],
         "intent": [(1, words.labelled(intent.name, _codes(intent, words))) for intent in [profile.intent] if intent],
-        "rules": [line for rule in docs.business_rules for line in _rule_lines(rule.text, rules, words)],
+        "rules": [line for rule in rules for line in _rule_lines(rule, words)],
     }
     for heading, lines in sections.items():
         if lines:
             yield from [(0, words(f"profile.{heading}")), *lines]
+    if any(rule.state == "unchecked" for rule in rules):
+        yield 1, words("rules.paste", file=(FOLDER / BusinessRule.file).as_posix())
 
 
-def _rule_lines(text: str, rules: Sequence[StandingRule], words: Words) -> Iterator[tuple[int, str]]:
-    """A business rule, and what every reply is held to because of it."""
-    yield 1, shorten(" ".join(text.split()), _LONGEST_RULE)
-    for promise in sorted(promises_in([text])):
-        yield 2, words.with_basis(words(f"promise.{promise}"), PROMISED.basis)
-    for rule in (rule for rule in rules if fold(rule.entry.rule) == fold(text)):
-        yield from ((2, words.with_basis(line, rule.entry.basis)) for line in words.expectation(rule.expected))
+def _rule_lines(rule: StandingRule, words: Words) -> Iterator[tuple[int, str]]:
+    """What every reply is held to because of it, and the lines that would settle it."""
+    yield 1, words.aside(rule.text, words.if_any(f"rules.{rule.state}"))
+    yield from ((2, words.with_basis(line, basis_of(rule))) for line in held_to(rule, words))
+    if rule.state == "unchecked":
+        yield from [(2, words.labelled(words("button.confirm"), as_line(confirmation(rule))))] * rule.has_claims
+        yield 2, words.labelled(words("button.waive"), as_line(BusinessRule(rule=rule.text, waived=True)))
 
 
 def param_line(param: Param, profile: Profile, words: Words) -> str:

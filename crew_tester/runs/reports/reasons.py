@@ -3,6 +3,8 @@
 from collections import defaultdict
 from itertools import islice, zip_longest
 
+from crew_tester.base.models.case import Rule
+from crew_tester.base.models.docs import Promise
 from crew_tester.base.models.finding import Answer, Code, Finding
 from crew_tester.base.models.result import TurnResult
 from crew_tester.base.text import fold, shorten
@@ -13,6 +15,13 @@ _NAMED_PRODUCTS = 20
 _TITLE_LENGTH = 70
 _BRIEFLY_NAMED = 2
 _BRIEF_TITLE_LENGTH = 40
+_RULE_LENGTH = 120
+_PROMISES: dict[Code, Promise] = {
+    "duplicates": "no_duplicates",
+    "sold_out": "no_sold_out",
+    "no_price": "has_a_price",
+    "filter_dropped": "keeps_filters",
+}
 _SELF_EVIDENT = ("all_words", "unclear", "unrelated", "other_language")
 _OF_A_GUESSED_LINK: set[Code] = {"link_in_doubt", "order_in_doubt"}
 _TEXT_PARTS = ("hint", "thinking")
@@ -83,6 +92,8 @@ def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = 
         products=_products(finding, turn, words, briefly) if finding.products else "",
     )
     sentence = sentence.rstrip(":： ")
+    if finding.source.origin == "docs" and finding.source.words:
+        sentence = _of_a_business_rule(sentence, finding, _products(finding, turn, words, briefly), words)
     asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
     asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc and not briefly else []
     return words.aside(sentence, words.joined([_proposal(finding, turn, words, briefly), *asides], "semicolon"))
@@ -98,6 +109,16 @@ def _proposal(finding: Finding, turn: TurnResult, words: Words, briefly: bool) -
         return words("proposal.may_ask_less") if finding.source.may_ask_less else outcome
     at_fault = _products(finding, turn, words, briefly) if proposal.holds is False and finding.products else ""
     return words.labelled(outcome, at_fault)
+
+
+def _of_a_business_rule(sentence: str, finding: Finding, products: str, words: Words) -> str:
+    """The docs' own words come first, and a guess at them is called one."""
+    said, promise = shorten(finding.source.words, _RULE_LENGTH), _PROMISES.get(finding.code)
+    if finding.source.basis == "guessed" and finding.code in ("unwanted_product", *_PROMISES) and products:
+        unwanted = words.conditions({finding.field or "": finding.expected or Rule()})
+        rule = words(f"promise.{promise}") if promise else words("expect.none", rule=unwanted)
+        return words("finding.guess_broken", words=said, rule=rule, count=len(finding.products), products=products)
+    return words("finding.docs_say", words=said, finding=sentence) if promise else sentence
 
 
 def _claim(finding: Finding, words: Words) -> str:

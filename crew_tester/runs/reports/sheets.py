@@ -98,7 +98,7 @@ def _add_summary(book: Workbook, overview: Overview) -> None:
     for line in filter(None, [overview.banner, overview.counts, overview.rate, overview.changes, *facts]):
         summary.add([line])
     causes = {heading: [group.line for group in groups] for heading, groups in overview.sections.items()}
-    for heading, lines in (causes | {"notes": overview.notes} | overview.figures).items():
+    for heading, lines in (causes | overview.rules | {"notes": overview.notes} | overview.figures).items():
         if lines:
             summary.add([words(f"summary.{heading}")], "header")
         for line in lines:

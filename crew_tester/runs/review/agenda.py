@@ -9,6 +9,7 @@ from crew_tester.claims.findings import Found
 from crew_tester.judge.ledger import Verdict
 from crew_tester.judge.ledger.rulings import as_asked
 from crew_tester.runs.review.decisions.base import Decision
+from crew_tester.runs.review.decisions.business_rules import UncheckedRule
 from crew_tester.runs.review.decisions.clauses import UnreadClause, clause_behind
 from crew_tester.runs.review.decisions.findings import OpenFinding
 from crew_tester.runs.review.decisions.links import DoubtfulLink, is_about_a_link
@@ -24,26 +25,36 @@ _ROUTINE = ("hint_fits", "thinking_fits", "score")
 
 
 def agenda(run: JudgedRun) -> list[Decision]:
-    """First what keeps cases in `review`, then the work of models."""
+    """First what keeps cases in `review`, then the other unchecked business rules, then the work of models."""
     suggestions = Suggestions(_labelled(run))
     needed: dict[str, Decision] = {}
     rules: dict[str, Decision] = {}
     verdicts: dict[str, Decision] = {}
     failing: set[str] = set()
+    unchecked = {rule.text: rule for rule in run.inputs.setup.business_rules if rule.state == "unchecked"}
     for attempt in run.attempts.values():
         for turn in attempt.turns:
             for checked, found in zip(turn.found, turn.result.findings, strict=True):
                 if found.outcome == "undecided" and attempt.result.status == "review":
-                    _add(needed, _decisions_on(turn, checked, found, suggestions))
+                    # Whether a filter was lost stays a doubt, whatever becomes of the rule.
+                    is_a_guess = found.source.origin == "docs" and found.code != "filter_dropped"
+                    if is_a_guess and (rule := unchecked.get(found.source.words)):
+                        _add(needed, [UncheckedRule(turn, rule, found)])
+                    else:
+                        _add(needed, _decisions_on(turn, checked, found, suggestions))
                 elif _is_a_models(found):
                     checks = list(_decisions_on(turn, checked, found, suggestions))
                     failing.update(check.id for check in checks if found.outcome == "failed")
                     _add(verdicts, checks)
             entries = model_entries_for(turn, run.ledger)
             _add(rules, (ModelRule(turn, entry, is_optional=True) for entry in entries))
+    # The form offers the fields of the reply that is shown.
+    fullest = max(run.turns, key=lambda turn: sum(field.is_present for field in turn.context.fields), default=None)
+    others = [UncheckedRule(fullest, rule) for rule in unchecked.values() if fullest]
     # A model's rule decides every later run, and its failures are what someone would be sent to fix.
     return [
         *_most_settling_first(list(needed.values())),
+        *(decision for decision in others if decision.id not in needed),
         *sorted(rules.values(), key=lambda each: -len(each.cases)),
         *sorted(verdicts.values(), key=lambda each: (each.id not in failing, -len(each.cases))),
     ]

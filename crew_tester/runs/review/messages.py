@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from crew_tester.judge.ledger.entries import ReplyPart
 
-Action = Literal["yes", "no", "near", "suggested", "remark", "rule", "link", "order", "unlinked"]
+Action = Literal["yes", "no", "near", "suggested", "remark", "rule", "link", "order", "unlinked", "confirm", "waive"]
 Mark = Literal["yes", "no", "near"]
 Short = Annotated[str, Field(max_length=500)]
 MOST_CONDITIONS = 10

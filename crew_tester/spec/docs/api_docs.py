@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from crew_tester.base.models.docs import Parameter, Section
+from crew_tester.base.models.docs import Parameter, RulePassage, Section
 from crew_tester.spec.docs.embeddings import Embedder
 from crew_tester.spec.docs.index import Index, heading_words
 from crew_tester.spec.docs.words import NAME, WORD, is_compound
@@ -26,7 +26,7 @@ class ApiDocs:
     # By dotted path from one product of the reply.
     product_fields: dict[str, Parameter] = field(default_factory=dict)
     intent: Parameter | None = None
-    business_rules: list[Section] = field(default_factory=list)
+    business_rules: list[RulePassage] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.search = Index(self.sections, self.parameters, self.embedder).search

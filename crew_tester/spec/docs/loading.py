@@ -8,7 +8,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.formats.documents import read_document
 from crew_tester.base.formats.passages import Passage, Table
 from crew_tester.base.messages import os_reason, tr
-from crew_tester.base.models.docs import Parameter, Section
+from crew_tester.base.models.docs import Parameter, RulePassage
 from crew_tester.spec.docs.api_docs import ApiDocs
 from crew_tester.spec.docs.choice import Choice, choose
 from crew_tester.spec.docs.embeddings import Embedder
@@ -58,9 +58,11 @@ def load_docs(
         product_fields={field.name: _documented(field, sections) for field in products},
         intent=_documented(intent, sections) if intent else None,
         business_rules=[
-            Section(title=sections.holding(rule, rule.text[:20], rule.text[-10:]), text=rule.text)
+            RulePassage(
+                title=sections.holding(rule, rule.text[:20], rule.text[-10:]), text=rule.text, promises=promises
+            )
             for block in blocks
-            for rule in read_rules(block)
+            for rule, promises in read_rules(block)
         ],
         sections=sections.all,
         embedder=embedder,

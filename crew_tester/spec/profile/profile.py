@@ -23,7 +23,6 @@ from crew_tester.spec.profile.fields import Field, Shape, shape_of
 from crew_tester.spec.profile.measures import unit_of, usual_money
 from crew_tester.spec.profile.orders import Order, bind_order, order_of
 from crew_tester.spec.profile.params import Param, Role
-from crew_tester.spec.profile.promises import Promise, promises_in
 from crew_tester.spec.profile.sample import Sample
 
 _UNSTATED = Link()
@@ -97,10 +96,6 @@ class Profile:
         """Which of our intents one of the API's codes is, by the docs' words for it or its own."""
         words = self.intent.code_words(code) if self.intent else ""
         return intent_named(first_clause(words)) or intent_named(spaced(as_text(code))) or intent_named(words)
-
-    @cached_property
-    def promises(self) -> set[Promise]:
-        return promises_in(rule.text for rule in self.docs.business_rules)
 
     def param(self, name: str, value: Any = None) -> Param:
         """`value` tells the kind of one that the docs do not type."""

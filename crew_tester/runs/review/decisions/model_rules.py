@@ -37,7 +37,7 @@ def model_entries_for(turn: JudgedTurn, ledger: Ledger) -> Iterator[Made]:
         order = context.profile.order(context.reported)
         sort = ledger.find(SortLink, (order.code,)) if order else None
         found += [sort] if sort and sort.order == context.settings.sorts.get(sort.code, "") else []
-    found += [entry for entry in ledger.in_force(BusinessRule) if entry.rules]
+    found += [entry for entry in ledger.in_force(BusinessRule) if entry.is_settled]
     return (entry for entry in found if entry and entry.by == "model")
 
 
@@ -69,7 +69,9 @@ class ModelRule(Decision):
             return entry.wording, [line for part in entry.parts for line in _in_words(part.rules, words)]
         if isinstance(entry, BusinessRule):
             unless = words.joined([*entry.unless_words, *entry.unless_params])
-            return entry.rule, [*_in_words(entry.rules, words), words("tip.unless", words=unless) if unless else ""]
+            lines = [words(f"promise.{check}") for check in entry.checks]
+            lines += words.expectation(read_structured(entry.rules)[0])
+            return entry.rule, [*lines, words("tip.unless", words=unless) if unless else ""]
         if isinstance(entry, SortLink):
             return entry.code, [words("expect.order", order=words.order(entry.order or ""))]
         if entry.link is None or entry.link.compare == "off":
@@ -108,7 +110,7 @@ class ModelRule(Decision):
         if isinstance(entry, Wording):
             return {"parts": [Part(rules={"criteria": [entry.wording]})]}
         if isinstance(entry, BusinessRule):
-            return {"rules": {}, "unless_words": [], "unless_params": []}
+            return {"rules": {}, "checks": [], "unless_words": [], "unless_params": []}
         return {"link": None} if isinstance(entry, FieldLink) else {"order": None}
 
 

@@ -3,7 +3,7 @@
 import { button, checkbox, element, faint, find, findAll, labels, row } from "./elements.js";
 import { conditionForm } from "./form.js";
 
-const KEYS = { yes: "Y", no: "N", near: "C", suggested: "A", remark: "M", unlinked: "X" };
+const KEYS = { yes: "Y", no: "N", near: "C", suggested: "A", remark: "M", unlinked: "X", confirm: "K", waive: "W" };
 const MARKS = ["yes", "no", "near"];
 
 function productList(card, choose) {
