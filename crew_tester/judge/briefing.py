@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from crew_tester.base.models.docs import Section
+from crew_tester.base.models.docs import Section, StandingRule
 from crew_tester.base.models.finding import OpenQuestion
 from crew_tester.base.text import name_parts
 from crew_tester.base.values import as_list, as_number, as_text
@@ -18,7 +18,9 @@ _QUESTION_SECTIONS = 2
 _RULES_CHARS = 6000
 
 
-def evidence_for(contexts: Sequence[CheckContext], questions: Sequence[OpenQuestion], look_up: LookUp) -> Evidence:
+def evidence_for(
+    contexts: Sequence[CheckContext], questions: Sequence[OpenQuestion], rules: Sequence[StandingRule], look_up: LookUp
+) -> Evidence:
     last = contexts[-1]
     criteria = " ".join(criterion for context in contexts for criterion in context.expected.criteria)
     # Of the other parameters, the profile's units and codes are enough.
@@ -32,9 +34,7 @@ def evidence_for(contexts: Sequence[CheckContext], questions: Sequence[OpenQuest
     turns = [_turn(context, [q for q in questions if q.turn == context.turn]) for context in contexts]
     profile = {name: words for context in contexts for name, words in _units_and_codes(context).items()}
     unused = [it.name for it in last.profile.params.values() if it.role != "plumbing" and it not in last.reported]
-    return Evidence(
-        last.fetched_at.date(), turns, docs, _rules(last.profile), profile, tuple(unused if last.reported else ())
-    )
+    return Evidence(last.fetched_at.date(), turns, docs, _rules(rules), profile, tuple(unused if last.reported else ()))
 
 
 def _turn(context: CheckContext, questions: Sequence[OpenQuestion]) -> TurnEvidence:
@@ -63,14 +63,16 @@ def _intents(profile: Profile) -> list[Section]:
     return [Section(title=intent.doc.section, text=f"{intent.name}: {codes}")]
 
 
-def _rules(profile: Profile) -> list[Section]:
-    """Up to a size that leaves a small model room for the reply."""
-    rules, room = [], _RULES_CHARS
-    for rule in profile.docs.business_rules:
-        if rule.promises and len(rule.text) <= room:
-            rules.append((rule.title, rule.text))
+def _rules(rules: Sequence[StandingRule]) -> list[Section]:
+    """Those that are left to a reader, up to a size that leaves a small model room for the reply."""
+    passages, room = [], _RULES_CHARS
+    for rule in rules:
+        # Code finds only the very words that a rule bans.
+        is_open = rule.state == "unchecked" or rule.expected.hint or rule.expected.thinking
+        if is_open and len(rule.text) <= room:
+            passages.append((rule.doc, rule.text))
             room -= len(rule.text)
-    return _by_title(rules)
+    return _by_title(passages)
 
 
 def _by_title(passages: Iterable[tuple[str, str]]) -> list[Section]:

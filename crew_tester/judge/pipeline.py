@@ -68,7 +68,7 @@ def _judge(job: Job, recording: Recording, setup: JudgingSetup, look_up: LookUp)
     if contexts and (doubt := _doubt(job.case, recording, contexts[-1])):
         claims[-1].append(doubt)
     by_code = [_by_code(*turn) for turn in zip(claims, contexts, strict=True)]
-    answers = _by_judges(by_code, contexts, job, setup.judges, look_up)
+    answers = _by_judges(by_code, contexts, job, setup, look_up)
     judged = zip(contexts, recording.exchanges, by_code, answers, strict=False)
     turns = [setup.judge_turn(*turn, setup.judges.ledger) for turn in judged]
     if len(contexts) < len(recording.exchanges):
@@ -94,15 +94,16 @@ def _by_code(claims: list[Claim], context: CheckContext) -> Evaluated:
 
 
 def _by_judges(
-    turns: list[Evaluated], contexts: list[CheckContext], job: Job, judges: Judges, look_up: LookUp
+    turns: list[Evaluated], contexts: list[CheckContext], job: Job, setup: JudgingSetup, look_up: LookUp
 ) -> list[Answers]:
     """The questions of all the turns go to the judges together."""
+    judges = setup.judges
     asked: list[dict[OpenQuestion, OpenQuestion]] = []
     for turn, context in zip(turns, contexts, strict=True):
         bare = [question for _, truth in turn for question in questions_in(truth)]
         asked.append(dict(zip(bare, with_descriptions(bare, context, judges.needs_facts), strict=True)))
     questions = [question for turn in asked for question in turn.values()]
-    given = judges.answer(questions, lambda: evidence_for(contexts, questions, look_up), job.bill)
+    given = judges.answer(questions, lambda: evidence_for(contexts, questions, setup.business_rules, look_up), job.bill)
     answers = [{bare: given[described] for bare, described in turn.items()} for turn in asked]
     for context, own in zip(contexts, answers, strict=True):
         judges.note_faults(context.questions, own)

@@ -365,6 +365,21 @@ def test_the_business_rules_and_the_units_go_with_every_question(judged, llm):
     assert list(ran.result["docs"]) == ["api.md › Search › Business rules"]
 
 
+def test_a_rule_that_code_checks_or_that_is_waived_is_not_sent(judged, llm):
+    rules = ["Used goods are never listed.", "Gifts come first.", "The hint never boasts.", "The hint is polite."]
+    Path("knowledge").mkdir()
+    Path("knowledge/api.md").write_text("# Search\n\n## Business rules\n\n" + "".join(f"- {it}\n" for it in rules))
+    learned = [
+        {"rule": rules[0], "rules": {"products": {"each": {"name": {"not_contains": "used"}}}}},
+        {"rule": rules[1], "waived": True, "reason": "Not in this shop"},
+        {"rule": rules[2], "rules": {"hint": {"not_contains": ["best"]}}},
+    ]
+    Path("learned").mkdir()
+    Path("learned/business-rules.jsonl").write_text("\n".join(map(json.dumps, learned)))
+    judged()
+    assert llm.prompts()[0]["docs"] == {"Business rules": "\n".join(rules[2:])}
+
+
 GIFT = {"question": "a gift for a hiker", "expect_result": {"products": {"have": ["light"], "are_not": ["fragile"]}}}
 
 
