@@ -89,7 +89,8 @@ class CheckContext:
     @property
     def page_sizes(self) -> list[Decimal | None]:
         """The most products that the API says it asked for."""
-        return [as_number(value) for param, value in self.reported.items() if param.role == "limit"]
+        limits = [value for param, value in self.reported.items() if param.role == "limit"]
+        return [as_number(value) for value in limits or [self.reply.page_size] if value is not None]
 
     @property
     def matches_needed(self) -> int:

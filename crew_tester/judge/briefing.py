@@ -52,6 +52,7 @@ def _turn(context: CheckContext, questions: Sequence[OpenQuestion]) -> TurnEvide
         intent=f"{code} = {meaning}" if meaning else code,
         tester_wrote="; ".join(dict.fromkeys(clause.wording or clause.text for clause in clauses if has_fragments)),
         facts=facts,
+        total=reply.total,
         identifiers=tuple(field.name for field in context.fields if is_identifier(field)),
     )
 

@@ -14,7 +14,7 @@ from crew_tester.cases.expectations import read_structured
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
-from crew_tester.claims.sources import conversation, fields, products, quotes, texts, things
+from crew_tester.claims.sources import conversation, fields, products, texts, things
 from crew_tester.judge.ledger import FOLDER, BusinessRule, Ledger
 from crew_tester.spec.docs.rules import sentences_of
 from crew_tester.spec.profile import Profile
@@ -124,8 +124,6 @@ def _claims(rule: StandingRule, context: CheckContext) -> Iterator[Claim]:
     for check, source in _CHECKS.items():
         if check in rule.checks or (check == "no_duplicates" and expected.of_products.unique):
             yield from source(context)
-    if expected.hint_agrees and not context.expected.hint_agrees:
-        yield from quotes.hint_quotes_the_reply(ruled)
     if expected.of_products.count and context.reply.products:
         yield from products.product_count_is_right(ruled)
     for source in _SOURCES:

@@ -32,6 +32,8 @@ class TurnEvidence:
     facts: dict[int, dict[str, Any]] = field(default_factory=dict)
     # The paths of the products that hold ids and links.
     identifiers: tuple[str, ...] = ()
+    # How many matched in all, of which the products are a page.
+    total: int | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -54,7 +56,8 @@ class TurnEvidence:
         return {path: value for path, value in flatten(product) if path not in self.identifiers}
 
     def as_json(self, turn: int) -> dict[str, Any]:
-        parts = {name: getattr(self, name) for name in ("tester_wrote", "intent", "thinking", "hint", "params")}
+        names = ("tester_wrote", "intent", "thinking", "hint", "params", "total")
+        parts = {name: getattr(self, name) for name in names}
         stated = {name: value for name, value in parts.items() if not is_blank(value)}
         return {"question": self.question} | stated | {"products": self._table(turn)}
 
@@ -79,7 +82,7 @@ def _parts_for(question: OpenQuestion) -> tuple[str, ...]:
         return ()
     if question.kind == "thinking_fits" or question.field == "thinking":
         return "thinking", "intent", "params"
-    return ("hint",) if question.kind in ("refusal", "message") else ("hint", "intent", "params", "products")
+    return ("hint",) if question.kind in ("refusal", "message") else ("hint", "intent", "params", "total", "products")
 
 
 @dataclass(frozen=True)

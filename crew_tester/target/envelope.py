@@ -1,4 +1,4 @@
-"""What a reply states beside its parameters and products, such as an intent code or a total."""
+"""What a reply states beside its parameters and products, such as an intent code."""
 
 from collections.abc import Collection
 from contextlib import suppress

@@ -75,6 +75,13 @@ class Parts:
             del self.products[MAX_PRODUCTS:]
             raise BrokenReplyError("too_large", tr("{count} products", count=MAX_PRODUCTS))
 
+    def size_among(self, stated: list[int]) -> int | None:
+        """The latest total or page size. Those of several searches or groups say nothing of the whole list."""
+        if not stated or self._are_several_searches:
+            return None
+        is_of_a_batch = len(set(stated)) > 1 or (len(stated) > 1 and stated[0] < len(self.products))
+        return None if self._batches_of_products > 1 and is_of_a_batch else stated[-1]
+
     def text(self, part: str) -> str:
         return "".join(text for _, text in self._texts[part])
 

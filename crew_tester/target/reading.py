@@ -21,6 +21,7 @@ from crew_tester.target.reported import ErrorSigns, is_empty_result, is_failure
 from crew_tester.target.revisions import revised
 from crew_tester.target.state import patched_since
 from crew_tester.target.tools import TOOL_RESULT, ToolUse
+from crew_tester.target.totals import SIZES, as_size, sizes_named
 from crew_tester.target.turns import without_earlier_turns, without_unchanged
 from crew_tester.target.unread import Place, Taken, find_unread
 
@@ -48,6 +49,7 @@ class ReplyReader:
         self._seen: Counter[str] = Counter()
         self.events: list[Event] = []
         self._revised: list[Event] | None = None
+        self._tool_results: list[Event] = []
         self.conversation_id: str | None = None
         self.marks: list[EventMark] = []
         self.timing = Timing()
@@ -80,7 +82,7 @@ class ReplyReader:
         if (events := revised(self.events, selectors)) != self.events:
             self._revised, taken = events, self._parts.taken
             self._tools, self._parts = ToolUse(self.mapping), Parts(self.mapping, taken)
-            self._fragments, self._carried_over, self._doubts = {}, {}, {}
+            self._fragments, self._carried_over, self._doubts, self._tool_results = {}, {}, {}, []
             for event in events:
                 self._feed(event)
                 for result in self._tools.results_in(event):
@@ -162,6 +164,8 @@ class ReplyReader:
 
     def _feed(self, event: Event, only_by_name: bool = False) -> list[str]:
         """Gives the event to each selector, and names the parts that it adds to."""
+        if only_by_name and event.name == TOOL_RESULT:
+            self._tool_results.append(event)
         chosen = [
             (position, part, selector)
             for position, (part, selector) in enumerate(self._selectors)
@@ -302,7 +306,17 @@ class ReplyReader:
         text = as_text(read)
         if (mended := whole_characters(text)) != text:
             read = json.loads(mended)
-        return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read))
+        sizes = {name: size for name, size in self._sizes().items() if not secrets.spans(str(size))}
+        return Reply.model_construct(**(secrets.mask_data(read) if secrets.spans(text) else read) | sizes)
+
+    def _sizes(self) -> dict[str, int | None]:
+        events = [it for it in [*(self._revised or self.events), *self._tool_results] if it is not self._opening_state]
+        stated = sizes_named(events, self._parts.taken.products, len(self._parts.products))
+        for name in SIZES:
+            if (selectors := getattr(self.mapping, name)) is not None:
+                values = (evaluate(it.path, event.value) for event in events for it in selectors if selects(it, event))
+                stated[name] = [size for size in map(as_size, values) if size is not None]
+        return {name: self._parts.size_among(sizes) for name, sizes in stated.items()}
 
 
 def _is_of_a_tool(selector: Selector, *event_names: str) -> bool:

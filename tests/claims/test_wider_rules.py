@@ -40,7 +40,12 @@ def products(**rules):
         (products(are_not="Bosch"), reply({}, banBrands=["Bosch"]), reply({}, {"brand": "Bosch"}), "params"),
         ({"intent": "clarify"}, reply(hint="Which kind?", scene="ASK"), reply({}, hint="Which kind?"), "intent"),
         ({"intent_code": "CARE"}, reply(scene="CARE"), reply(scene="CHAT"), "intent"),
-        ({"hint_agrees": True}, reply({}, hint="I found 1 teapot."), reply({}, hint="I found 4 teapots."), "hint"),
+        (
+            {"hint_agrees": True},
+            reply({}, hint="I found 1 teapot."),
+            reply({}, {}, {}, hint="I found 2 teapots."),
+            "hint",
+        ),
         ({"hint_agrees": True}, reply({}, hint="Prices start at $99."), reply({}, hint="From $59."), "hint"),
         ({"hint_agrees": True}, reply({}, hint="Down from $129."), reply({}, hint="Down from $199."), "hint"),
         ("No products, and it says so", reply(hint="Nothing matched."), reply(hint="Here is what I found!"), "hint"),

@@ -65,6 +65,9 @@ class Reply(BaseModel):
     hint: str
     params: dict[str, Any]
     products: list[dict[str, Any]]
+    # How many products matched in all, and the most that a page holds, where the API says so.
+    total: int | None = None
+    page_size: int | None = None
 
 
 class EventMark(BaseModel):

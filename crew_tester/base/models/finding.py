@@ -18,17 +18,18 @@ Code = Literal[
     # The parameters.
     "param", "param_missing", "param_unmapped", "param_added", "undocumented", "wrong_type", "out_of_range",
     "unknown_value", "min_above_max", "wrong_unit", "untranslated", "param_untranslated", "param_renamed",
-    "params_unseen", "not_kept", "nothing_to_keep", "filter_dropped", "bound_differs",
+    "params_unseen", "not_kept", "nothing_to_keep", "filter_dropped", "bound_differs", "bound_reversed",
     # The products.
     "no_products", "product_count", "breaks_rule", "field_meaning", "off_topic",
     "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
     "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "order_in_doubt", "two_readings",
     "over_limit", "other_currency", "too_few_different", "unwanted_product", "none_fits", "breaks_comparison",
     "out_of_order", "reported_order", "sold_out", "no_price", "not_the_thing", "unwanted_thing",
+    "total_too_low",
     # The texts.
     "outage", "hint_damaged", "hint_denies_products", "hint_claims_products",
     "text", "text_unmapped", "untyped_text", "hint_fits", "thinking_fits", "fit_not_asked", "hint_says", "hint_count",
-    "hint_price",
+    "hint_price", "hint_total", "hint_name", "hint_cut",
     # The chat page.
     "page_hint", "page_product", "page_order", "page_price", "page_price_field", "page_markup",
     "page_repeated", "page_obscured",

@@ -192,6 +192,9 @@ class ReplySettings(Table):
     thinking: Selectors = []
     params: Selectors = []
     products: Selectors = []
+    # How many products matched in all, and the most that a page holds. Unset, a plainly named number is taken.
+    total: Selectors | None = None
+    page_size: Selectors | None = None
     # A reply without it is an error.
     end: Selectors = []
     # Ends the reply when it comes, but need not come.

@@ -43,7 +43,7 @@ def unless_a_criterion_allows(claim: Claim, what_came: str, context: CheckContex
 def digest(context: CheckContext) -> str:
     """The reply in one line. It ends in a hash, so that a person's label holds for this very reply and no other."""
     reply = context.reply
-    whole = as_text([context.questions, reply.model_dump(exclude={"conversation_id"})])
+    whole = as_text([context.questions, reply.model_dump(exclude={"conversation_id", "total", "page_size"})])
     readable = " | ".join(
         map(as_text, filter(None, [context.questions[-1], reply.hint, reply.params, *reply.products]))
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from crew_tester.base.models.case import Rule
 from crew_tester.base.values import as_number
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
@@ -30,6 +31,14 @@ def product_count_is_right(context: CheckContext) -> Iterator[Claim]:
         if different < count and allows_count(rule, count):
             test = Given(allows_count(rule, different))
             yield Claim(test, "products", "too_few_different", source, expected=rule, actual=different)
+
+
+def total_covers_the_products(context: CheckContext) -> Iterator[Claim]:
+    if (total := context.reply.total) is not None:
+        # A repeated product is a fault of its own.
+        products = context.reply.products
+        shown = len(products) - len(repeats(products, context.mapping.product_id))
+        yield Claim(Given(total >= shown), "products", "total_too_low", expected=Rule(equals=total), actual=shown)
 
 
 def no_product_is_repeated(context: CheckContext) -> Iterator[Claim]:

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from crew_tester.base.language import stance
 from crew_tester.base.language.acts import speaks_of_nothing_found
-from crew_tester.base.language.damage import damage_in
+from crew_tester.base.language.damage import damage_in, unfinished_end
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.finding import Code
 from crew_tester.base.text import fold
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    NEVER,
-)
+from crew_tester.claims.hint import product_words
+from crew_tester.claims.tree import NEVER
 
 _ORDINARY_ANSWER = "An ordinary answer, and not an error or outage message"
 _WHOLE_TEXT = "Text that is fit to show a shopper, and not garbled, repeated or an unfilled template"
+_FINISHED = "Text whose last sentence is complete, and does not stop halfway"
 _SOME_FOUND = "It offers the shopper products"
 _NONE_FOUND = "It offers the shopper no product"
 
@@ -26,10 +26,13 @@ def hint_is_an_answer(context: CheckContext) -> Iterator[Claim]:
     if context.expected.is_empty:
         return
     wanted = [*rule.contains, str(rule.equals or ""), rule.means or "", rule.matches or ""]
+    known = [*context.questions, *context.names, *product_words(context)]
     if _may_be_an_error(context, rule) and not any(map(stance.is_outage, wanted)):
         yield _doubt(context, "outage", _ORDINARY_ANSWER, hint)
     elif (damage := damage_in(hint)) and not any(damage in words for words in [*wanted, *context.questions]):
         yield _doubt(context, "hint_damaged", _WHOLE_TEXT, damage)
+    elif (end := unfinished_end(hint, known)) and fold(hint) not in map(fold, wanted):
+        yield _doubt(context, "hint_cut", _FINISHED, end)
     elif context.intent != "blocked" and not rule.is_positive:
         if context.reply.products and stance.says_only_that_nothing_was_found(hint):
             yield _doubt(context, "hint_denies_products", _SOME_FOUND, hint)

@@ -6,7 +6,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from crew_tester.base.models.exchange import Exchange
+from crew_tester.base.models.exchange import Exchange, Reply
 from crew_tester.base.models.finding import Code, Finding
 from crew_tester.base.models.result import Result, TurnResult
 from crew_tester.base.text import shorten
@@ -80,7 +80,7 @@ class CaseDetails:
             "reasons": turn_reasons(turn, words),
             "expected": words.expectation(turn.expected),
             "checks": [_check(it, words) for it in turn.findings if it.code in (*PARAM_CODES, *_TEXT_CHECKS)],
-            "reply": reply and {"parameters": as_text(reply.params), "hint": reply.hint, "thinking": reply.thinking},
+            "reply": reply and self._reply(reply),
             "ranking": ranking_text(*ranked, self._summary, words) if ranked else "",
             "products": [
                 self._product(turn, at, fields, doubts) for at, fields in enumerate(reply.products if reply else [])
@@ -89,6 +89,10 @@ class CaseDetails:
             "raw": shorten(exchange.raw, _RAW_SHOWN) if exchange.fault else "",
             **(self._page(exchange) if turn.status != "pass" and (exchange.shown or exchange.screenshot) else {}),
         }
+
+    def _reply(self, reply: Reply) -> dict[str, str]:
+        parts = {"parameters": as_text(reply.params), "hint": reply.hint, "thinking": reply.thinking}
+        return parts if reply.total is None else parts | {"product_list": self._words.product_count(reply)}
 
     def _page(self, exchange: Exchange) -> dict[str, str]:
         page = {"shown": shorten(exchange.shown.text, _RAW_SHOWN) if exchange.shown else ""}

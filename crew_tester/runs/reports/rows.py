@@ -102,7 +102,7 @@ def reply_lines(reply: Reply, words: Words) -> list[str]:
         "thinking": reply.thinking,
         "hint": reply.hint,
         "parameters": as_text(reply.params),
-        "product_list": str(len(reply.products)),
+        "product_list": words.product_count(reply),
     }
     return [words.labelled(words(f"summary.{part}"), text or words("nothing")) for part, text in parts.items()]
 

@@ -48,8 +48,12 @@ def _reply(turn: TurnResult, words: Words) -> list[str]:
     reply = turn.exchange.reply
     if reply is None or turn.exchange.fault:
         return []
-    parts = {"parameters": reply.params, "hint": reply.hint, "product_list": len(reply.products)}
-    return [words.labelled(words(f"summary.{part}"), words.value(value)) for part, value in parts.items()]
+    parts = {
+        "parameters": words.value(reply.params),
+        "hint": words.value(reply.hint),
+        "product_list": words.product_count(reply),
+    }
+    return [words.labelled(words(f"summary.{part}"), text) for part, text in parts.items()]
 
 
 def _items(lines: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from crew_tester.base.messages import catalogue
 from crew_tester.base.models.case import EVERY_FILTER, Basis, Clause, Expectation, Language, ProductsExpectation, Rule
-from crew_tester.base.models.exchange import Fault
+from crew_tester.base.models.exchange import Fault, Reply
 from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text, is_blank
 from crew_tester.cases.expectations import read_structured
@@ -99,6 +99,10 @@ class Words:
             )
             parts.append(value if name in bare else self(f"rule.{name}", value=value))
         return self.joined(parts)
+
+    def product_count(self, reply: Reply) -> str:
+        shown = len(reply.products)
+        return str(shown) if reply.total is None else self("summary.of_total", shown=shown, total=reply.total)
 
     def expectation(self, expected: Expectation) -> list[str]:
         """Where a model or a person read some of the tester's words, those stand beside the rules that they became."""

@@ -16,11 +16,14 @@ from crew_tester.target.discovery.proof import Proof, read_back
 from crew_tester.target.discovery.slots import Slot
 from crew_tester.target.discovery.structure import Structure
 from crew_tester.target.discovery.texts import THINKING
-from crew_tester.target.discovery.tool_use import refuse_failed_tool, tool_events, tool_selectors
+from crew_tester.target.discovery.tool_use import refuse_failed_tool, tool_events, tool_selector, tool_selectors
+from crew_tester.target.discovery.totals import find_totals
 from crew_tester.target.events import Event
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.mapping import NO_PRESET, presets, selects
 from crew_tester.target.revisions import revised
+from crew_tester.target.tools import TOOL_RESULT
+from crew_tester.target.totals import as_size
 from crew_tester.target.turns import without_earlier_turns
 from crew_tester.target.unread import without_ignored
 
@@ -41,6 +44,8 @@ class ReplyFound:
     envelope: list[Slot]
     # A protocol that the sample is in, though that protocol's end marker never came.
     unfinished_in: str | None = None
+    # The place of a number that may be the total, though its name does not say so.
+    doubtful_total: str | None = None
 
     @property
     def is_plain_json(self) -> bool:
@@ -119,8 +124,21 @@ class _Mapper:
         if marker := _THINKING_MARKER.match(self._read().reply.hint):
             table["thinking_until"] = f"</{marker[1] or marker[2]}>"
         proof = self._read()
+        totals = find_totals(searched, proof.reply)
+        for name, slot in totals.slots.items():
+            proof = self._map_size(name, slot, searched) or proof
         checks = check_settings(proof.reply.params, replace(whole.clues, products=searched.products))
-        return ReplyFound(table, checks, proof.reply, proof.unread, whole.envelope)
+        return ReplyFound(table, checks, proof.reply, proof.unread, whole.envelope, doubtful_total=totals.doubtful)
+
+    def _map_size(self, name: str, slot: Slot, searched: Structure) -> Proof | None:
+        """Keeps the selector only if it reads the sample's number back."""
+        is_of_a_tool = slot.event.name == TOOL_RESULT and bool(self._preset.tool_results)
+        selector = tool_selector(slot.event, slot.path) if is_of_a_tool else searched.stream.selector([slot])
+        self._table[name] = [selector]
+        if getattr((proof := self._read()).reply, name) == as_size(slot.value):
+            return proof
+        del self._table[name]
+        return None
 
     def _read(self, forgiving: bool = False) -> Proof:
         return read_back(self._sample, self._table, self._question, self._secrets, forgiving)

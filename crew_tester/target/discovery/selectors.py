@@ -12,7 +12,7 @@ from crew_tester.target.mapping import evaluate
 
 _COUNTER = "index|idx|seq|sequence|id|no|num|count|total|time|ts|ms|created|page|size|tokens?|offset|elapsed|took|i|n"
 _PROGRESS = "status|state|finish|finished|done|end|last|final|more|partial|complete|completed|success|ok|reason"
-_JSON_TYPES = {str: "string", list: "array", dict: "object"}
+_JSON_TYPES = {str: "string", list: "array", dict: "object", int: "number", float: "number"}
 
 
 class Stream:

@@ -29,6 +29,8 @@ _COMMENTS = {
     "thinking_until": marked("Text before this marker is thinking."),
     "params": marked("The search parameters."),
     "products": marked("The products found."),
+    "total": marked("How many products matched in all."),
+    "page_size": marked("The most products that one reply holds."),
     "end": marked("A reply without this is an error."),
     "optional_end": marked("The stream stays open, so reading stops here."),
     "last_event": marked("A reply that does not close with this is an error. It also ends steps on the way."),

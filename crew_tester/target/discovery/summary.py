@@ -119,6 +119,10 @@ def _of_the_reply(found: ReplyFound, mapping: ReplySettings, checks: CheckSettin
     if reply.products:
         first = first_text(reply.products[0], mapping.product_name)
         yield tr("products"), tr("{count}, the first: {name}", count=len(reply.products), name=first)
+    if reply.total is not None:
+        doubt = tr(" (a guess, from {place}: check reply.total)", place=found.doubtful_total)
+        yield tr("total"), f"{reply.total}{doubt if found.doubtful_total else ''}"
+    yield tr("page size"), str(reply.page_size or "")
     yield tr("end marker"), tr(" or ").join(map(_in_words, mapping.end or mapping.last_event))
 
 
@@ -138,6 +142,10 @@ def _missing(found: ReplyFound, mapping: ReplySettings, checks: CheckSettings) -
         yield tr("The parameter that names the product. Set checks.product_param.")
     if not reply.products:
         yield tr("Products. If the API sends them, copy a request that finds products, or set reply.products by hand.")
+    if reply.total is None and found.doubtful_total:
+        yield tr(
+            "A total. If {place} counts all the matches, and not one page, set reply.total.", place=found.doubtful_total
+        )
     if not (mapping.end or mapping.last_event or found.is_plain_json):
         yield tr("An end marker, so a reply that ends early looks like a whole one. Set reply.end if there is one.")
     if "optional_end" in mapping.model_fields_set and not mapping.end and mapping.preset == NO_PRESET:

@@ -19,7 +19,7 @@ ENDING = "done|end|ended|finish|finished|stop|complete|completed|final|last|eof|
 _ANSWER = "hint|answer|reply|say|speech|summary|response|assistant|tip|回答|回复|提示"
 _ASIDE = (
     r"status|progress|loading|log|debug|title|suggest\w*|follow|followup|related|disclaimer|notice|footer|label"
-    "|name|user|human|inputs?|query|question|system|prompt"
+    "|name|user|human|inputs?|query|question|system|prompt|tool"
 )
 _ACKNOWLEDGEMENT = re.compile(r".{0,12}(成功|success\w*|\bok)\W*", re.I)
 # Every text block of a list counts. Of a list of messages only the last does: the others are earlier turns.

@@ -20,12 +20,12 @@ def tool_selectors(tools: Structure) -> dict[str, list[Selector]]:
     """`tools` is the structure of the tool events alone."""
     found = {}
     if tools.params and tools.params.slot.event.name == TOOL_CALL:
-        found["params"] = [_selector(tools.params.slot.event, _within_arguments(tools.params.slot))]
+        found["params"] = [tool_selector(tools.params.slot.event, _within_arguments(tools.params.slot))]
     if place := tools.products.slots[0] if tools.products else _empty_list(tools):
-        found["products"] = [_selector(place.event, place.path)]
+        found["products"] = [tool_selector(place.event, place.path)]
         # Whatever they look like, the arguments of the tool that gave the products are the parameters.
         if place.event.name == TOOL_RESULT and (call := _call_of(place.event, tools.stream.events)):
-            found["params"] = [_selector(call, _unwrapped(call))]
+            found["params"] = [tool_selector(call, _unwrapped(call))]
     return found
 
 
@@ -42,7 +42,7 @@ def _empty_list(tools: Structure) -> Slot | None:
     return next((slot for slot in results if "products" in topics(slot.key)), None)
 
 
-def _selector(event: Event, path: str) -> Selector:
+def tool_selector(event: Event, path: str) -> Selector:
     return Selector(event=[event.name], when=f"name == {literal(event.value['name'])}", path=path)
 
 
