@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from crew_tester.base.language.framing import new_words, vocabulary
-from crew_tester.base.language.numbers import numbers_in
+from crew_tester.base.language.numbers import numbers_in, read_number
 from crew_tester.base.language.quotes import COUNTS, Quote, quotes_in
 from crew_tester.base.language.visible import visible
 from crew_tester.base.models.finding import BUILT_IN, Code
@@ -76,7 +76,8 @@ class Hint:
 
     def is_plain(self, words: str) -> bool:
         """Whether they only present what the shopper asked for, so that they speak of the whole list."""
-        return not (self.tells_of_more or re.search(TITLE, words) or new_words(words, self.asked_words))
+        others = [word for word in new_words(words, self.asked_words) if read_number(word) is None]
+        return not (self.tells_of_more or re.search(TITLE, words) or others)
 
     def disagrees(self, code: Code, words: str, is_sure: bool, **quoted: Any) -> Claim:
         """What is not sure goes to a judge."""

@@ -203,9 +203,9 @@ BARE = [{"id": "a", "question": "thermos"}, {"id": "b", "question": "a thermos"}
 @pytest.mark.parametrize(
     ("changes", "words", "verdict"),
     [
-        ({"hint": "I found 4 products"}, "Unchanged 2", ("pass", None)),
+        ({"hint": "I found 4 products", "products": FIVE[:4]}, "Unchanged 2", ("pass", None)),
         ({"products": FIVE[::-1]}, "another order", ("pass", None)),
-        ({"products": FIVE[:2]}, "2/5 products are the same", ("fail", "products")),
+        ({"hint": "I found 2 products", "products": FIVE[:2]}, "2/5 products are the same", ("fail", "products")),
         ({"params": {"productEntity": "thermos"}}, "maxPrice: 100 → nothing", ("fail", "params")),
         ({"hint": "Sorry, I found no products"}, "the hint says something else", ("fail", "hint")),
     ],

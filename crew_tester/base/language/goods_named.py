@@ -15,18 +15,22 @@ _PAUSES = ",，:：(（。;；$£€¥–—"
 _ITEM = re.compile(rf"^\s*(?:\d\d?[.、)）]|[-*•] )\s*([^{_PAUSES}]{{2,80}}?)(?= - |售价|[{_PAUSES}]|\.?$)")
 _SET_APART = re.compile(r"\*\*([^*]{2,80})\*\*|[《【「]([^《【「》】」]{2,80})[》】」]|\[([^\[\]]{2,80})\]\(")
 _CAPITALS = re.compile(r"(?<![A-Za-z0-9'-])[A-Z][A-Za-z0-9'&-]{1,30}(?: [A-Z0-9][A-Za-z0-9'&-]{0,30}){0,8}")
-_CHINESE_CUE = "推荐|首选|首推|比如|例如|这款"
+_CHINESE_CUE = "推荐|首选|首推|比如|例如|这款|其中"
 _CHINESE_PHRASE = re.compile(rf"(?:(?<!\w)|(?<={_CHINESE_CUE}))(?=([^\W的]{{3,30}}))")
+# The tags of persons, places and firms.
+_PROPER = ("nr", "ns", "nt")
 
 
 def names_in(line: str, kinds: set[str]) -> Iterator[str]:
     """`kinds` are words for the kind of product: singulars, and pairs of Chinese characters."""
     seen = visible(line)
     apart = [visible(next(filter(None, found.groups()))) for found in _SET_APART.finditer(line)]
-    for phrase in apart or _ITEM.findall(visible(re.sub(r"^\s*\* ", "- ", line))):
+    items = _ITEM.findall(visible(re.sub(r"^\s*\* ", "- ", line)))
+    for phrase in apart or items:
         has_capitals = re.search(r"\s[A-Z0-9]", phrase)
         if _ends_in_a_kind(phrase, kinds):
-            is_named = has_capitals or has_chinese(phrase) or _is_priced(phrase, seen.partition(phrase)[2])
+            is_chinese_name = has_chinese(phrase) and (phrase in items or _has_a_proper_name(phrase))
+            is_named = has_capitals or is_chinese_name or _is_priced(phrase, seen.partition(phrase)[2])
         else:
             is_named = _is_priced(phrase, seen.partition(phrase)[2]) and (has_capitals or _has_a_proper_name(phrase))
         if is_named:
@@ -79,4 +83,6 @@ def _has_a_proper_name(phrase: str) -> bool:
     # A brand is seldom in the dictionary.
     known = set(rjieba.cut(phrase, hmm=False))
     words = rjieba.tag(phrase) if has_chinese(phrase) else []
-    return any(tag == "nz" or word not in known or word in BRANDS or re.match("[A-Za-z]", word) for word, tag in words)
+    return any(
+        tag in _PROPER or word not in known or word in BRANDS or re.match("[A-Za-z]", word) for word, tag in words
+    )

@@ -144,7 +144,8 @@ def sum_role(quote: Quote) -> SumRole | None:
     opens = joint if joint and ("and" not in joint[0] or quote.lead.endswith("between ")) else None
     has_currency = quote.currency or (opens and _MONEY_AFTER.match(quote.tail, opens.end()))
     follows_a_price = SUMS["price_word"].search(quote.lead[-20:]) and quote.is_bare and quote.written[0].isdecimal()
-    is_aside = SUMS["other_sum"].search(quote.around) or SUMS["suggestion"].search(quote.before + quote.after[-1:])
+    asking = quote.before + quote.tail + quote.after[-1:]
+    is_aside = SUMS["other_sum"].search(quote.around) or SUMS["suggestion"].search(asking)
     if not (has_currency or follows_a_price) or is_aside or SUMS["denial"].search(_BOUND_BEFORE.sub("", quote.lead)):
         return None
     if SUMS["former"].search(quote.lead):

@@ -26,6 +26,7 @@ _TITLE_BEFORE = re.compile(rf"([^,]*?)({TITLE})((?:(?!{TITLE}).)*)$")
 # "X and Y cost $59 and $69".
 _IN_TURN = re.compile(rf"分别|respectively|{TITLE} ?(?:and|or|[和与及、,])(?: the)? ?{TITLE}")
 _A_SUM = re.compile(r"[$£€¥] ?[\d,.]+|[\d,.]+ ?(?:元|(?=[到至~-]))")
+_NEXT_STATEMENT = re.compile(rf"{TITLE}| and | - |:")
 _ROUGHLY = Decimal("0.1")
 
 
@@ -134,8 +135,9 @@ class _Prices:
             return True
         if own and not (unframed(words) or re.search(rf"\d|{TITLE}", words)):
             return False
-        # Among other words, it may be the budget or a sum that the product's own text has.
-        return self._is_asked_or_listed(quote) or None
+        # Among other words it may be the budget and, in a clause without the title, another product's price.
+        is_apart = not re.search(TITLE, quote.clause) and unframed(quote.clause)
+        return (self._of_any_product(quote, "price") if is_apart else self._is_asked_or_listed(quote)) or None
 
     def _of_any_product(self, quote: Quote, role: SumRole) -> bool | None:
         sums = [price for sums in self._sums.values() for own in sums for price in own]
@@ -178,4 +180,4 @@ def _title_beside(quote: Quote) -> tuple[str, str] | None:
         return None
     # An earlier product's own price may stand in the same clause.
     opening = re.split(rf"{TITLE}.*\d元?|:", found[1])[-1]
-    return found[2], f"{opening} {found[3]} {re.split(TITLE, quote.tail)[0]}"
+    return found[2], f"{opening} {found[3]} {_NEXT_STATEMENT.split(quote.tail)[0]}"
