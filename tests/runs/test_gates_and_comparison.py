@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.streams import ROOT, THERMOS, THERMOS_CASE, THERMOS_PARAMS, event, thermoses
+from tests.support.streams import DONE, ROOT, THERMOS, THERMOS_CASE, THERMOS_PARAMS, event, thermoses
 
 REPLIES = {"pass": thermoses(), "fail": thermoses(products=[]), "error": event("error", "down")}
 
@@ -203,7 +203,7 @@ BARE = [{"id": "a", "question": "thermos"}, {"id": "b", "question": "a thermos"}
 @pytest.mark.parametrize(
     ("changes", "words", "verdict"),
     [
-        ({"hint": "I found 4 products", "products": FIVE[:4]}, "Unchanged 2", ("pass", None)),
+        ({"hint": "I found 9 products", "end": event("meta", {"totalHits": 9}) + DONE}, "Unchanged 2", ("pass", None)),
         ({"products": FIVE[::-1]}, "another order", ("pass", None)),
         ({"hint": "I found 2 products", "products": FIVE[:2]}, "2/5 products are the same", ("fail", "products")),
         ({"params": {"productEntity": "thermos"}}, "maxPrice: 100 → nothing", ("fail", "params")),
