@@ -19,7 +19,7 @@ def is_about_params(statement: Statement, named: Named) -> bool:
     """`shipFrom=CN` and 发货地识别为中国 are. 发货地都是中国 is about the products."""
     if not named.params or "some" in statement.parts:
         return False
-    if named.field is None or statement.has("parameter"):
+    if statement.has("parameter") or (named.field is None and not statement.has("every")):
         return True
     return not statement.has("every", "goods", "show") and (
         named.is_identifier or named.is_of_params or statement.says(*_SIGNS)

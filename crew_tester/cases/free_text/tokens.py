@@ -35,7 +35,7 @@ for _kind, _words in (
         _KINDS[_word].add(_kind)
 
 _SUBJECT_WORDS = {word for words in SUBJECTS.values() for word in words if len(word) > 1}
-_LATIN_WORD = re.compile(r"[a-z_0-9]+(?:(?:[.'-](?=[a-z])|\.(?=\d))[a-z_0-9]+)*")
+_LATIN_WORD = re.compile(r"[a-z_0-9]+(?:(?:[.'-](?=[a-z])|\.(?=\d)|(?<=\d)/(?=\d))[a-z_0-9]+)*")
 _COUNTER = re.compile(r" ?[个件条款台张种本双套只瓶盒辆部](?![月小工装人])")
 _GRADE = re.compile(r" ?[级匹档段号码]")
 _SIGN = re.compile(r"([¥$£€]) ?")

@@ -16,6 +16,7 @@ from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import evaluate
 from crew_tester.claims.measuring import may_be_in_cents
 from crew_tester.claims.rules import day_of
+from crew_tester.claims.sources.criteria import unless_a_criterion_allows
 from crew_tester.claims.sources.readings import as_read
 from crew_tester.claims.tree import (
     NEVER,
@@ -30,6 +31,7 @@ from crew_tester.claims.tree import (
     Test,
     any_of,
     each,
+    none,
 )
 from crew_tester.spec.profile import Binding, Param, Reading
 from crew_tester.spec.profile.conflicts import scale_of
@@ -108,7 +110,7 @@ def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Itera
             where = _where(param, binding, limit, context)
             if context.asks_each_product and _is_words(limit.value) and not limit.is_unwanted:
                 where = Otherwise(where, _passes_the_filter(param, limit.value, context))
-            yield Claim(
+            claim = Claim(
                 each(where),
                 "products",
                 "link_in_doubt" if binding.is_guess else None,
@@ -117,6 +119,10 @@ def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Itera
                 param=param.name,
                 expected=None if binding.is_guess else _rule(param, limit.readings(binding)[0], limit.value),
             )
+            # A shop with nothing that fits may show the next best, and words that were not read may allow that.
+            is_let_go = context.expected.criteria and limit.source.origin == "filter" and context.holds(none(where))
+            what_came = f"products that do not pass the filter {param.name} = {as_text(limit.value)}"
+            yield unless_a_criterion_allows(claim, what_came, context) if is_let_go else claim
 
 
 def _in_the_title(param: Param, limit: _Limit, context: CheckContext) -> Test:
