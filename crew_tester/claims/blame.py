@@ -2,6 +2,7 @@
 
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.finding import Code, Finding
+from crew_tester.base.values import as_number
 from crew_tester.claims.context import CheckContext
 from crew_tester.spec.profile.params import Role
 
@@ -48,13 +49,16 @@ def _was_not_asked_for(
 ) -> bool:
     """Whether the API has a parameter for a rule of the case, and the products obey what it sent."""
     profile = context.profile
-    if finding.param:
+    if finding.param or finding.source.origin == "docs":
         return False
     if finding.code == "out_of_order":
         can_sort = any(param.role == "sort" for param in profile.params.values())
         return can_sort and not any(other.code == "out_of_order" and other.param for other in failed)
     if finding.code == "product_count":
-        return finding.actual in context.page_sizes and not context.allows_none
+        rule = finding.expected or Rule()
+        most = rule.max or as_number(rule.equals) or finding.actual
+        is_too_wide = most < finding.actual and any(size and size > most for size in context.page_sizes)
+        return (finding.actual in context.page_sizes or is_too_wide) and not context.allows_none
     if finding.code not in _OF_THE_PRODUCTS:
         return False
     own_faults = {

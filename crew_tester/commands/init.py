@@ -124,7 +124,7 @@ def _connect(
         else []
     )
     try:
-        found = connector.discover(timeout)
+        found = connector.discover(timeout, "\n\n".join(section.text for section in project.docs.sections))
     except BrokenReplyError as broken:
         broken.fault.detail = secrets.mask_cut(broken.fault.detail)
         raise CrewTesterError(no_answer(broken.fault, _ADVICE), *connector.notes, *signed) from None

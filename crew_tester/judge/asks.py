@@ -2,17 +2,17 @@
 
 ASKS = {
     "product": (
-        'Is it what the shopper wants, and any "expected"? Yes unless something shown or well known says not. '
-        "An unlisted detail is no fault, unless essential and sellers would list it. For a vague wish, anything "
-        'plausible will do. Ignore price, stock, sales, ratings, delivery. With no, add "grade": 0 unrelated, '
-        "1 an accessory or breaks any demand (colour, size, brand...), 2 a close substitute that breaks none."
+        'Is it what the shopper wants, and any "expected"? Yes unless something shown or well known says not, or it '
+        "lacks an essential that sellers would list. Ignore price, stock, sales, ratings, delivery. With no, add "
+        '"grade": 0 unrelated, 1 an accessory or breaks a demand, 2 a close substitute that breaks none.'
     ),
     "quality": (
         'Is "expected" true of the product, by its fields and common knowledge? What a seller would surely list, and '
         'has not, is absent. With any verdict, add "fields": every column that bears on it.'
     ),
     "all_of": (
-        'One verdict: yes if every part is a yes. Otherwise add "parts": the numbers, from 1, of all that are not.'
+        'One verdict: yes if every part is a yes. Otherwise add "parts": the numbers, from 1, of all that are not. '
+        "Add what each part asks for."
     ),
     "meaning": 'Does "actual" mean the same as "expected", in any language? A broader or narrower thing does not.',
     "says": 'Does the text named by "field" do what "expected" describes, in any words?',
@@ -29,7 +29,7 @@ ASKS = {
         "right params), hint, thinking."
     ),
     "thinking_fits": "Yes unless the thinking misreads the question, or contradicts the params or docs.",
-    "hint_fits": ("Yes unless what the hint says contradicts the question, params, products or docs. Bland is fine."),
+    "hint_fits": "Yes unless the hint contradicts the question, params, products or docs, or omits what docs require.",
     "score": 'How well does the reply do on "expected"? Give "reason", and "score", 0 to 10, in place of "verdict".',
 }
 PARTIAL = "You see only a part of a long reply. Answer unsure if the rest could change your verdict."

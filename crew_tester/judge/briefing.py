@@ -33,7 +33,8 @@ def evidence_for(
     docs = _by_title((section.title, section.text) for section in sections)
     turns = [_turn(context, [q for q in questions if q.turn == context.turn]) for context in contexts]
     profile = {name: words for context in contexts for name, words in _units_and_codes(context).items()}
-    unused = [it.name for it in last.profile.params.values() if it.role != "plumbing" and it not in last.reported]
+    reported = {param.name for param in last.reported}
+    unused = [name for name, param in last.profile.params.items() if param.role != "plumbing" and name not in reported]
     return Evidence(last.fetched_at.date(), turns, docs, _rules(rules), profile, tuple(unused if last.reported else ()))
 
 
@@ -49,7 +50,7 @@ def _turn(context: CheckContext, questions: Sequence[OpenQuestion]) -> TurnEvide
         reply.hint,
         reply.params,
         dict(enumerate(reply.products)),
-        intent=f"{code} = {meaning}" if meaning else code,
+        intent=f"{code} = {meaning}" if meaning and not reply.products else code,
         tester_wrote="; ".join(dict.fromkeys(clause.wording or clause.text for clause in clauses if has_fragments)),
         facts=facts,
         total=reply.total,

@@ -10,6 +10,7 @@ from crew_tester.base.models.case import Basis, Expectation
 from crew_tester.base.models.docs import Promise, RulePassage, StandingRule
 from crew_tester.base.models.finding import BUILT_IN, Source
 from crew_tester.base.text import fold
+from crew_tester.base.values import is_blank
 from crew_tester.cases.expectations import read_structured
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
@@ -77,7 +78,7 @@ def _learned(text: str, passage: RulePassage, ledger: Ledger, profile: Profile) 
     if problems:
         place = Location(FOLDER / entry.file, entry=shown(entry.rule))
         raise CrewTesterError(*(located(place, problem) for problem in problems))
-    said = entry.model_dump(include={"by", "checks", "unless_words", "unless_params", "reason"})
+    said = entry.model_dump(include={"by", "checks", "unless_words", "unless_params", "unless_absent", "reason"})
     state = "waived" if entry.waived else "checked"
     rule = StandingRule.model_validate(
         said | {"text": text, "doc": passage.title, "state": state, "expected": expected}
@@ -113,8 +114,10 @@ def _claims_of(rule: StandingRule, context: CheckContext) -> Iterator[Claim]:
 
 def _is_lifted(rule: StandingRule, context: CheckContext) -> bool:
     asked = " ".join(context.questions)
-    return any(has_words(asked, words) for words in rule.unless_words) or any(
-        name in context.filters for name in rule.unless_params
+    return (
+        any(has_words(asked, words) for words in rule.unless_words)
+        or any(name in context.filters for name in rule.unless_params)
+        or any(all(map(is_blank, context.values_of(name))) for name in rule.unless_absent)
     )
 
 
@@ -126,5 +129,10 @@ def _claims(rule: StandingRule, context: CheckContext) -> Iterator[Claim]:
             yield from source(context)
     if expected.of_products.count and context.reply.products:
         yield from products.product_count_is_right(ruled)
-    for source in _SOURCES:
-        yield from (claim for claim in source(ruled) if claim.when_broken != "note")
+    # A reply need not think aloud, so a ban on what it says there holds of one that does not.
+    is_all_read = not (context.unread or context.untyped_text)
+    for claim in (claim for source in _SOURCES for claim in source(ruled)):
+        if claim.when_broken != "note" and not (
+            is_all_read and (claim.code, claim.stage) == ("text_unmapped", "thinking")
+        ):
+            yield claim

@@ -13,6 +13,7 @@ from crew_tester.base.values import as_text, flatten, is_blank
 
 _SHORTEST_SLICE = 400
 _OF_EVERYTHING = {"criterion", "goal", "score"}
+_A_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _TABLE_HEAD = re.compile(r"^(\|.*\|\n)\|[-|: ]+\|\n", re.M)
 
 
@@ -135,7 +136,8 @@ class Evidence:
         profile = {name: words for name, words in self.profile.items() if name not in docs}
         context = {"docs": docs, "profile": profile, "unused_params": self.unused_params}
         dialogue = [turn.as_json(at) for at, turn in enumerate(self.turns)]
-        return {"today": self.today.isoformat(), **{k: v for k, v in context.items() if v}, "dialogue": dialogue}
+        stated = {key: value for key, value in context.items() if value} | {"dialogue": dialogue}
+        return ({"today": self.today.isoformat()} if _A_YEAR.search(as_text(stated)) else {}) | stated
 
 
 def _bare(text: str) -> str:

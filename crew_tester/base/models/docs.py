@@ -53,6 +53,7 @@ class StandingRule(BaseModel):
     expected: Annotated[Expectation, PlainSerializer(attrgetter("rules"))] = Expectation()
     unless_words: list[str] = []
     unless_params: list[str] = []
+    unless_absent: list[str] = []
     reason: str = ""
 
     @property

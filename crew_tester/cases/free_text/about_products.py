@@ -295,6 +295,17 @@ def is_counted(statement: Statement) -> Said | None:
     return {"products": {"count": {side: number}}}
 
 
+def has_some_of_a_thing(statement: Statement) -> Said | None:
+    """ "At least two tents" is sure to hold when there are two products, and all are tents."""
+    (amount,), (thing, *others), bound = statement.amounts, statement.values, _bound(statement)
+    is_asked = next(undenied(fold(thing).removesuffix("s"), statement.setting.questions), None) is not None
+    is_a_count = not amount.unit and amount.low == int(amount.low) and not statement.setting.asked(amount)
+    if others or bound.side != "min" or not (is_asked and is_a_count and statement.has("show")):
+        return None
+    statement.may_ask_less = True
+    return {"products": {"count": {"min": int(amount.low) + bound.strict}, "are": [thing]}}
+
+
 def has_none_or_some(statement: Statement) -> Said | None:
     """无商品, 列表为空, "results come back"."""
     is_none = statement.is_denied != ("absent" in statement.parts)

@@ -30,6 +30,7 @@ PATTERNS: list[tuple[str, Callable[[Statement], Said | None]]] = [
     ("exactly amount show|has|keep", products.has_one_at_the_limit),
     # Counts.
     ("count? not? exactly|before? has? amount after? goods? exactly?", products.is_counted),
+    ("before amount VALUES", products.has_some_of_a_thing),
     ("not? duplicate|unique", products.is_unique),
     # Values.
     ("not|some? title|keyword not? has|show|say VALUES", products.holds_values),

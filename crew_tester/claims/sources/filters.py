@@ -16,7 +16,7 @@ from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import evaluate
 from crew_tester.claims.measuring import may_be_in_cents
 from crew_tester.claims.rules import day_of
-from crew_tester.claims.sources.criteria import unless_a_criterion_allows
+from crew_tester.claims.sources.criteria import of_the_reply
 from crew_tester.claims.sources.readings import as_read
 from crew_tester.claims.tree import (
     NEVER,
@@ -119,10 +119,19 @@ def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Itera
                 param=param.name,
                 expected=None if binding.is_guess else _rule(param, limit.readings(binding)[0], limit.value),
             )
-            # A shop with nothing that fits may show the next best, and words that were not read may allow that.
-            is_let_go = context.expected.criteria and limit.source.origin == "filter" and context.holds(none(where))
-            what_came = f"products that do not pass the filter {param.name} = {as_text(limit.value)}"
-            yield unless_a_criterion_allows(claim, what_came, context) if is_let_go else claim
+            yield _unless_let_go(claim, limit, context) if context.holds(none(where)) else claim
+
+
+def _unless_let_go(claim: Claim, limit: _Limit, context: CheckContext) -> Claim:
+    """A shop with nothing that fits may show the next best, and words that code cannot check may allow that."""
+    expected = context.expected
+    if limit.source.origin != "filter" or not (expected.criteria or expected.says):
+        return claim
+    words = "; ".join(dict.fromkeys(clause.text for clause in expected.clauses) or [*expected.criteria, *expected.says])
+    statement = (
+        f"This expectation allows products that break the filter {claim.param} = {as_text(limit.value)}: {words}"
+    )
+    return replace(claim, test=AnyOf([claim.test, of_the_reply(statement, context)]))
 
 
 def _in_the_title(param: Param, limit: _Limit, context: CheckContext) -> Test:

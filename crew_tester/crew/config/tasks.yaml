@@ -68,14 +68,14 @@ read_wordings:
     (the same in other words), "absent" (true or false), "date" ("+3d").
 
     - Words about what was understood or sent go under "params", and words about what is shown under "products".
-      Products are held to the expected and the reported parameters anyway.
+      Products are held to the expected and the reported parameters anyway, and the reply must be whole and free of errors.
     - Write each number in the unit of its parameter or field, and each code as the docs have it. A number must come from
       the case's words or the docs, converted at most by a unit or a stated percentage.
     - Where the tester's word for a value may not be the API's own, and the docs list no codes, use "means" for a
       parameter and "named" for a field.
     - A part that asks for nothing (background, a ticket) is a remark: "rules": {}. Words with an amount, a field's name,
       a denial, or must, should, all or only are no remark, even in brackets or in a reason: give them their rules, or keep
-      them in the part that they explain. A wish, however vague, is never a remark.
+      them in the part that they explain or loosen ("colour does not matter"). A wish, however vague, is never a remark.
   expected_output: |
     One JSON object, with an answer for each id:
     {"answers": [{"id": "1", "parts": [{"text": "...", "rules": {...}}], "doc": "..."}]}
@@ -103,7 +103,8 @@ read_docs:
       may be {"true": {"max": 0}, "false": {}}, a lowest grade {"B": ["A", "B"], ...}, and a country {"AU": "澳大利亚", ...}.
     - "unset": [the values that the docs say mean "no filter"]
     - "scale", by which the field is multiplied, only if no unit says it, with "quote", the docs' exact words for it
-    Give "field": null when no one field and comparison says it. A judge then looks at each product.
+    The field may be one that only the docs name, with dots for nesting. Give "field": null when no one field and comparison
+    says it. A judge then looks at each product.
     A "product" parameter gets a "field" too if products have one with the very same values.
 
     For a "sort" parameter, give "orders": {CODE: "FIELD" for the lowest first, "-FIELD", or null}, and in "unset" the codes
@@ -123,14 +124,15 @@ read_business_rules:
 
     "rules" may have:
     - "products": {"each": {FIELD: VALUE}, "none": {FIELD: VALUE}, "unique": true, "compare": ["FIELD <= FIELD"],
-      "count": {"max": N}, "are_not": [a short phrase for goods that are never shown]}
+      "count": {"max": N}}
     - "hint", "thinking": {"not_contains": [words that the rule bans, copied from it]}. The hint is the message to the shopper.
     - "hint_agrees": true, when the counts and prices in the hint must be those of the reply
     A VALUE is a bare value, or an object of "one_of", "min", "max", "above", "below", "contains", "not_contains", in the
     field's own unit and codes.
 
     Where the rule has an exception, list in "unless_words" the words that a shopper would use to ask for it, and in
-    "unless_params" the parameters that would show it.
+    "unless_params" the parameters that would show it. If only some kinds of product have the rule's field, list that field
+    in "unless_absent".
 
     Give "rules": {} to a rule that these cannot express, such as one on how questions are understood, refusals,
     accessories, relevance or tone. It is then reported as not checked. Most rules are of that kind.

@@ -34,18 +34,21 @@ class UnreadRule(Item):
         return BusinessRule(rule=self.text, by="model")
 
     def _entry(self, answer: dict[str, Any]) -> BusinessRule:
-        stated = {key: answer[key] for key in ("checks", "unless_words", "unless_params") if answer.get(key)}
+        keys = ("checks", "unless_words", "unless_params", "unless_absent")
+        stated = {key: answer[key] for key in keys if answer.get(key)}
         rules = answer.get("rules", {} if "checks" in stated else None)
         entry = BusinessRule.model_validate(stated | {"rule": self.text, "rules": rules, "by": "model"})
         expected, problems = read_business_rule(entry, self.profile)
         refuse(problems)
         trace = Trace(self.profile, self.within).check(expected)
         paths = [trace.param(name).name for name in entry.unless_params]
+        for name in entry.unless_absent:
+            trace.field(name)
         texts = [rule or Rule() for rule in (expected.hint, expected.thinking)]
         # These run on every case, so one invented word could fail a whole suite.
         invented = [words for rule in texts for words in rule.not_contains if fold(words) not in fold(self.text)]
         refuse([*trace.problems, *(f"{shown(words)} is not in the rule." for words in invented)])
-        refuse(["A text can be given only not_contains."] * any(rule.is_positive for rule in texts))
+        refuse(["A text can be given only not_contains."] if any(rule.is_positive for rule in texts) else [])
         return entry.model_copy(update={"unless_params": paths, "docs": self.ledger.resting_on(trace.rests_on)})
 
 

@@ -1,5 +1,6 @@
 """The API's parameters, product fields and intent field, and the checks on what the analyst says of each."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -111,7 +112,9 @@ class UnreadName(Item):
     def _field_called(self, name: str) -> str:
         trace = Trace(self.profile, "")
         field = trace.field(name)
-        refuse(trace.problems)
+        # Docs may list a product's fields in prose, so a filter's namesake is named there a second time.
+        mentions = sum(len(re.findall(rf"\b{re.escape(name)}\b", it.text)) for it in self.profile.docs.sections)
+        refuse([] if name == self.name and mentions > 1 else trace.problems)
         titles = (each.name for each in self.profile.fields if each.is_title and name == "name")
         return field.name if field else next(titles, name)
 
@@ -124,5 +127,7 @@ def unread_names(profile: Profile, ledger: Ledger) -> list[UnreadName]:
         return []
     items = [UnreadName(profile, ledger, "intent", profile.intent_names[0])]
     items += [UnreadName(profile, ledger, "param", name) for name in profile.params]
-    items += [UnreadName(profile, ledger, "field", field.name) for field in profile.fields]
+    items += [
+        UnreadName(profile, ledger, "field", field.name) for field in profile.fields if field.doc or field.is_present
+    ]
     return [item for item in items if not ledger.find(Definition, item.unsettled().key)]

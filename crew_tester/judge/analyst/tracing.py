@@ -1,5 +1,6 @@
 """Whether the names in a draft rule exist, and its numbers come from the tester's words or the docs."""
 
+import calendar
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ _PERCENT = re.compile(r"(\d+(?:\.\d+)?) ?%")
 _HALF = re.compile(r"半|\bhalf\b")
 # Amounts that are written with no number.
 _IMPLIED = {r"\ban?\b|single|once": 1, r"pair|couple|both|twice|[双对俩]": 2, "dozen|一打": 12, _HALF.pattern: 0.5}
+_IMPLIED |= {rf"\b{month.lower()}\b": number for number, month in enumerate(calendar.month_name) if number}
 _DATE_STEP = re.compile(r"[+-](\d+)[dwm]")
 
 

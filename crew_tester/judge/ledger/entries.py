@@ -121,6 +121,8 @@ class BusinessRule(Entry):
     # It is lifted when a question has one of these words, or the API reports one of these parameters.
     unless_words: list[Text] = Field(default_factory=list)
     unless_params: list[Text] = Field(default_factory=list)
+    # Or when no product has one of these fields, as a rule on tyres is for headlights.
+    unless_absent: list[Text] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _waived_by_a_person(self) -> "BusinessRule":

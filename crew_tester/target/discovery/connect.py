@@ -14,6 +14,7 @@ from crew_tester.target.discovery.conversation import (
     place_conversation_id,
 )
 from crew_tester.target.discovery.credentials import Credentials
+from crew_tester.target.discovery.documented import documented_thinking
 from crew_tester.target.discovery.fields import RequestDraft, closed
 from crew_tester.target.discovery.later_turns import later_turn, outline
 from crew_tester.target.discovery.logins import signature_in
@@ -28,7 +29,7 @@ from crew_tester.target.discovery.question import (
 from crew_tester.target.discovery.reply import ReplyFound, discover_reply
 from crew_tester.target.discovery.settings_text import settings_text
 from crew_tester.target.given_secrets import from_answer
-from crew_tester.target.mapping import presets
+from crew_tester.target.mapping import NO_PRESET, presets
 
 _OF_THE_CONVERSATION = ("history", "first_conversation_id")
 
@@ -70,7 +71,7 @@ class Connector:
         as_sent = Credentials(deepcopy([plan.answering.draft, *(copy.draft for _, copy in plan.steps)]))
         self.secrets, self.variables = as_sent.secrets, as_sent.variables
 
-    def discover(self, timeout: float) -> Discovery:
+    def discover(self, timeout: float, docs: str = "") -> Discovery:
         """Sends the requests. Raises BrokenReplyError when the reply is no sound answer."""
         plan, chain = self._plan, Chain(self._plan, self.question, self.secrets, self.notes)
         draft = plan.answering.draft
@@ -97,6 +98,9 @@ class Connector:
                 )
             )
         reply_table = dict(found.table)
+        seen = {event.name for event in sample.events()}
+        if preset == NO_PRESET and "thinking" not in reply_table and (thinking := documented_thinking(docs, seen)):
+            reply_table["thinking"] = [thinking]
         if conversation and conversation.source and not presets()[preset].conversation_id:
             reply_table["conversation_id"] = [conversation.source]
         # These are keys of `[request]`, also where a step carries the question.

@@ -110,7 +110,7 @@ class ModelRule(Decision):
         if isinstance(entry, Wording):
             return {"parts": [Part(rules={"criteria": [entry.wording]})]}
         if isinstance(entry, BusinessRule):
-            return {"rules": {}, "checks": [], "unless_words": [], "unless_params": []}
+            return {"rules": {}, "checks": [], "unless_words": [], "unless_params": [], "unless_absent": []}
         return {"link": None} if isinstance(entry, FieldLink) else {"order": None}
 
 
