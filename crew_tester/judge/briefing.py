@@ -27,7 +27,8 @@ def evidence_for(
     names = [name for name in last.profile.params if name.rpartition(".")[2] in criteria]
     names += [param.name for param in last.reported if param.is_filter and not param.doc]
     sections = [section for name in names[:_PARAM_SECTIONS] for section in look_up(name, 1)]
-    if criteria or last.goal:
+    # An answer with no search may state the shop's terms.
+    if criteria or last.goal or not last.reported:
         sections += look_up(" ".join([*last.questions, criteria]), _QUESTION_SECTIONS)
     sections += [table for table in _intents(last.profile) if all(table.title != it.title for it in sections)]
     docs = _by_title((section.title, section.text) for section in sections)

@@ -110,7 +110,8 @@ class Evidence:
         ]
         shown = as_text([[turn.params, turn.products] for turn in turns])
         profile = {name: words for name, words in self.profile.items() if f'{name.rpartition(".")[2]}"' in shown}
-        return replace(self, turns=turns, docs=(), profile=profile, unused_params=())
+        docs = () if turns[-1].params or "hint_fits" not in kinds else self.docs
+        return replace(self, turns=turns, docs=docs, profile=profile, unused_params=())
 
     @property
     def doc_keys(self) -> dict[str, str]:

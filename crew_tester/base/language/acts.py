@@ -33,7 +33,8 @@ class _Wish(NamedTuple):
 def _read(description: str) -> list[list[_Wish]]:
     """Parts that must all hold, each with its alternatives."""
     parts = re.split(r"[,;+]|并且?|且|\band\b", fold(description))
-    options = (map(_wish, re.split(r"或者?|/|\bor\b", part)) for part in parts)
+    # "£60 or more" gives no choice.
+    options = (map(_wish, [part] if re.search(r"\d", part) else re.split(r"或者?|/|\bor\b", part)) for part in parts)
     return [wishes for part in options if (wishes := [it for it in part if it.acts or it.words or it.is_denied])]
 
 
@@ -64,8 +65,8 @@ def is_shown(description: str, hint: str) -> bool:
         has_words = all(next(undenied(stem, text), None) for stem in stems)
         return not wish.is_denied and has_words and all(act.search(text) for act in wish.acts)
 
-    parts = _read(description)
-    return bool(parts) and all(any(map(holds, part)) for part in parts)
+    # The words of a long description may all be there, and say something else.
+    return can_be_shown(description) and all(any(map(holds, part)) for part in _read(description))
 
 
 def speaks_of_nothing_found(words: str) -> bool:

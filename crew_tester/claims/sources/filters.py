@@ -1,5 +1,6 @@
 """Does every product obey the expected parameters, and the filters that the API itself reported?"""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -38,6 +39,7 @@ from crew_tester.spec.profile.conflicts import scale_of
 
 # A unit this small beside another, as a fen is beside a yuan, is one that back ends store whole numbers in.
 _FINER = Decimal("0.02")
+_OPERATOR = re.compile("[<=>]")
 
 
 class _Limit(NamedTuple):
@@ -96,7 +98,9 @@ def _expected_limit(param: Param, rule: Rule, context: CheckContext) -> Any:
 
 def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Iterator[Claim]:
     bindings = context.profile.bindings(param, context.fields)
-    if param.role != "product" and (not bindings or any(binding.is_guess for binding in bindings)):
+    # The judge holds the titles to the product word, but not to a query in an engine's language.
+    is_a_name = param.role == "product" and not any(_OPERATOR.search(as_text(limit.value)) for limit in limits)
+    if not is_a_name and (not bindings or any(binding.is_guess for binding in bindings)):
         limits = [limit for limit in limits if not context.holds(each(_in_the_title(param, limit, context)))]
         # Code compares numbers, unless the link says that it cannot.
         is_for_a_judge = param.link.compare == "judged" or all(_is_words(limit.value) for limit in limits)
@@ -128,9 +132,7 @@ def _unless_let_go(claim: Claim, limit: _Limit, context: CheckContext) -> Claim:
     if limit.source.origin != "filter" or not (expected.criteria or expected.says):
         return claim
     words = "; ".join(dict.fromkeys(clause.text for clause in expected.clauses) or [*expected.criteria, *expected.says])
-    statement = (
-        f"This expectation allows products that break the filter {claim.param} = {as_text(limit.value)}: {words}"
-    )
+    statement = f"This expectation allows products that break {claim.param} = {as_text(limit.value)}: {words}"
     return replace(claim, test=AnyOf([claim.test, of_the_reply(statement, context)]))
 
 

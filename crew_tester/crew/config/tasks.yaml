@@ -73,7 +73,8 @@ read_wordings:
       the case's words or the docs, converted at most by a unit or a stated percentage.
     - Where the tester's word for a value may not be the API's own, and the docs list no codes, use "means" for a
       parameter and "named" for a field.
-    - A part that asks for nothing (background, a ticket) is a remark: "rules": {}. Words with an amount, a field's name,
+    - A part that asks for nothing (background, a ticket) is a remark: "rules": {}. Never make a rule
+      of a permission. Words with an amount, a field's name,
       a denial, or must, should, all or only are no remark, even in brackets or in a reason: give them their rules, or keep
       them in the part that they explain or loosen ("colour does not matter"). A wish, however vague, is never a remark.
   expected_output: |
