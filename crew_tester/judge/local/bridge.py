@@ -9,7 +9,7 @@ from itertools import chain, product
 from crew_tester.judge.local.dictionary import LONGEST_WORD, is_word, senses
 from crew_tester.judge.local.segments import segments
 from crew_tester.judge.local.title_match import TitleMatch
-from crew_tester.judge.local.vocabulary import ATTRIBUTES, FILLER, USUAL_SYNONYMS
+from crew_tester.judge.local.vocabulary import ABSTRACT_ENDS, ATTRIBUTES, FILLER, USUAL_SYNONYMS
 from crew_tester.judge.local.wanted import Wanted
 from crew_tester.judge.local.words import PAUSE, Words, keys, spell
 
@@ -36,7 +36,7 @@ def in_the_titles_words(match: TitleMatch) -> Wanted | None:
         return None
     if wanted.head[0].chinese and not head[0].chinese:  # The model can weigh the rest by its first senses.
         terms = [each for term in terms for each in _as_terms(next(_wordings(term), term))]
-    excluded = tuple(counterpart(thing, text) or thing for thing in wanted.excluded)
+    excluded = {counterpart(thing, text) or thing: False for thing in wanted.excluded}
     return Wanted(tuple(chain(*terms)), tuple(dict.fromkeys(terms)), head, excluded)
 
 
@@ -75,7 +75,7 @@ def _in_chinese(name: Words, text: Words, is_head: bool) -> Words:
     for word in _dictionary_words(text):
         for sense in _wordings(word):
             part = sense[-len(name) :] if is_head else sense[: len(name)]
-            if _stems(part) == _stems(name) and not (is_head and word[-1].key == "色"):
+            if _stems(part) == _stems(name) and not (is_head and word[-1] in ABSTRACT_ENDS):
                 return word
     return ()
 
@@ -83,10 +83,9 @@ def _in_chinese(name: Words, text: Words, is_head: bool) -> Words:
 def _in_other_chinese(name: Words, text: Words) -> Words:
     """脐橙 (navel orange) for 橙子. A shared sense alone is not enough: 洗衣粉 and 洗衣液 are both detergent."""
     sought = [_stems(sense) for sense in senses(spell(name))[:2]]
-    for word in _dictionary_words(text) if sought else ():
+    for word in _dictionary_words(text) if sought and name[-1] not in ABSTRACT_ENDS else ():
         offered = [_stems(sense) for sense in senses(spell(word))[:2]]
-        is_alike = word[-1].key in keys(name) and (word[-1].key == "色") == (name[-1].key == "色")
-        if is_alike and any(sense[-len(own) :] == own for sense in offered for own in sought):
+        if word[-1].key in keys(name) and any(sense[-len(own) :] == own for sense in offered for own in sought):
             return word
     return ()
 

@@ -84,8 +84,8 @@ def _by_the_things_after(name: Words, asked: Words, after: Words) -> Iterator[Ro
                 yield Role("accessory", spell(word))
             elif is_near or SURE_ACCESSORIES.before(word, len(word)):
                 yield Role("doubtful", spell(word))
-        # 猫粮储存桶 is one name. In 台灯学生学习书桌, keywords follow the name.
-        elif (
+        # 猫粮储存桶 is one name. In 台灯学生学习书桌, keywords follow the name, and after a size come its features.
+        elif not after[0].dimension and (
             not any(between.chinese for between in after[:place])
             or (is_joined and place + len(word) <= _COMPOUND)
             or (closes and not own and families_of(word))
@@ -105,10 +105,8 @@ def _may_be_another_thing(name: Words, word: Words, opens_the_title: bool) -> bo
 
 
 def _is_same_kind(name: Words, word: Words) -> bool:
-    if word[-1].key == name[-1].key:
-        return True
-    may_be_a_part = is_accessory(word) or word[-1].key == "器"  # 冰箱温控器.
-    return not may_be_a_part and bool(families_of(name) & families_of(word) & LOOSE_FAMILIES)
+    is_a_twin = not is_accessory(word) and bool(families_of(name) & families_of(word) & LOOSE_FAMILIES)
+    return is_a_twin or word[-1].key == name[-1].key
 
 
 def _opens_an_extra(word: Words) -> bool:

@@ -6,14 +6,15 @@ from itertools import takewhile
 
 from crew_tester.base.models.finding import Search
 from crew_tester.base.text import fold
-from crew_tester.judge.local.bridge import in_the_titles_words
+from crew_tester.judge.local.bridge import counterpart, in_the_titles_words
 from crew_tester.judge.local.chinese_role import is_accessory, sold_things
 from crew_tester.judge.local.likeness import verdict_by_likeness
 from crew_tester.judge.local.listing import Listing
 from crew_tester.judge.local.messages import same_message
+from crew_tester.judge.local.names import is_another_kind, may_be_a_name
 from crew_tester.judge.local.request import Request, read_request
 from crew_tester.judge.local.synonyms import MAX_WORDINGS, Synonyms
-from crew_tester.judge.local.title_match import TitleMatch
+from crew_tester.judge.local.title_match import TitleMatch, has
 from crew_tester.judge.local.verdict import LocalVerdict, Why
 from crew_tester.judge.local.vocabulary import (
     ACCESSORIES,
@@ -26,7 +27,7 @@ from crew_tester.judge.local.vocabulary import (
     families_of,
 )
 from crew_tester.judge.local.wanted import Wanted, read_wanted
-from crew_tester.judge.local.words import Words, places, spell, split
+from crew_tester.judge.local.words import PAUSE, Words, places, spell, split
 from crew_tester.spec.docs.embeddings import Embedder
 
 _MAX_QUERY_WORDS = 60
@@ -87,18 +88,26 @@ class LocalJudge:
         wanted = wordings[0][0]
         if not any(COLOURS.remove(term) for term in wanted.terms):  # "Only red ones" names no product.
             return LocalVerdict(None, "unclear")
-        exclusions = Wanted(wanted.phrase, (), wanted.head, request.excluded)
-        verdict = TitleMatch(exclusions, listing.title_words).negated() or self._by_title(wordings, listing)
+        exclusions = TitleMatch(replace(wanted, terms=(), excluded=request.excluded), listing.title_words)
+        if not (verdict := exclusions.negated()):
+            verdict = self._by_what_it_is(wordings, listing)
+            if verdict.holds is not False and (thing := _excluded_elsewhere(exclusions.wanted, listing)):
+                return LocalVerdict(None, "unclear", spell(thing), is_suspect=True)
+        is_a_guess = verdict.why == "unrelated" and (wanted.is_broad or may_be_a_name(listing, wanted))
+        if verdict.holds is False and (request.is_open_ended or is_a_guess):
+            return LocalVerdict(None, "unclear", verdict.words, is_suspect=True)
+        return verdict
+
+    def _by_what_it_is(self, wordings: Wordings, listing: Listing) -> LocalVerdict:
+        verdict = self._by_title(wordings, listing)
         # The dictionary and the category can pass a product, and never fail one.
         if verdict.holds is None or verdict.why == "unrelated":
             verdict = self._by_dictionary(wordings, listing.title_words, listing.other_words) or verdict
         if verdict.holds is None or verdict.why == "unrelated":
             verdict = self._by_category(wordings, listing) or verdict
         filed_as = SURE_ACCESSORIES.before(listing.kinds[0], len(listing.kinds[0]))
-        if filed_as and verdict.holds is not False and not any(ACCESSORIES.scan(wanted.phrase)):
+        if filed_as and verdict.holds is not False and not any(ACCESSORIES.scan(wordings[0][0].phrase)):
             return LocalVerdict(None, "unclear", spell(filed_as), is_suspect=True)
-        if verdict.holds is False and (request.is_open_ended or (wanted.is_broad and verdict.why == "unrelated")):
-            return LocalVerdict(None, "unclear", verdict.words, is_suspect=True)
         return verdict
 
     def _by_title(self, wordings: Wordings, listing: Listing) -> LocalVerdict:
@@ -107,7 +116,7 @@ class LocalJudge:
             return outcome
         if verdict := verdict_by_likeness(outcome, self._embedder):
             return verdict
-        if outcome.another_kind:
+        if is_another_kind(outcome):
             return LocalVerdict(False, "unrelated", outcome.open_words)
         return LocalVerdict(None, "unclear", outcome.open_words, outcome.is_suspect)
 
@@ -134,6 +143,13 @@ class LocalJudge:
         # A parka that is filed under coats is not unrelated to any coat.
         is_of_its_kind = any(places(title.wanted.head, kind) for kind in listing.kinds)
         return LocalVerdict(None, "unclear", title.open_words) if is_of_its_kind else None
+
+
+def _excluded_elsewhere(wanted: Wanted, listing: Listing) -> Words:
+    """In another field, or in the other language."""
+    text = (*listing.title_words, PAUSE, *listing.other_words)
+    found = (other for thing in wanted.excluded for other in (thing, counterpart(thing, text)) if other)
+    return next((thing for thing in found if has(thing, text, wanted.phrase)), ())
 
 
 def _may_be_of_its_category(match: TitleMatch) -> bool:

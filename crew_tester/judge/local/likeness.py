@@ -44,7 +44,7 @@ def _may_match(match: TitleMatch, nearness: dict[Words, float]) -> bool:
     if not match.role or match.is_suspect or not match.exclusions_confirmed or match.wanted.is_broad:
         return False
     for (word,) in match.missing:
-        # One that the title has is missing because it belongs to an extra there.
+        # One that the title has is missing because it belongs to something else there.
         if word.amount is not None or word in BRANDS or word in LOOKS or word.key in keys(match.title):
             return False
     # The word before the name picks the kind: a lunch bag is not just any bag.

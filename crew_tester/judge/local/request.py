@@ -1,10 +1,11 @@
 """Which product a conversation asks for, from the case's word, the API's word and the shopper's own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import chain, pairwise, takewhile
+from itertools import chain, takewhile
 
+from crew_tester.base.language.negation import opens_with_denial
 from crew_tester.base.models.finding import Search
 from crew_tester.judge.local.bridge import counterpart
 from crew_tester.judge.local.segments import part_of_speech, segments
@@ -21,41 +22,62 @@ from crew_tester.judge.local.vocabulary import (
     SHOP_TALK,
     USUAL_SYNONYMS,
 )
-from crew_tester.judge.local.wanted import read_wanted
+from crew_tester.judge.local.wanted import Exclusions, read_wanted
 from crew_tester.judge.local.words import MISSPELT, PAUSE, Word, Words, keys, places, spell, split
 
 _LONGEST_PLAIN_REQUEST = 12
 # jieba's tags for pronouns, particles, adverbs, numerals, and words of time and place.
 _GRAMMAR = ("r", "u", "y", "e", "p", "c", "d", "m", "q", "t", "s", "f")
 
+_Names = tuple[tuple[Words, ...], bool]
+"""A request's names, and whether it is open-ended."""
+
 
 @dataclass(frozen=True)
 class Request:
     names: tuple[Words, ...]
     """The product, then the same in the other language."""
-    excluded: tuple[Words, ...] = ()
-    is_open_ended: bool = False
+    excluded: Exclusions
+    is_open_ended: bool
     """Products may be right for it and share no word with it."""
 
 
 def read_request(expected: str, search: Search, synonyms: Synonyms) -> Request:
     turns = [_Turn(question, search.filters) for question in search.questions]
+    names, is_open_ended = _names(expected, search, turns, synonyms)
+    return Request(names, _exclusions(names[0], turns, synonyms), is_open_ended)
+
+
+def _exclusions(name: Words, turns: list["_Turn"], synonyms: Synonyms) -> Exclusions:
+    """What the shopper has ruled out since first naming the product, and has not spoken of again."""
+    heads = ((at, turn, read_wanted(name).head) for at, turn in enumerate(turns[:-1]))
+    first = next((at for at, turn, head in heads if head and _as_said(head, turn.whole, synonyms)), -1)
+    excluded: Exclusions = {}
+    for turn in turns[first:]:
+        excluded = {thing: is_sure for thing, is_sure in excluded.items() if not places(thing, turn.whole)}
+        excluded |= turn.excluded
+    return excluded
+
+
+def _names(expected: str, search: Search, turns: list["_Turn"], synonyms: Synonyms) -> _Names:
     if search.is_stated:
         name = split(product_part(expected))
-        return Request((name, *_in_the_other_language(name, turns)))
+        return (name, *_in_the_other_language(name, turns)), False
     for word in search.words:
-        if request := _borne_out(split(word), turns, synonyms, search.is_reworded):
-            return request
+        if names := _borne_out(split(word), turns, synonyms, search.is_reworded):
+            return names
+    if len(turns) == 1 and not turns[0].names_something and (name := turns[0].filtered_name):
+        return (name,), True  # The filter may be no category, so it fails nothing.
     latest = next((turn for turn in reversed(turns) if turn.names_something), turns[0])
     place = turns.index(latest)
     later = chain.from_iterable(turn.qualities for turn in turns[place + 1 :])
     has_a_kind = any(KINDS.scan(latest.words))
     # A follow-up's unknown word may name a new product, or only say more of the earlier one.
     if not has_a_kind and any(turn.names_something for turn in turns[:place]):
-        return Request(((),))
+        return ((),), False
     # The API may know a word that we do not, such as "pjs".
     is_open_ended = latest.is_open_ended or not latest.is_plain or (bool(search.words) and not has_a_kind)
-    return Request(((*latest.words, PAUSE, *later),), latest.excluded, is_open_ended)
+    return ((*latest.words, PAUSE, *later),), is_open_ended
 
 
 class _Turn:
@@ -66,7 +88,9 @@ class _Turn:
         wanted = read_wanted(split(product_part(question)))
         self.is_open_ended = any(OPEN_ENDED.scan(wanted.phrase))
         filtered = [words for text in filters if (words := split(text))]
-        self.excluded = tuple(thing for thing in wanted.excluded if set(keys(thing)).isdisjoint(keys(chain(*filtered))))
+        self.excluded = dict.fromkeys(_lacking(self.whole), False) | wanted.excluded
+        head = read_wanted(_without_talk(wanted.phrase)).head
+        self.filtered_name = next((words for words in filtered if places(head, words)), ())
         self.words = _without_talk(_without_filters(wanted.phrase, filtered))
         has_a_choice = len(list(BRANDS.scan(self.whole))) > 1  # Of two brands, either will do.
         self._required = BRANDS.remove(self.words) if has_a_choice else self.words
@@ -76,8 +100,7 @@ class _Turn:
         """Those that are known for sure to be one, each before a pause."""
         known = [phrase for group in (*CONTRASTS, BRANDS) for _, phrase in group.scan(self._required)]
         known = [phrase for phrase in known if len(phrase) > 1 or phrase in segments(self.words)]
-        # 一匹半 is not 一匹.
-        known += [(word,) for word, after in pairwise((*self.words, PAUSE)) if word.dimension and after.key != "半"]
+        known += [(word,) for word in self.words if word.dimension]
         return () if self.is_open_ended else tuple(word for phrase in known for word in (*phrase, PAUSE))
 
     @property
@@ -102,7 +125,15 @@ class _Turn:
         return words[1:] if is_a_count else words
 
 
-def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms, is_reworded: bool) -> Request | None:
+def _lacking(words: Words) -> Iterator[Words]:
+    """What a single word rules out: 无糖, "wingless"."""
+    for at, word in enumerate(words[:-1]):
+        if word.key == "无" and opens_with_denial(spell(words[at:])):
+            yield words[at + 1 : at + 2]
+    yield from (split(word.text.removesuffix("less")) for word in words if word.text[1:].endswith("less"))
+
+
+def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms, is_reworded: bool) -> _Names | None:
     """The API's word, if the shopper said it and has named nothing else since. What the API added is left out."""
     wanted = read_wanted(word)
     if not SHOP_TALK.remove(ATTRIBUTES.remove(wanted.head)):
@@ -125,8 +156,7 @@ def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms, is_reworded:
     added = [term for term in wanted.terms if term != wanted.head and not _as_said(term, heard, synonyms)]
     kept = wanted.phrase if whole else _blanked(wanted.phrase, added, ())
     names = [kept] if said[0].chinese == wanted.head[0].chinese else [said, kept]
-    joined = tuple(_joined(described, name, qualities) for name in names)
-    return Request(joined, wanted.excluded + turn.excluded, turn.is_open_ended)
+    return tuple(_joined(described, name, qualities) for name in names), turn.is_open_ended
 
 
 def _in_the_other_language(name: Words, turns: list[_Turn]) -> list[Words]:

@@ -5,9 +5,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from crew_tester.judge.local.chinese_role import sold_things
-from crew_tester.judge.local.title_role import role_of
+from crew_tester.judge.local.title_role import SHORT_TITLE, role_of
 from crew_tester.judge.local.verdict import LocalVerdict, Role
 from crew_tester.judge.local.vocabulary import (
+    ATTRIBUTES,
     BRANDS,
     CONTRASTS,
     EDIBLE_BRANDS,
@@ -16,14 +17,16 @@ from crew_tester.judge.local.vocabulary import (
     KINDS,
     LOOKS,
     NOT_AFTER,
+    PACKING,
     TITLE_NOT_BEFORE,
     families_in,
     families_of,
 )
-from crew_tester.judge.local.wanted import Wanted
+from crew_tester.judge.local.wanted import Wanted, read_wanted
 from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split
 
-_SHORT_TITLE = 8
+_FAR = 4
+_WITH, _NO = split("with no")
 _FOOD_AND_ITS_PACKING = {"food", "containers", "bags"}
 
 
@@ -96,40 +99,35 @@ class TitleMatch:
 
     @cached_property
     def families_offered(self) -> set[str]:
-        chinese = {family for _, word in sold_things(self.title) for family in families_of(word)}
-        return chinese | families_in(tuple(word for word in self.title if not word.chinese))
+        return {family for kind in _kinds_in(self.title) for family in families_of(kind)}
 
     @property
     def is_suspect(self) -> bool:
         """It may well be an accessory or another kind of product."""
         if self.role:
             return self.role.name in ("doubtful", "accessory") or self.contrasts
-        return self.another_kind or not self._other_language()
+        return self.offers_another_family or not self._other_language()
 
     @property
     def offers_another_family(self) -> bool:
         """The name is absent, and the title names known kinds of product, none of a family that was asked for."""
-        offered, unspaced = self.families_offered, "".join(word.text for word in self.title)
+        kinds = [kind for kind in _kinds_in(self.title) if not PACKING.before(kind, len(kind))]
+        unspaced = "".join(word.text for word in self.title)
         is_spaced_otherwise = any(len(term[0].key) > 2 and term[0].key in unspaced for term in self.missing)  # Ashtray.
-        return bool(offered) and not (self.role or is_spaced_otherwise or offered & families_in(self.wanted.phrase))
-
-    @property
-    def another_kind(self) -> bool:
-        """The name is a known kind too, so that the words alone can tell the two apart."""
-        shares_keywords = self.english and self.found_words and len(self.title) > _SHORT_TITLE
-        return self.offers_another_family and bool(families_of(self.wanted.head)) and not shares_keywords
+        is_related = self.families_offered & families_in(self.wanted.phrase)
+        return bool(kinds) and not (self.role or is_spaced_otherwise or is_related)
 
     def negated(self) -> LocalVerdict | None:
         """The title has what was excluded, or says that it lacks what was asked for."""
-        for thing in self.wanted.excluded:
-            parts = [thing] if thing[0].chinese else [(word,) for word in thing]
-            denials = [_denials(part, self.title) for part in parts]
-            if all(denials) and not any(map(any, denials)) and not places(thing, self.wanted.phrase):
-                return LocalVerdict(False, "negated", spell(thing))
+        for thing, is_sure in self.wanted.excluded.items():
+            if has(thing, self.title, self.wanted.phrase):
+                return _conflict(thing, is_sure and bool(self.role and places(thing, self.title)))
         for term in self.wanted.terms:
-            denied = _denials(term[1:] if term[0].key in "带含有" and term[1:] else term, self.title)
+            part = term[1:] if term[0].key in "带含有" and term[1:] else term
+            denied = _denials(part, self.title)
             if denied and all(denied) and not any(TITLE_NOT_BEFORE.scan(self.wanted.phrase)):
-                return LocalVerdict(False, "negated", spell(term))
+                # An acne cream may well be an anti-acne cream.
+                return _conflict(term, part != term or bool(places((_WITH, *term), self.wanted.phrase)))
         return None
 
     def _holds(self, term: Words) -> bool:
@@ -137,7 +135,7 @@ class TitleMatch:
             return self.role is not None
         if (signs := IMPLIED_BY.get(spell(term))) and any(signs.scan(self.title)):
             return True
-        if found := _places(term, self.title):
+        if (found := _places(term, self.title)) and not self._is_astray(term, found):
             # "Blue bag with red handle" is no red bag, and "Floor lamp with table" no table lamp.
             picks_the_kind = term[0] in LOOKS or (term == self.wanted.qualifier and term[0] in KINDS)
             name_at = min(places(self.wanted.head, self.title), default=0)
@@ -146,6 +144,14 @@ class TitleMatch:
                 return True
         is_a_bare_number = term[0].amount is not None and not term[0].dimension
         return not is_a_bare_number and not all(_denials(term, self.details))
+
+    def _is_astray(self, term: Words, found: list[int]) -> bool:
+        """The word that picks the kind is far from the name, as any two words may be in a long title."""
+        picks_the_kind = (
+            term == self.wanted.qualifier and term[0].amount is None and BRANDS.remove(ATTRIBUTES.remove(term))
+        )
+        gaps = [abs(at - name_at) for at in found for name_at in places(self.wanted.head, self.title)]
+        return bool(picks_the_kind) and self.english and len(self.title) > SHORT_TITLE and min(gaps, default=0) > _FAR
 
     def _other_number(self) -> LocalVerdict | None:
         """Another amount in the same unit, or another number after the same word, as in "iPhone 14"."""
@@ -183,6 +189,23 @@ class TitleMatch:
         return "other" in lacking or not lacking <= scripts or ("latin" in lacking and len(scripts) > 1)
 
 
+def has(thing: Words, text: Words, asked: Words) -> bool:
+    """The text has a word of the thing that was not also asked for, and denies none."""
+    denials = [_denials(term, text) for term in read_wanted(thing).terms if not places(term, asked)]
+    return any(denials) and not any(map(any, denials)) and f"{thing[-1].key}less" not in keys(text)
+
+
+def _conflict(words: Words, is_sure: bool) -> LocalVerdict:
+    return (
+        LocalVerdict(False, "negated", spell(words)) if is_sure else LocalVerdict(None, "unclear", spell(words), True)
+    )
+
+
+def _kinds_in(title: Words) -> list[Words]:
+    chinese = [word for _, word in sold_things(title) if families_of(word)]
+    return chinese + [kind for _, kind in KINDS.scan(title) if not kind[0].chinese]
+
+
 def _places(term: Words, text: Words) -> list[int]:
     """A number by its amount, and an English word by its stem."""
     if term[0].chinese:
@@ -193,8 +216,10 @@ def _places(term: Words, text: Words) -> list[int]:
 
 
 def _denials(term: Words, text: Words) -> list[bool]:
-    """For each mention of the term, whether it is denied, as in "no added sugar" or "sugar-free"."""
-    text = tuple(word for word in text if word.key not in ("a", "an", "the", "any", "added"))
+    """For each mention of the term, whether it is denied, as in "no added sugar", "0% sugar" or "sugar-free"."""
+    text = tuple(
+        _NO if word.amount == 0 else word for word in text if word.key not in ("a", "an", "the", "any", "added")
+    )
     return [bool(TITLE_NOT_BEFORE.before(text, at) or NOT_AFTER.at(text, at + 1)) for at in _places(term, text)]
 
 

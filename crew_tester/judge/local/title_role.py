@@ -20,6 +20,7 @@ from crew_tester.judge.local.vocabulary import (
     MENTIONED,
     NOT_ACCESSORIES,
     PARTS,
+    SURE_ACCESSORIES,
     families_in,
     families_of,
 )
@@ -27,7 +28,7 @@ from crew_tester.judge.local.words import PAUSE, Words, keys, places, spell
 
 _MENTIONS = 4
 _NEAR = 3
-_SHORT_TITLE = 12
+SHORT_TITLE = 12
 _DOER = re.compile(r"[a-z]{3,}(?:er|or)")  # An opener, a warmer, a protector.
 _EXPLAINED = (ATTRIBUTES, BRANDS, KINDS, NOT_ACCESSORIES)
 _GRAVEST_FIRST = ("accessory", "doubtful", "likely")
@@ -71,8 +72,8 @@ def _by_what_precedes(start: int, end: int, asked: Words, title: Words) -> Itera
         if clause and not families_of(opening) & families_in(asked):
             signs += [KINDS.before(opening, len(opening)), ACCESSORIES.before(opening, len(opening))]
         if not any(ACCESSORIES.scan(asked)):
-            sold = takewhile(lambda word: word not in COMES_WITH, title)
-            signs += [(word,) for word in sold if word.key == "replacement"]
+            sold = tuple(takewhile(lambda word: word not in COMES_WITH, title))
+            signs += [sign for _, sign in SURE_ACCESSORIES.scan(sold)]
             signs += [opening] if all(word in ACCESSORIES for word in opening) else []
     if sign := _unasked(signs, asked):
         yield Role("doubtful", sign)
@@ -94,7 +95,7 @@ def _by_what_follows(end: int, asked: Words, title: Words) -> Role | None:
     if mention := _unasked([MENTIONED.at(after, 0)], asked):
         return Role("doubtful", mention)
     # A long title piles up keywords, and people often take such a product for a match.
-    is_short, is_a_brand = len(title) <= _SHORT_TITLE, bool(BRANDS.before(title, end))
+    is_short, is_a_brand = len(title) <= SHORT_TITLE, bool(BRANDS.before(title, end))
     for place in range(min(len(after), _NEAR)):
         kind = KINDS.at(after, place)
         is_a_twin = families_of(kind) & families_in(asked) & LOOSE_FAMILIES

@@ -9,8 +9,12 @@ from crew_tester.judge.local.words import PAUSE, Phrases, Word, Words
 
 _ENDS_NEGATION = Phrases("for with that which but in on to from")
 _ALTERNATIVES = Phrases("or and nor 或 或者 和")
+_SURELY_LACKING = Phrases("without free_of 不带 不含")
 _OF = Word("的", "的")
 _CHINESE_FILLER = Phrases("适合 最好是 最好 必须是 一个 一款")
+
+Exclusions = dict[Words, bool]
+"""True where the product itself must lack the thing. "No dandruff" may be what the product is for."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Wanted:
     """What a title must hold. A term is a word or a number."""
     head: Words
     """The term that names the thing: `bag` in `red lunch bag for kids`."""
-    excluded: tuple[Words, ...]
+    excluded: Exclusions
 
     @property
     def is_broad(self) -> bool:
@@ -40,9 +44,9 @@ def read_wanted(words: Words) -> Wanted:
     return Wanted(phrase, tuple(dict.fromkeys(_terms(phrase))), _head(phrase), excluded)
 
 
-def _split_exclusions(words: Words) -> tuple[Words, tuple[Words, ...]]:
+def _split_exclusions(words: Words) -> tuple[Words, Exclusions]:
     kept: list[Word] = []
-    excluded: list[Words] = []
+    excluded: Exclusions = {}
     place = 0
     while place < len(words):
         marker = NOT_BEFORE.at(words, place)
@@ -52,17 +56,19 @@ def _split_exclusions(words: Words) -> tuple[Words, tuple[Words, ...]]:
             place = _end_of_negation(words, start, one_word=marker[0].key == "non" or not named_yet)
             for between, group in groupby(words[start:place], _ALTERNATIVES.__contains__):
                 if not between and (thing := tuple(w for w in group if w not in FILLER and w not in LINKS)):
-                    excluded.append(thing)
+                    excluded[thing] = bool(_SURELY_LACKING.at(marker, 0))
         elif words[place].key == "free" and kept and kept[-1] != PAUSE:
-            excluded.append((kept.pop(),))
+            excluded[kept.pop(),] = True
             place += 1
         else:
             kept.append(words[place])
             place += 1
-    return tuple(kept), tuple(excluded)
+    return tuple(kept), excluded
 
 
 def _end_of_negation(words: Words, start: int, one_word: bool) -> int:
+    if words[start] == PAUSE:  # "No, a red one".
+        return start
     if one_word and not words[start].chinese:
         return start + 1
     ends = (end for end in range(start + 1, len(words)) if words[end] in (PAUSE, _OF) or words[end] in _ENDS_NEGATION)

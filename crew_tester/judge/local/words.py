@@ -35,6 +35,8 @@ _REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], .
         re.compile(rf"(?<![十百])[{''.join(_NUMERALS)}](?=[{''.join(filter(has_chinese, _COUNTERS))}])"),
         lambda digit: " " + _NUMERALS[digit[0]],
     ),
+    (re.compile(rf"(?<![\d.])(\d+)({_UNIT_NAMES})半"), r"\1.5\2"),
+    (re.compile(r"\bno\.? ?(?=\d+\b(?!\.\d))"), " "),  # "No 5" denies nothing.
     (re.compile(r"(?<=[slmb]) ?[码号]"), " "),
     (re.compile(r"(?<=\d)'(?!['s])"), "ft "),
     (re.compile(r"(?<=\d)''"), "inch "),
