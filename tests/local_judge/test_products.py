@@ -30,6 +30,9 @@ WORDS_ONLY = LocalJudge(ForbiddenModel(), Synonyms())
         ("iphone 15 case", "Compatible with iPhone 15 Case"),
         ("gum without sugar", "Sugar-free gum"),
         ("sofa", "Leather couch"),
+        ("chanel no 5", "Chanel No. 5 spray"),
+        ("candle without paraffin", "Soy candle, 0% paraffin"),
+        ("电钢琴", "罗兰 A84 电钢琴 88键重锤"),
         ("保温杯", "304不锈钢保温杯500ml"),
         ("保温杯", "保温杯套装 带盖"),
         ("不锈钢保温杯", "保温杯 316不锈钢"),
@@ -80,7 +83,9 @@ def test_the_request_and_its_terms_are_not_the_product(sentence):
         ("nike shoes", "Adidas running shoes", "other_brand", "adidas ≠ nike"),
         ("保温杯", "保温杯套", "accessory", "套"),
         ("手机", "手机防摔保护壳", "accessory", "壳"),
-        ("保温杯，不要塑料的", "塑料保温杯", "negated", "塑料"),
+        ("不含塑料的保温杯", "塑料保温杯", "negated", "塑料"),
+        ("chanel no 5", "Chanel No. 19", "other_number", "19 ≠ 5"),
+        ("一匹半空调", "变频空调 1匹", "other_number", "1匹 ≠ 1.5匹"),
         ("带盖的马克杯", "马克杯 不带盖", "negated", "带盖"),
         ("500毫升保温杯", "保温杯 350ml", "other_number", "350ml ≠ 500毫升"),
         ("华为手机", "小米手机", "other_brand", "小米 ≠ 华为"),
@@ -113,6 +118,42 @@ def test_weak_evidence_does_not_fail_a_product(judge, query, title):
     assert judge.products(query, [title])[0].holds is not False
 
 
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("red wine", "Chateau Margaux, gift box"),
+        ("red wine", "Penfolds Bin 389"),
+        ("perfume", "Chanel No 5 spray"),
+        ("perfume", "Chanel No 5 purse spray"),
+        ("perfume", "Little Black Dress"),
+        ("whisky", "Johnnie Walker Blue Label"),
+        ("book", "The Silver Chair"),
+        ("watch", "Omega Seamaster steel bracelet"),
+        ("printer", "LaserJet M110, 2 inch display"),
+        ("红酒", "拉菲传奇 木箱"),
+        ("香水", "娇兰小黑裙"),
+        ("防晒霜", "安热沙小金瓶"),
+        ("冰箱", "海尔BCD-500 智能显示器"),
+    ],
+)
+def test_a_proper_name_is_not_failed_for_a_word_in_it(judge, query, title):
+    assert judge.products(query, [title])[0].holds is None
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("a corrector so I have no dark spots", "Dark Spot Corrector"),
+        ("洗发水，不要头屑", "去头屑洗发水"),
+        ("保温杯，不要塑料的", "塑料保温杯"),
+        ("acne cream", "Anti-acne cream"),
+    ],
+)
+def test_a_denial_that_may_be_the_products_purpose_is_suspected(query, title):
+    [verdict] = WORDS_ONLY.products(query, [title])
+    assert (verdict.holds, verdict.is_suspect) == (None, True)
+
+
 def test_a_plainly_other_thing_is_a_mismatch(judge):
     assert judge.products("thermos", ["Yoga mat", "Gaming laptop"]) == [LocalVerdict(False, "unrelated", "thermos")] * 2
 
@@ -130,6 +171,10 @@ def test_a_plainly_other_thing_is_a_mismatch(judge):
         ("electric coffee grinder", "Electric coffee maker"),
         ("stainless steel water bottle", "Stainless steel spray bottle"),
         ("wine glass", "Beer glass"),
+        ("wine glass", "Wine bottle opener gift set for the home bar, kitchen or party, safe on any glass"),
+        ("冰箱", "冰箱温控器"),
+        ("orange", "橙色T恤"),
+        ("橙色", "赣南脐橙"),
         ("dog food", "Cat food"),
         ("500 ml thermos", "Steel thermos"),
         ("4 person tent", "2 person tent, 4 stakes"),

@@ -46,6 +46,38 @@ def test_the_cases_word_beats_the_apis():
     assert [verdict.holds for verdict in verdicts] == [True, False]
 
 
+@pytest.mark.parametrize("is_stated", [True, False])
+@pytest.mark.parametrize(
+    ("questions", "word", "listing", "expected"),
+    [
+        (["pads without wings"], "pads", Listing("Pads with wings"), False),
+        (["pads without wings"], "pads", Listing("Pads, no wings"), True),
+        (["pads without wings"], "pads", Listing("Winged pads", "Pads"), False),
+        (["pads without wings"], "pads", Listing("Thin pads", details=("wings",)), None),
+        (["pads, but not the annoying wings"], "pads", Listing("Pads with wings"), None),
+        (["wingless pads"], "pads", Listing("Pads with wings"), None),
+        (["wingless pads"], "pads", Listing("Wingless pads"), True),
+        (["mugs other than red"], "mug", Listing("Red mug"), None),
+        (["No, a red mug"], "mug", Listing("Red mug"), True),
+        (["pads", "without wings"], "pads", Listing("Pads with wings"), False),
+        (["pads without wings", "cheaper pads"], "pads", Listing("Pads with wings"), False),
+        (["pads without wings", "pads with wings"], "pads", Listing("Pads with wings"), True),
+        (["a fan without a light", "now a bike"], "bike", Listing("Bike with light"), True),
+        (["不带护翼的卫生巾"], "卫生巾", Listing("护翼卫生巾"), False),
+        (["无护翼卫生巾"], "卫生巾", Listing("卫生巾 带护翼"), None),
+        (["不要红色的保温杯"], "thermos", Listing("Red thermos"), None),
+        (["保温杯，不要广东发货的"], "thermos", Listing("Steel thermos"), True),
+    ],
+)
+def test_what_the_shopper_ruled_out_counts_whoever_names_the_product(questions, word, listing, expected, is_stated):
+    [verdict] = JUDGE.reply(word, Search(tuple(questions), is_stated, (word,)), [listing])
+    assert (verdict.holds, verdict.is_suspect) == (expected, expected is None)
+
+
+def test_a_filter_that_is_the_whole_request_passes_products_and_fails_none():
+    assert holds(["cheapest tripods"], "", "Travel tripod", "Tripod bag", filters=("tripod",)) == [True, None]
+
+
 def test_a_later_turn_keeps_the_product_and_changes_its_colour():
     assert holds(["a red lunch bag", "in blue"], "lunch bag", "Blue lunch bag", "Red lunch bag") == [True, None]
 

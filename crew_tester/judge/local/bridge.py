@@ -11,7 +11,7 @@ from crew_tester.judge.local.segments import segments
 from crew_tester.judge.local.title_match import TitleMatch
 from crew_tester.judge.local.vocabulary import ABSTRACT_ENDS, ATTRIBUTES, FILLER, USUAL_SYNONYMS
 from crew_tester.judge.local.wanted import Wanted
-from crew_tester.judge.local.words import PAUSE, Words, keys, spell
+from crew_tester.judge.local.words import PAUSE, Words, keys, places, spell, stems
 
 _LONGEST_NAME = 3
 
@@ -63,11 +63,9 @@ def _in_english(name: Words, text: Words) -> Words:
     """A sense of the name, or one of each of its two parts."""
     cuts = range(1, len(name)) if len(name) <= LONGEST_WORD else ()
     joined = (first + last for cut in cuts for first, last in product(_wordings(name[:cut]), _wordings(name[cut:])))
-    stems = _stems(text)
     for sense in chain(sorted(_wordings(name), key=len, reverse=True), joined):
-        for start in range(len(stems)):
-            if stems[start : start + len(sense)] == _stems(sense):
-                return text[start : start + len(sense)]
+        if starts := places(sense, text, stems):
+            return text[starts[0] : starts[0] + len(sense)]
     return ()
 
 
@@ -75,16 +73,16 @@ def _in_chinese(name: Words, text: Words, is_head: bool) -> Words:
     for word in _dictionary_words(text):
         for sense in _wordings(word):
             part = sense[-len(name) :] if is_head else sense[: len(name)]
-            if _stems(part) == _stems(name) and not (is_head and word[-1] in ABSTRACT_ENDS):
+            if stems(part) == stems(name) and not (is_head and word[-1] in ABSTRACT_ENDS):
                 return word
     return ()
 
 
 def _in_other_chinese(name: Words, text: Words) -> Words:
     """脐橙 (navel orange) for 橙子. A shared sense alone is not enough: 洗衣粉 and 洗衣液 are both detergent."""
-    sought = [_stems(sense) for sense in senses(spell(name))[:2]]
+    sought = [stems(sense) for sense in senses(spell(name))[:2]]
     for word in _dictionary_words(text) if sought and name[-1] not in ABSTRACT_ENDS else ():
-        offered = [_stems(sense) for sense in senses(spell(word))[:2]]
+        offered = [stems(sense) for sense in senses(spell(word))[:2]]
         if word[-1].key in keys(name) and any(sense[-len(own) :] == own for sense in offered for own in sought):
             return word
     return ()
@@ -113,7 +111,3 @@ def _dictionary_words(text: Words) -> Iterator[Words]:
 
 def _as_terms(words: Words) -> list[Words]:
     return [words] if words[0].chinese else [(word,) for word in words]
-
-
-def _stems(words: Words) -> tuple[str, ...]:
-    return tuple(word.stem for word in words)

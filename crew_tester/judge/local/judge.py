@@ -15,7 +15,7 @@ from crew_tester.judge.local.names import is_another_kind, may_be_a_name
 from crew_tester.judge.local.request import Request, read_request
 from crew_tester.judge.local.synonyms import MAX_WORDINGS, Synonyms
 from crew_tester.judge.local.title_match import TitleMatch, has
-from crew_tester.judge.local.verdict import LocalVerdict, Why
+from crew_tester.judge.local.verdict import LocalVerdict, Why, suspected
 from crew_tester.judge.local.vocabulary import (
     ACCESSORIES,
     ATTRIBUTES,
@@ -92,10 +92,10 @@ class LocalJudge:
         if not (verdict := exclusions.negated()):
             verdict = self._by_what_it_is(wordings, listing)
             if verdict.holds is not False and (thing := _excluded_elsewhere(exclusions.wanted, listing)):
-                return LocalVerdict(None, "unclear", spell(thing), is_suspect=True)
+                return suspected(spell(thing))
         is_a_guess = verdict.why == "unrelated" and (wanted.is_broad or may_be_a_name(listing, wanted))
         if verdict.holds is False and (request.is_open_ended or is_a_guess):
-            return LocalVerdict(None, "unclear", verdict.words, is_suspect=True)
+            return suspected(verdict.words)
         return verdict
 
     def _by_what_it_is(self, wordings: Wordings, listing: Listing) -> LocalVerdict:
@@ -107,7 +107,7 @@ class LocalJudge:
             verdict = self._by_category(wordings, listing) or verdict
         filed_as = SURE_ACCESSORIES.before(listing.kinds[0], len(listing.kinds[0]))
         if filed_as and verdict.holds is not False and not any(ACCESSORIES.scan(wordings[0][0].phrase)):
-            return LocalVerdict(None, "unclear", spell(filed_as), is_suspect=True)
+            return suspected(spell(filed_as))
         return verdict
 
     def _by_title(self, wordings: Wordings, listing: Listing) -> LocalVerdict:
@@ -128,7 +128,7 @@ class LocalJudge:
                 if verdict and verdict.holds:
                     return LocalVerdict(True, "similar", verdict.words)
                 if match.role and (match.is_suspect or (verdict and verdict.holds is False)):
-                    return LocalVerdict(None, "unclear", verdict.words if verdict else match.open_words, True)
+                    return suspected(verdict.words if verdict else match.open_words)
         return None
 
     def _by_category(self, wordings: Wordings, listing: Listing) -> LocalVerdict | None:

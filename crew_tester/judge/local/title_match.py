@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from crew_tester.judge.local.chinese_role import sold_things
 from crew_tester.judge.local.title_role import SHORT_TITLE, role_of
-from crew_tester.judge.local.verdict import LocalVerdict, Role
+from crew_tester.judge.local.verdict import LocalVerdict, Role, suspected
 from crew_tester.judge.local.vocabulary import (
     ATTRIBUTES,
     BRANDS,
@@ -23,7 +23,7 @@ from crew_tester.judge.local.vocabulary import (
     families_of,
 )
 from crew_tester.judge.local.wanted import Wanted, read_wanted
-from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split
+from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split, stems
 
 _FAR = 4
 _WITH, _NO = split("with no")
@@ -121,7 +121,7 @@ class TitleMatch:
         """The title has what was excluded, or says that it lacks what was asked for."""
         for thing, is_sure in self.wanted.excluded.items():
             if has(thing, self.title, self.wanted.phrase):
-                return _conflict(thing, is_sure and bool(self.role and places(thing, self.title)))
+                return _conflict(thing, is_sure and bool(self.role and places(thing, self.title, stems)))
         for term in self.wanted.terms:
             part = term[1:] if term[0].key in "带含有" and term[1:] else term
             denied = _denials(part, self.title)
@@ -147,11 +147,10 @@ class TitleMatch:
 
     def _is_astray(self, term: Words, found: list[int]) -> bool:
         """The word that picks the kind is far from the name, as any two words may be in a long title."""
-        picks_the_kind = (
-            term == self.wanted.qualifier and term[0].amount is None and BRANDS.remove(ATTRIBUTES.remove(term))
-        )
+        if term != self.wanted.qualifier or term[0].amount is not None or term[0] in BRANDS or term[0] in ATTRIBUTES:
+            return False
         gaps = [abs(at - name_at) for at in found for name_at in places(self.wanted.head, self.title)]
-        return bool(picks_the_kind) and self.english and len(self.title) > SHORT_TITLE and min(gaps, default=0) > _FAR
+        return self.english and len(self.title) > SHORT_TITLE and min(gaps, default=0) > _FAR
 
     def _other_number(self) -> LocalVerdict | None:
         """Another amount in the same unit, or another number after the same word, as in "iPhone 14"."""
@@ -191,14 +190,12 @@ class TitleMatch:
 
 def has(thing: Words, text: Words, asked: Words) -> bool:
     """The text has a word of the thing that was not also asked for, and denies none."""
-    denials = [_denials(term, text) for term in read_wanted(thing).terms if not places(term, asked)]
+    denials = [_denials(term, text) for term in read_wanted(thing).terms if all(_denials(term, asked))]
     return any(denials) and not any(map(any, denials)) and f"{thing[-1].key}less" not in keys(text)
 
 
 def _conflict(words: Words, is_sure: bool) -> LocalVerdict:
-    return (
-        LocalVerdict(False, "negated", spell(words)) if is_sure else LocalVerdict(None, "unclear", spell(words), True)
-    )
+    return LocalVerdict(False, "negated", spell(words)) if is_sure else suspected(spell(words))
 
 
 def _kinds_in(title: Words) -> list[Words]:
@@ -208,18 +205,14 @@ def _kinds_in(title: Words) -> list[Words]:
 
 def _places(term: Words, text: Words) -> list[int]:
     """A number by its amount, and an English word by its stem."""
-    if term[0].chinese:
-        return places(term, text)
     if term[0].amount is not None:
         return [place for place, word in enumerate(text) if term[0].same_amount(word)]
-    return [place for place, word in enumerate(text) if word.stem == term[0].stem]
+    return places(term, text, stems)
 
 
 def _denials(term: Words, text: Words) -> list[bool]:
     """For each mention of the term, whether it is denied, as in "no added sugar", "0% sugar" or "sugar-free"."""
-    text = tuple(
-        _NO if word.amount == 0 else word for word in text if word.key not in ("a", "an", "the", "any", "added")
-    )
+    text = tuple(_NO if w.amount == 0 else w for w in text if w.key not in ("a", "an", "the", "any", "added"))
     return [bool(TITLE_NOT_BEFORE.before(text, at) or NOT_AFTER.at(text, at + 1)) for at in _places(term, text)]
 
 

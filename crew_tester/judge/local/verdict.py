@@ -28,6 +28,10 @@ class LocalVerdict:
     """Undecided, with a sign of being an accessory or another kind of product."""
 
 
+def suspected(words: str) -> LocalVerdict:
+    return LocalVerdict(None, "unclear", words, is_suspect=True)
+
+
 class Role(NamedTuple):
     """The part that the name asked for plays in a title."""
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -119,14 +119,18 @@ def keys(words: Iterable[Word]) -> tuple[str, ...]:
     return tuple(word.key for word in words)
 
 
+def stems(words: Iterable[Word]) -> tuple[str, ...]:
+    return tuple(word.stem for word in words)
+
+
 def spell(words: Iterable[Word]) -> str:
     text = " ".join(word.text for word in words).replace(" ,", ",")
     return re.sub(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", text).strip(", ")
 
 
-def places(phrase: Sequence[Word], words: Sequence[Word]) -> list[int]:
+def places(phrase: Words, words: Words, by: Callable[[Words], tuple[str, ...]] = keys) -> list[int]:
     """Where the phrase starts among the words."""
-    wanted, all_keys = keys(phrase), keys(words)
+    wanted, all_keys = by(phrase), by(words)
     starts = (start for start, key in enumerate(all_keys) if wanted and key == wanted[0])
     return [start for start in starts if all_keys[start : start + len(wanted)] == wanted]
 
