@@ -16,6 +16,7 @@ from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
 from crew_tester.claims.sources import conversation, fields, products, texts, things
+from crew_tester.claims.sources.notices import notice_is_given
 from crew_tester.judge.ledger import FOLDER, BusinessRule, Ledger
 from crew_tester.spec.docs.rules import sentences_of
 from crew_tester.spec.profile import Profile
@@ -99,7 +100,8 @@ def with_business_rules(claims: Iterable[Claim], rules: Sequence[StandingRule], 
     """A rule's claim takes the place of the built-in doubt or warning about the same thing."""
     ruled = [claim for rule in rules if rule.has_claims for claim in _claims_of(rule, context)]
     codes = {claim.code for claim in ruled if claim.code in ("duplicates", "no_price")}
-    return [claim for claim in claims if claim.source != BUILT_IN or claim.code not in codes] + ruled
+    notices = [claim for rule in rules if not rule.has_claims for claim in notice_is_given(rule, context)]
+    return [claim for claim in claims if claim.source != BUILT_IN or claim.code not in codes] + ruled + notices
 
 
 def _claims_of(rule: StandingRule, context: CheckContext) -> Iterator[Claim]:

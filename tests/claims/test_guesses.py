@@ -112,3 +112,18 @@ def test_sums_with_no_unit_that_are_all_far_too_high_may_be_in_cents(ask):
         return ask("postage at most $3", [MUG | {"name": f"Mug {fee}", "postage": fee} for fee in fees])[0]
 
     assert [status(299, 150), status(2, 150), status(2, 3)] == ["review", "fail", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "params", "status"),
+    [
+        ("Whenever a mug is shown, the message must warn of hot drinks.", {}, "review"),
+        ("Whenever a kettle is shown, the message must warn of hot water.", {}, "pass"),
+        ('With used=1, the message must say "as seen".', {"used": 1}, "review"),
+        ('With used=1, the message must say "take a look".', {"used": 1}, "pass"),
+        ('With used=1, the message must say "as seen".', {}, "pass"),
+    ],
+)
+def test_an_unread_rule_on_the_hint_of_this_very_search_is_a_question(ask, rule, params, status):
+    Path("knowledge/api.md").write_text(f"{DOCS}\n## Business rules\n\n- {rule}\n")
+    assert ask(**params)[0] == status

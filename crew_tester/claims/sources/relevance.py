@@ -44,7 +44,7 @@ def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Claim]:
     stated = _stated(context)
     wanted = stated or as_dialogue(context.questions)
     search = Search(
-        tuple(context.questions), bool(stated), _api_words(context), _other_filters(context), _is_reworded(context)
+        tuple(context.questions), bool(stated), api_words(context), _other_filters(context), _is_reworded(context)
     )
     is_it = context.asks_of_each("product", wanted, search)
     test: Test = Count(is_it, least=context.matches_needed)
@@ -71,12 +71,15 @@ def is_the_thing(context: CheckContext, wanted: str) -> Means:
     return context.asks_of_each("product", wanted, search)
 
 
-def _api_words(context: CheckContext) -> tuple[str, ...]:
+def api_words(context: CheckContext) -> tuple[str, ...]:
     word = lookup(context.reply.params, context.product_param)
     product = context.profile.param(context.product_param, word)
     texts = [" ".join(map(as_text, word))] if isinstance(word, list) else product.in_words(word)[::-1]
     categories = [
-        text for param, value in context.reported.items() if _names_the_product(param) for text in param.in_words(value)
+        text
+        for param, value in context.reported.items()
+        if _names_the_product(param, context)
+        for text in param.in_words(value)
     ]
     # The narrowest category comes last.
     return tuple(dict.fromkeys([*texts, *reversed(categories)]))
@@ -85,7 +88,7 @@ def _api_words(context: CheckContext) -> tuple[str, ...]:
 def _other_filters(context: CheckContext) -> tuple[str, ...]:
     texts: list[str] = []
     for param, value in context.reported.items():
-        if param.is_filter and param.name != context.product_param and not _names_the_product(param):
+        if param.is_filter and param.name != context.product_param and not _names_the_product(param, context):
             is_a_number = as_number(value) is not None and not isinstance(value, bool) and not param.codes
             texts += [as_text(value), *param.label.split()] if is_a_number else param.in_words(value)
             # 混合皮（含混油、混干）
@@ -110,9 +113,10 @@ def _is_reworded(context: CheckContext) -> bool:
     )
 
 
-def _names_the_product(param: Param) -> bool:
+def _names_the_product(param: Param, context: CheckContext) -> bool:
     """A category does, and so do words for the title."""
-    return _is_category(param) or (param.subjects == {"title"} and param.role == "one_of")
+    is_a_class = _is_category(param) or param.name == context.profile.class_param
+    return is_a_class or (param.subjects == {"title"} and param.role == "one_of")
 
 
 def _is_category(param: Param) -> bool:

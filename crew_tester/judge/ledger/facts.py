@@ -53,7 +53,8 @@ def with_descriptions(
 ) -> list[OpenQuestion]:
     """A question about a product gets what the judges go by, beside its title."""
     fields = [field for field in context.fields if field.is_present and not field.is_title] if questions else []
-    categories = [field for field in fields if "category" in field.subjects or field.name == context.product_param]
+    classes = (context.product_param, context.profile.class_param)
+    categories = [field for field in fields if "category" in field.subjects or field.name in classes]
     others = [field for field in fields if field not in categories and _describes_the_product(field)]
 
     def described(question: OpenQuestion) -> OpenQuestion:

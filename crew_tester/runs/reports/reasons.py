@@ -77,6 +77,7 @@ def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = 
         key = f"{key}_switch"
     if finding.outcome == "undecided" and words.has(f"finding.{key}_undecided"):
         key = f"{key}_undecided"
+    products = _products(finding, turn, words, briefly) if finding.products else ""
     sentence = words(
         f"finding.{key}",
         field=finding.field,
@@ -89,17 +90,17 @@ def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = 
         actual=finding.actual if finding.code == "snapshot_products" else words.value(finding.actual),
         claim=_claim(finding, words),
         count=len(finding.products),
-        products=_products(finding, turn, words, briefly) if finding.products else "",
+        products=products,
     )
     sentence = sentence.rstrip(":： ")
     if finding.source.origin == "docs" and finding.source.words:
-        sentence = _of_a_business_rule(sentence, finding, _products(finding, turn, words, briefly), words)
+        sentence = _of_a_business_rule(sentence, finding, products, words)
     asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
     asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc and not briefly else []
-    return words.aside(sentence, words.joined([_proposal(finding, turn, words, briefly), *asides], "semicolon"))
+    return words.aside(sentence, words.joined([_proposal(finding, products, words), *asides], "semicolon"))
 
 
-def _proposal(finding: Finding, turn: TurnResult, words: Words, briefly: bool) -> str:
+def _proposal(finding: Finding, products: str, words: Words) -> str:
     if (proposal := finding.proposal) is None:
         return ""
     outcome = "" if proposal.holds is None else words("proposal.holds" if proposal.holds else "proposal.breaks")
@@ -107,8 +108,7 @@ def _proposal(finding: Finding, turn: TurnResult, words: Words, briefly: bool) -
         return words.joined([words("proposal.rules", rules=words.written(proposal.rules)), outcome])
     if finding.code not in _OF_A_GUESSED_LINK:
         return words("proposal.may_ask_less") if finding.source.may_ask_less else outcome
-    at_fault = _products(finding, turn, words, briefly) if proposal.holds is False and finding.products else ""
-    return words.labelled(outcome, at_fault)
+    return words.labelled(outcome, products if proposal.holds is False else "")
 
 
 def _of_a_business_rule(sentence: str, finding: Finding, products: str, words: Words) -> str:

@@ -111,10 +111,15 @@ class Profile:
             return self._corrections.product_param or named
         texts = [p for p in self.docs.parameters.values() if p.type in ("string", "array", None)]
         seen = [name for name, value in flatten(self._sample.params) if kind_of(value) in ("text", "list")]
-        # A shop with a fixed list of kinds, such as `shoeType`, names it first.
-        kind = next((p.name for p in texts[:1] if name_parts(p.name)[-1] in ROLE_NAMES["kind"]), None)
+        kind = self.class_param
         by_name = _product_word([p.name for p in texts])
         return by_name or _described_as_product(texts[:1] if kind else texts) or _product_word(seen) or kind
+
+    @cached_property
+    def class_param(self) -> str | None:
+        """A shop with a fixed list of kinds, such as `shoeType`, names it first."""
+        texts = [name for name, doc in self.docs.parameters.items() if doc.type in ("string", "array", None)]
+        return next((name for name in texts[:1] if name_parts(name)[-1] in ROLE_NAMES["kind"]), None)
 
     def product_param_among(self, names: Iterable[str]) -> str:
         return self.product_param or _product_word(list(names)) or self.settings.product_param
@@ -225,7 +230,7 @@ class Profile:
                 doc = self.docs.parameters.get(doc.name, doc)
             descriptions = _descriptions(doc, documented)
             unit = self._corrections.unit("field", path, unit_of(path, doc, descriptions, self._money))
-            doc = self._corrections.doc("field", path, doc)
+            doc = self._corrections.doc("field", path, _with_codes_of(self.documented(path), path, doc))
             kind = kind or documented_kind(doc) or ("text" if doc and doc.allowed else None)
             kind = kind or ("number" if documented_kind(self.docs.parameters.get(path)) == "number" else None)
             fields.append(Field(path, kind, doc, descriptions, unit, path == title, is_money, path in present))
@@ -239,6 +244,18 @@ def _entry_for(name: str, documented: Mapping[str, Parameter]) -> Parameter | No
     alike = [doc for known, doc in documented.items() if known.endswith(f".{name}")]
     wrapped = [doc for known, doc in documented.items() if name.endswith(f".{known}") and not _says_more(name, known)]
     return next(iter(alike + wrapped)) if len(alike + wrapped) == 1 else None
+
+
+def _with_codes_of(param: Parameter | None, name: str, doc: Parameter | None) -> Parameter | None:
+    """Docs explain the codes of a parameter, and not again for the field of the same name."""
+    if (
+        param is None
+        or param.name != name
+        or len(param.value_labels) < 2
+        or (doc and (doc.allowed or doc.value_labels))
+    ):
+        return doc
+    return (doc or Parameter(name=name, section="")).model_copy(update={"value_labels": param.value_labels})
 
 
 def _says_more(name: str, shorter: str) -> bool:
