@@ -16,6 +16,7 @@ from crew_tester.base.models.finding import OpenQuestion, QuestionKind, Search, 
 from crew_tester.base.settings.connection import ReplySettings
 from crew_tester.base.settings.schema import CheckSettings, ScoreSettings
 from crew_tester.base.values import as_number, first_text, flatten, lookup
+from crew_tester.cases.free_text.scope import may_be_narrowed
 from crew_tester.cases.free_text.understanding import expectation_of
 from crew_tester.claims.evaluate import Seen, evaluate
 from crew_tester.claims.rules import allows_count, obeys
@@ -108,7 +109,15 @@ class CheckContext:
         if not self.clauses:
             return _STRUCTURED
         clauses = [clause for clause, said in self.clauses if (part(said) if item is None else item in part(said))]
-        return source_of(clauses) if clauses else Source(origin="case")
+        return self.source_of(clauses) if clauses else Source(origin="case")
+
+    def source_of(self, clauses: Sequence[Clause]) -> Source:
+        return Source(
+            origin="case",
+            basis=weakest(clause.basis for clause in clauses),
+            words="; ".join(dict.fromkeys(clause.text for clause in clauses)),
+            may_ask_less=all(it.may_ask_less or may_be_narrowed(it, self.expected.clauses) for it in clauses),
+        )
 
     @cached_property
     def seen(self) -> Seen:
@@ -230,8 +239,7 @@ class CheckContext:
         return list(self.names) if path == "name" else [lookup(product, path) for product in self.reply.products]
 
     def by_meaning(self, param: str) -> bool:
-        is_free_text = param == self.product_param and not self.profile.param(param).stated.allowed
-        return is_free_text or param in self.settings.by_meaning
+        return param == self.product_param or param in self.settings.by_meaning
 
 
 def _in_own_unit(rule: Rule, param: Param) -> Rule:
@@ -239,8 +247,3 @@ def _in_own_unit(rule: Rule, param: Param) -> Rule:
         return rule
     converted = {"equals": param.in_own_unit(rule.equals), "one_of": list(map(param.in_own_unit, rule.one_of))}
     return rule.model_copy(update=converted)
-
-
-def source_of(clauses: Sequence[Clause]) -> Source:
-    words = "; ".join(dict.fromkeys(clause.text for clause in clauses))
-    return Source(origin="case", basis=weakest(clause.basis for clause in clauses), words=words)

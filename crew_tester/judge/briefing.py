@@ -1,5 +1,6 @@
 """Gathering the evidence for a case's open questions: its replies, and what the docs and the profile say of them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from crew_tester.base.models.docs import Section, StandingRule
@@ -88,15 +89,19 @@ def _by_title(passages: Iterable[tuple[str, str]]) -> list[Section]:
 def _units_and_codes(context: CheckContext) -> dict[str, str]:
     values: dict[Described, list[object]] = {param: as_list(value) for param, value in context.reported.items()}
     values |= {field: context.values_of(field.name) for field in context.fields if field.is_present}
-    return {named.name: words for named, seen in values.items() if (words := _explained(named, seen))}
+    # A row of the docs may describe several fields, and its label only the first.
+    labels = Counter(field.label for field in context.fields)
+    explained = {named.name: _explained(named, seen, labels[named.label] == 1) for named, seen in values.items()}
+    return {name: words for name, words in explained.items() if words}
 
 
-def _explained(named: Described, values: list[object]) -> str:
+def _explained(named: Described, values: list[object], has_own_label: bool) -> str:
     """Only what a name and a value do not say by themselves."""
     codes = {as_text(value): first_clause(named.code_words(value)) for value in values}
-    if meanings := [f"{code} = {words}" for code, words in codes.items() if words]:
+    if meanings := [f"{code} = {words}" for code, words in codes.items() if words not in ("", code)]:
         return ", ".join(meanings)
     unit = named.unit.name if named.unit and any(map(as_number, values)) else ""
     is_in_the_name = unit.removesuffix("s") in (part.removesuffix("s") for part in name_parts(named.name))
-    label = named.label if isinstance(named, Field) and named.named.isdisjoint(named.labelled) else ""
+    is_news = isinstance(named, Field) and has_own_label and named.named.isdisjoint(named.labelled)
+    label = named.label if is_news else ""
     return ", ".join(filter(None, [label, f"in {unit}" if unit and not is_in_the_name else ""]))

@@ -127,3 +127,25 @@ def test_sums_with_no_unit_that_are_all_far_too_high_may_be_in_cents(ask):
 def test_an_unread_rule_on_the_hint_of_this_very_search_is_a_question(ask, rule, params, status):
     Path("knowledge/api.md").write_text(f"{DOCS}\n## Business rules\n\n- {rule}\n")
     assert ask(**params)[0] == status
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Under $5, for the gloss ones", "review"),
+        ("Under $5. This applies to the top result only.", "review"),
+        ("价格超过20，算bug", "review"),
+        ("Under $5. The picks feel giftable.", "fail"),
+        ("Under $5, and the picks feel giftable", "fail"),
+        ("价格不超过5，语气友好", "fail"),
+    ],
+)
+def test_unread_words_that_may_narrow_a_rule_keep_it_from_failing(ask, text, status):
+    assert ask(text)[0] == status
+
+
+@pytest.mark.parametrize(("word", "status"), [("looks", "review"), ("margins", "pass")])
+def test_what_the_docs_say_is_never_mentioned_is_a_question_when_it_is(ask, word, status):
+    rule = f"The message must never mention {word} or supplier terms."
+    Path("knowledge/api.md").write_text(f"{DOCS}\n## Business rules\n\n- {rule}\n")
+    assert ask()[0] == status

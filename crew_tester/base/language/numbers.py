@@ -23,7 +23,7 @@ CHINESE_DIGIT = "[零一二两三四五六七八九十百千万]"
 _WORD = "|".join([*_WORD_FOR.values(), "hundred", "thousand", "million"])
 _NUMBER = re.compile(
     r"(?P<digits>\d{1,15}(?:[,，]\d{3}(?!\d))*(?:[.．]\d+)?)(?P<times>[kw](?![a-z])|万|千(?![克米瓦]))?"
-    rf"|(?P<chinese>(?!百分){CHINESE_DIGIT}+?(?=千[克米瓦]|百分|(?!{CHINESE_DIGIT})))"
+    rf"|(?P<chinese>(?!百分){CHINESE_DIGIT}+?(?=千[克米瓦]|百分|两(?![百千万])|(?!{CHINESE_DIGIT})))"
     rf"|(?<![a-z])(?P<english>(?:{_WORD})\b(?:[ -](?:{_WORD})\b)*)",
     re.I,
 )

@@ -24,7 +24,7 @@ Code = Literal[
     "field_lacking", "field_unreadable", "no_linked_field", "no_field", "not_checkable", "meaning_off", "duplicates",
     "link_in_doubt", "scale_in_doubt", "meaning_in_doubt", "order_in_doubt", "two_readings",
     "over_limit", "other_currency", "too_few_different", "unwanted_product", "none_fits", "breaks_comparison",
-    "out_of_order", "reported_order", "sold_out", "no_price", "not_the_thing", "unwanted_thing",
+    "out_of_order", "reported_order", "filter_let_go", "sold_out", "no_price", "not_the_thing", "unwanted_thing",
     "total_too_low",
     # The texts.
     "outage", "hint_damaged", "hint_denies_products", "hint_claims_products",

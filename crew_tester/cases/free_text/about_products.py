@@ -45,12 +45,23 @@ def _measured(statement: Statement) -> Named | None:
         return None if named.is_identifier and is_about_params(statement, named) else named
     price, last = statement.setting.naming.price, statement.setting.subject
     is_money = any(amount.unit and amount.unit.kind == "money" for amount in statement.amounts)
-    if price is None or not is_money:
+    if not is_money:
+        return _sole_measure(statement)
+    if price is None:
         return None
     # In "postage is over $2 and under $5", the second sum is no price.
     if last and last.field is not price.field and _is_a_sum(last):
         return None
     return price
+
+
+def _sole_measure(statement: Statement) -> Named | None:
+    """ "2 kg or less", where the shopper named that weight, and the API filters by one weight."""
+    naming, amount = statement.setting.naming, statement.amounts[-1]
+    alike = [field for field in naming.fields if amount.unit and field.unit and amount.unit.per(field.unit)]
+    is_asked = any(each.unit == amount.unit for each in statement.setting.asked(amount))
+    named = naming.about(alike[0]) if len(alike) == 1 and is_asked and not statement.setting.subject else None
+    return named if named and named.params else None
 
 
 def _is_a_sum(named: Named) -> bool:
@@ -284,7 +295,11 @@ def is_ordered(statement: Statement) -> Said | None:
 def is_counted(statement: Statement) -> Said | None:
     (amount,), parts = statement.amounts, statement.parts
     number, is_bounded = int(amount.low), "before" in parts or "after" in parts
-    has_counter = statement.matched("counted") and (is_bounded or statement.has("show", "goods", "exactly"))
+    # 3款 by itself, for a shopper who asked for three. 3本 may be what a pack holds.
+    is_as_asked = statement.is_whole and statement.setting.asked(amount) and parts["amount"][0].text.endswith("款")
+    has_counter = statement.matched("counted") and (
+        is_bounded or is_as_asked or statement.has("show", "goods", "exactly")
+    )
     if amount.unit or amount.low != number or not ("goods" in parts or "count" in parts or has_counter):
         return None
     if not is_bounded:

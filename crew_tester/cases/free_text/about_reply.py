@@ -11,6 +11,7 @@ from crew_tester.base.text import fold
 from crew_tester.cases.free_text.literals import has_placeholder
 from crew_tester.cases.free_text.statement import Said, Statement
 from crew_tester.spec.profile import Profile
+from crew_tester.spec.profile.described import first_clause
 from crew_tester.spec.profile.naming import code_among
 
 _AROUND_AGREEMENT = {"filler", "is", "every", "goods", "show", "parameter", "has", "and", "or", "say", "count"}
@@ -35,7 +36,16 @@ def intent_code(profile: Profile, words: str) -> Said | None:
 
 
 def has_intent_code(statement: Statement) -> Said | None:
-    return intent_code(statement.setting.naming.profile, statement.values[0]) if len(statement.values) == 1 else None
+    """意图：售后, 走售后场景, "goes to MY_ORDER". By itself, a code must be written as the docs write it."""
+    profile, (words, *others) = statement.setting.naming.profile, statement.values
+    if others or profile.intent is None:
+        return None
+    if "intent" not in statement.parts:
+        is_a_code = words in profile.intent.codes and (words.isupper() or "_" in words)
+        return intent_code(profile, words) if is_a_code else None
+    described = [code for code, text in profile.intent.codes.items() if fold(words) in fold(first_clause(text))]
+    is_telling = len(described) == 1 and len(words.encode()) > _STEM
+    return intent_code(profile, words) or (intent_code(profile, described[0]) if is_telling else None)
 
 
 def describes_an_intent(statement: Statement) -> Said | None:

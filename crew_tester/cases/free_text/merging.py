@@ -26,21 +26,23 @@ def merge(written: Said, said: Said, path: str = "") -> list[str]:
             written[key] = old + [item for item in as_list(value) if item not in old]
         elif key not in written or old == {"absent": False}:
             written[key] = deepcopy(value)
+        elif path == "products.some":
+            # One clause may ask for some red product, and the next for a blue one. Each is checked by itself.
+            continue
         elif isinstance(value, dict) and isinstance(old, dict):
             clashes += merge(old, value, key_path)
         elif key in ("min", "max") and not is_a_name and _is_number(old) and _is_number(value):
             written[key] = (max if key == "min" else min)(written[key], value)
         elif key == "intent" and (vague := next((each for each in _VAGUE_INTENTS if each in (old, value)), None)):
             written[key] = value if old == vague else old
-        elif value != {"absent": False} and not _is_by_clause(path) and (old != value or type(old) is not type(value)):
+        elif (
+            value != {"absent": False}
+            and not path.startswith("products.none")
+            and (old != value or type(old) is not type(value))
+        ):
             clash = tr("is given as both {first} and {second}. Keep one.", first=shown(old), second=shown(value))
             clashes.append(located(key_path, clash))
     return clashes
-
-
-def _is_by_clause(path: str) -> bool:
-    """One clause may ask for some red product, and the next for a blue one."""
-    return path.split(".")[:2] in (["products", "some"], ["products", "none"])
 
 
 def _is_number(value: Any) -> bool:

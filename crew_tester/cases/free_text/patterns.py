@@ -17,7 +17,7 @@ PATTERNS: list[tuple[str, Callable[[Statement], Said | None]]] = [
     ("PHRASE", reply.hint_agrees),
     ("say not? has|say? quotation", reply.hint_has_quotation),
     ("intent? not? search|chitchat|blocked|clarify intent? not?", reply.has_intent),
-    ("intent VALUES", reply.has_intent_code),
+    ("intent? VALUES intent?", reply.has_intent_code),
     # Order.
     ("sort? NAME sort? and? ascending|descending sort?", products.is_ordered),
     ("sort? min_price|max_price first|to min_price|max_price?", products.is_ordered),

@@ -130,16 +130,15 @@ class Reader:
     def _add(self, text: str, said: list[Said]) -> None:
         if not any(map(str.isalnum, text)):
             return
-        guesses, sure = list(filter(_is_a_guess, said)), [each for each in said if not _is_a_guess(each)]
-        together: Said = {}
         self.setting.earlier += said
-        if clashes := [clash for each in sure for clash in merge(together, each)]:
+        together: Said = {}
+        if clashes := [clash for each in said if not _is_unsure_reading(each) for clash in merge(together, each)]:
             self.clauses.append(Clause(text=text, said={"criteria": [text]}, problem=clashes[0]))
             return
-        if sure or not guesses:
-            may_ask_less = any(isinstance(each, Reading) and each.may_ask_less for each in sure)
-            self.clauses.append(Clause(text=text, said=together, may_ask_less=may_ask_less))
-        self.clauses += [_guessed((len(said) > 1 and guess.words) or text, guess) for guess in guesses]
+        unsure = list(filter(_is_unsure_reading, said))
+        if len(unsure) < len(said) or not said:
+            self.clauses.append(Clause(text=text, said=together))
+        self.clauses += [_unsure_clause((len(said) > 1 and each.words) or text, each) for each in unsure]
 
     def _add_criterion(self, prose: Span, problem: str = "") -> None:
         if prose.has_words:
@@ -214,8 +213,13 @@ def _is_a_guess(said: Said) -> TypeGuard[Reading]:
     return isinstance(said, Reading) and said.is_guess
 
 
-def _guessed(text: str, guess: Reading) -> Clause:
-    return Clause(text=text, said={"criteria": [text]}, guess=settled(guess, None), may_ask_less=guess.may_ask_less)
+def _is_unsure_reading(said: Said) -> TypeGuard[Reading]:
+    return isinstance(said, Reading) and (said.is_guess or said.may_ask_less)
+
+
+def _unsure_clause(text: str, reading: Reading) -> Clause:
+    said, guess = ({"criteria": [text]}, settled(reading, None)) if reading.is_guess else (dict(reading), None)
+    return Clause(text=text, said=said, guess=guess, may_ask_less=reading.may_ask_less)
 
 
 def _in_plain_form(text: str, setting: Setting) -> str:

@@ -14,8 +14,8 @@ from crew_tester.cases.free_text.literals import (
 from crew_tester.cases.free_text.spans import QUOTED, Span
 
 _SUBJECT = (
-    r"(?:(?P<hint>(?:提示|回复)(?:信息|语|文案|话术|内容)?|话术|导购语|推荐语"
-    r"|(?<![a-z])(?:the )?(?:(?:hint|reply)(?: text| message)?|message|bubble))"
+    r"(?:(?P<hint>(?:提示|回复|回答)(?:信息|语|文案|话术|内容)?|话术|导购语|推荐语"
+    r"|(?<![a-z])(?:the )?(?:(?:hint|reply|answer|response)(?: text| message)?|message|bubble))"
     r"|(?P<thinking>思考(?:过程|信息|内容)?|(?<![a-z])(?:the )?thinking(?: text| process)?))"
     r" ?:? ?(?:中|里面?|内)? *+"
 )

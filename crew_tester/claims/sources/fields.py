@@ -6,7 +6,7 @@ from dataclasses import replace
 from crew_tester.base.models.case import Expectation, Rule
 from crew_tester.base.models.finding import OpenQuestion, Source
 from crew_tester.claims.claim import Claim
-from crew_tester.claims.context import CheckContext, source_of
+from crew_tester.claims.context import CheckContext
 from crew_tester.claims.measuring import may_be_in_cents
 from crew_tester.claims.tree import (
     All,
@@ -59,7 +59,7 @@ def some_product_fits(context: CheckContext) -> Iterator[Claim]:
 def _by_clause(context: CheckContext, part: Callable[[Expectation], Rules]) -> list[tuple[Rules, Source]]:
     """What two clauses say need not be met by one product."""
     if context.clauses:
-        return [(rules, source_of([clause])) for clause, said in context.clauses if (rules := part(said))]
+        return [(rules, context.source_of([clause])) for clause, said in context.clauses if (rules := part(said))]
     return [(rules, context.source(part))] if (rules := part(context.expected)) else []
 
 

@@ -129,11 +129,12 @@ def _held_to(param: Param, limits: list[_Limit], context: CheckContext) -> Itera
 def _unless_let_go(claim: Claim, limit: _Limit, context: CheckContext) -> Claim:
     """A shop with nothing that fits may show the next best, and words that code cannot check may allow that."""
     expected = context.expected
-    if limit.source.origin != "filter" or not (expected.criteria or expected.says):
+    if limit.source.origin != "filter" or claim.is_a_guess or not (expected.criteria or expected.says):
         return claim
     words = "; ".join(dict.fromkeys(clause.text for clause in expected.clauses) or [*expected.criteria, *expected.says])
     statement = f"This expectation allows products that break {claim.param} = {as_text(limit.value)}: {words}"
-    return replace(claim, test=AnyOf([claim.test, of_the_reply(statement, context)]))
+    test, expected_value = of_the_reply(statement, context), Rule(equals=limit.value)
+    return replace(claim, test=test, code="filter_let_go", expected=expected_value)
 
 
 def _in_the_title(param: Param, limit: _Limit, context: CheckContext) -> Test:

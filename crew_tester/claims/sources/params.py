@@ -76,9 +76,10 @@ def _compared(claim: Claim, path: Path, rule: Rule, param: Param, context: Check
     is_switch = param.role == "flag" and isinstance(wanted, bool) and param.is_on(actual) is wanted
     if (is_switch and context.expected.clauses) or (wanted is not None and is_same(wanted, actual)):
         return replace(claim, test=rest)
+    is_a_code = any(is_same(wanted, code) for code in param.stated.allowed)
     if (amount := _with_unit(wanted, param)) and read_amount(actual, _kind(amount)):
         test = All([Satisfies(path, partial(_same_amount, amount, param)), rest])
-    elif context.by_meaning(param.name) and isinstance(wanted, str | list) and not is_blank(wanted):
+    elif context.by_meaning(param.name) and isinstance(wanted, str | list) and wanted and not is_a_code:
         test, means = rest, as_text(wanted)
     if means is None or is_same(means, actual):
         return replace(claim, test=test)

@@ -130,5 +130,7 @@ def _stated(context: CheckContext) -> str:
     if rule.one_of:
         return as_text(next((option for option in rule.one_of if equal(option, understood)), rule.one_of[0]))
     stated = " / ".join(map(as_text, rule.equals)) if isinstance(rule.equals, list) else rule.equals
-    in_words = first_clause(context.profile.param(context.product_param).code_words(stated))
+    # A code such as 30 or TNR names nothing that a title has.
+    is_a_code = not any(map(str.islower, as_text(stated)))
+    in_words = is_a_code and first_clause(context.profile.param(context.product_param).code_words(stated))
     return as_text(in_words or rule.means or stated or " ".join(rule.contains))

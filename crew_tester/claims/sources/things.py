@@ -10,11 +10,11 @@ from crew_tester.base.language.mentions import names
 from crew_tester.base.language.things import is_a_kind_of_product, is_a_listed_kind
 from crew_tester.base.models.case import Rule
 from crew_tester.base.text import fold, has_chinese
-from crew_tester.base.values import as_list, as_text, lookup
+from crew_tester.base.values import as_list, as_text
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.sources.criteria import of_the_reply
-from crew_tester.claims.sources.relevance import is_the_thing
+from crew_tester.claims.sources.relevance import api_words, is_the_thing
 from crew_tester.claims.tree import (
     ALWAYS,
     NEVER,
@@ -44,9 +44,7 @@ def products_are_as_described(context: CheckContext) -> Iterator[Claim]:
     for part, claims_of in (("are", _each_is), ("have", _each_is_or_has), ("are_not", _none_is_or_has)):
         things = attrgetter(f"of_products.{part}")
         for thing in things(context.expected):
-            own = [clause for clause, said in context.clauses if thing in things(said)]
-            may_ask_less = part != "are_not" and bool(own) and all(clause.may_ask_less for clause in own)
-            source = context.source(things, thing).model_copy(update={"may_ask_less": may_ask_less})
+            source = context.source(things, thing)
             yield from (replace(claim, source=source) for claim in claims_of(thing, context))
 
 
@@ -60,7 +58,9 @@ def _each_is(thing: str, context: CheckContext) -> Iterator[Claim]:
         yield _each_has(field, wanted, context)
         for value in wanted:
             rest = re.sub(rf"{re.escape(fold(value))}(?:e?s\b)?", " ", rest)
-    if not any(map(str.isalnum, rest.replace("的", ""))):
+    # The 牌 of 兄弟牌 only names the field.
+    left = rest.replace("的", "").strip()
+    if not any(map(str.isalnum, left)) or any(left in field.label for field in in_fields):
         return
     if OR in thing:
         test = _judged(
@@ -82,10 +82,10 @@ def _judged(is_plain: Test, of_one: str, of_all: str, context: CheckContext) -> 
 
 def _is_a_product(words: str, context: CheckContext) -> bool:
     """Not "Japan" or "natural gas", which a title need not say."""
-    searched = fold(as_text(lookup(context.reply.params, context.product_param) or ""))
+    searched = fold(" ".join(api_words(context)))
     stems = [word.removesuffix("s") for word in words.split()]
     is_searched = any(stem in searched for stem in stems) or (searched and searched in words)
-    return bool(is_searched) or is_a_kind_of_product(words) or has_chinese(words)
+    return bool(is_searched) or is_a_kind_of_product(words) or (has_chinese(words) and not has_chinese(searched))
 
 
 def _plain_fields(context: CheckContext) -> list[Field]:

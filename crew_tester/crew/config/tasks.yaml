@@ -51,7 +51,7 @@ read_wordings:
     - "exact_params": true, when no other filter may be set
     - "kept": [NAME, ...] or true, for parameters that keep their values from the turn before
     - "products", with:
-      "count": VALUE; "each", "none", "some": {FIELD: VALUE}, where "name" is the title;
+      "count": VALUE; "each", "none", "some": {FIELD: VALUE}, where "name" is the title, and "none" takes one field;
       "order": "FIELD", or "-FIELD" for the highest first; "unique": true; "compare": ["FIELD < FIELD"];
       "relevant": true, when not one product may be an accessory or off topic;
       "are": [the kind of thing that each is], "have": [a quality of each], "are_not": [what none may be or have].
@@ -62,7 +62,7 @@ read_wordings:
     - "says": [what the hint must do, in any words], such as "says that nothing was found" or "suggests a next step"
     - "criteria": [a whole sentence that stands by itself, in the tester's language], the last resort: for tone, helpfulness,
       an either-or, or an earlier turn, which it must name. A model must read it on every run, so never use it for
-      numbers, order, counts or fields.
+      what the rules above can say.
     A VALUE is a bare value, or an object of: "equals", "one_of", "min", "max" (inclusive), "above", "below", "contains",
     "not_contains" (texts or items of a list), "named" (a product's value is one of these words or codes), "means"
     (the same in other words), "absent" (true or false), "date" ("+3d").
@@ -71,12 +71,13 @@ read_wordings:
       Products are held to the expected and the reported parameters anyway, and the reply must be whole and free of errors.
     - Write each number in the unit of its parameter or field, and each code as the docs have it. A number must come from
       the case's words or the docs, converted at most by a unit or a stated percentage.
+    - A search with no products fails, unless "count" allows 0 ({"min": 0}) or a criterion does.
     - Where the tester's word for a value may not be the API's own, and the docs list no codes, use "means" for a
       parameter and "named" for a field.
-    - A part that asks for nothing (background, a ticket) is a remark: "rules": {}. Never make a rule
-      of a permission. Words with an amount, a field's name,
+    - A part that asks for nothing (background, a ticket) is a remark: "rules": {}. Words with an amount, a field's name,
       a denial, or must, should, all or only are no remark, even in brackets or in a reason: give them their rules, or keep
-      them in the part that they explain or loosen ("colour does not matter"). A wish, however vague, is never a remark.
+      them in the part that they explain or loosen: a permission such as "colour does not matter" goes into the text
+      of the part before it, and adds no rule. A wish, however vague, is never a remark.
   expected_output: |
     One JSON object, with an answer for each id:
     {"answers": [{"id": "1", "parts": [{"text": "...", "rules": {...}}], "doc": "..."}]}

@@ -12,7 +12,7 @@ from crew_tester.base.language.units import UNITS, Unit, spellings_of, unit_name
 from crew_tester.base.models.case import EVERY_FILTER, Expectation, Rule
 from crew_tester.base.text import did_you_mean, fold
 from crew_tester.base.values import as_list, as_text, equal
-from crew_tester.spec.profile import Profile
+from crew_tester.spec.profile import Field, Profile
 from crew_tester.spec.profile.described import Described
 
 _UNIT = "|".join(map(re.escape, sorted(spellings_of(), key=len, reverse=True)))
@@ -74,11 +74,11 @@ class Trace:
         known = {each.name: each for each in profile.fields}
         holder, _, key = name.rpartition(".")
         # The keys of an object such as `fibres` differ from product to product.
-        is_a_key = holder in profile.docs.product_fields and bool(key) and fold(key) in fold(self.words)
-        if (
-            name not in {*known, "name"}
-            and not is_a_key
-            and not self._is_only_in_prose(name, profile.docs.product_fields, profile.params if known else ())
+        of_holder = profile.docs.product_fields.get(holder) if name not in known else None
+        if of_holder and key and fold(key) in fold(f"{self.words} {of_holder.description}"):
+            known[name] = Field(name, None, None, (of_holder.description,), None)
+        if name not in {*known, "name"} and not self._is_only_in_prose(
+            name, profile.docs.product_fields, profile.params if known else ()
         ):
             self.problems.append(f'Products have no field "{name}".{did_you_mean(name, known)}')
         self.rests_on |= {name} - {"name"}

@@ -106,6 +106,10 @@ def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collect
     ):
         # The one field that is measured in the same way confirms a likeness, or raises a doubt.
         found, fit = alike, Fit.NARROWER if found == alike else Fit.LOOSE
+    prices = [field for field in fields if field.subjects == {"price"} and field.kind in _ORDERED]
+    if param.subjects == {"price"} and fit is Fit.NARROWER and set(found) == set(prices):
+        # Whatever a shop calls its only price, that is what the shopper pays.
+        fit = Fit.SAME
     return [_found(param, found, fit)] if found else []
 
 
@@ -157,6 +161,9 @@ def _compares(param: Param, field: Field) -> list[Compare]:
     if role in ("min", "max", "range", "all_of", "exclude"):
         return [role]
     if param.link.compare is None and param.kind == "number" and not param.codes:
+        if side := side_named(field.name):
+            # A child's age is at least a toy's `minAge`.
+            return ["max" if side == "min" else "min"]
         if says("range", param.description):
             # One end of a range, and nothing says which.
             return ["one_of", "anything"]

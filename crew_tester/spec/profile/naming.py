@@ -89,7 +89,7 @@ class Naming:
         is_exact = any(
             terms in (each.named, each.labelled) for each in ([field] if field in closest else filters) if each
         )
-        return Named(tuple(filters), field, is_guess=not is_exact)
+        return Named(tuple(filters), field, is_guess=not (is_exact or (terms == {"PRICE"} and field is bound)))
 
     def _field_of(self, params: Iterable[Param]) -> Field | None:
         return sole_field(

@@ -95,7 +95,7 @@ class Profile:
     def intent_meant(self, code: Any) -> Intent | None:
         """Which of our intents one of the API's codes is, by the docs' words for it or its own."""
         words = self.intent.code_words(code) if self.intent else ""
-        return intent_named(first_clause(words)) or intent_named(spaced(as_text(code))) or intent_named(words)
+        return intent_named(spaced(as_text(code))) or intent_named(first_clause(words)) or intent_named(words)
 
     def param(self, name: str, value: Any = None) -> Param:
         """`value` tells the kind of one that the docs do not type."""

@@ -24,7 +24,16 @@ def reading_of(sentence: str, passage: RulePassage, profile: Profile) -> Standin
         rule.state = "checked"
     elif not checks and len(unwanted := dict(_never_shown(sentence, profile.fields))) == 1:
         rule.expected = Expectation(products=ProductsExpectation(none=unwanted))
+    elif not checks and (words := _never_said(sentence)):
+        rule.expected = Expectation(hint=Rule(not_contains=words), thinking=Rule(not_contains=words))
     return rule
+
+
+def _never_said(sentence: str) -> list[str]:
+    """As in "It must never mention margins or supplier terms"."""
+    found = re.search(rf"(?:{_LISTS['never_said']})([^。;.]+)", fold(sentence))
+    items = re.split(r"[、,/和与及或]| n?or | and ", found[1]) if found else []
+    return [words for item in items if len(words := item.strip(' "“”等').removesuffix("s")) > 1]
 
 
 def promises_in(text: str) -> list[Promise]:
