@@ -165,6 +165,8 @@ def _with_values(statement: Statement, field: Field) -> Said | None:
     codes = {words: statement.code_for(field, words) for words in statement.values}
     if field.kind == "flag" or not all(code or _could_be_a_value(words, statement) for words, code in codes.items()):
         return None
+    # The L of "L available" is no state of the stock.
+    statement.is_guess |= len(field.codes) > 2 and None in codes.values()
     values = [code or words for words, code in codes.items()]
     # A list of tags can have all of several values, and a brand can only be one of them.
     is_a_list = field.kind == "list" or field.is_title

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crew_tester.base.text import fold
 from crew_tester.cases.free_text.patterns import PATTERNS
-from crew_tester.cases.free_text.statement import REMARK, Said, Setting, Statement
+from crew_tester.cases.free_text.statement import REMARK, Reading, Said, Setting, Statement
 from crew_tester.cases.free_text.tokens import Token
 from crew_tester.spec.profile.naming import Named
 
@@ -49,8 +49,27 @@ def read_tokens(text: str, tokens: list[Token], setting: Setting, needs_start: b
     if len(tokens) > MOST_TOKENS or is_cut or is_unsure(tokens):
         return None
     tokens = tokens[1:] if len(tokens) > 1 and tokens[0].text == "and" else tokens
-    read = _Parser(text, tokens).read(0, setting, needs_start)
+    read = _Parser(text, tokens).read(0, setting, needs_start) or _read_as_of_all(text, tokens, setting, needs_start)
     return read and ([said for said in read[0] if said is not REMARK], read[1])
+
+
+def _read_as_of_all(
+    text: str, tokens: list[Token], setting: Setting, needs_start: bool
+) -> tuple[list[Said], bool] | None:
+    """ "Every tent is rated at least 4" holds if every product is. If only some are, the others may be no tents."""
+    start = next((at for at, token in enumerate(tokens) if not is_light(token)), 0)
+    if not any(token.kinds & {"every", "show"} for token in tokens[:start]):
+        return None
+    for end in range(start + 1, len(tokens)):
+        words = fold(text[tokens[start].start : tokens[end - 1].end]).removesuffix("s")
+        if "word" not in tokens[end - 1].kinds or words not in setting.questions or setting.naming.named(words):
+            return None
+        rest = [*tokens[:start], *tokens[end:]]
+        if (read := _Parser(text, rest).read(0, setting, needs_start)) and len(read[0]) == 1:
+            (said,) = read[0]
+            if isinstance(said, Reading) and list(said.get("products", ())) == ["each"]:
+                return [Reading(said, said.is_guess, may_ask_less=not said.is_guess)], read[1]
+    return None
 
 
 def is_unsure(tokens: list[Token]) -> bool:

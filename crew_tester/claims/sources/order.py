@@ -28,6 +28,9 @@ def products_are_in_order(context: CheckContext) -> Iterator[Claim]:
     if not (has_an_order and (order := context.profile.order(context.reported))):
         return
     binding = context.profile.order_binding(order, context.fields)
+    if order.is_the_default and (binding is None or binding.is_guess):
+        # It is the shop's own ranking.
+        return
     if binding is None or (binding.is_guess and context.with_llm):
         statement = f"The products are in the order {order.param.name} = {order.code}. {order.param.description}"
         test = of_the_reply(statement.strip(), context) if context.with_llm else UNKNOWN

@@ -24,6 +24,8 @@ from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.bindings import sole_field
 from crew_tester.spec.profile.described import first_clause
 
+_A_CODE = re.compile(r"[A-Z]{0,2}\d+")
+
 
 def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Claim]:
     expected = context.expected.of_products
@@ -43,9 +45,9 @@ def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Claim]:
         return
     stated = _stated(context)
     wanted = stated or as_dialogue(context.questions)
-    search = Search(
-        tuple(context.questions), bool(stated), api_words(context), _other_filters(context), _is_reworded(context)
-    )
+    words, questions = api_words(context), tuple(context.questions)
+    is_by_a_code = not words and any(_is_of_the_product(param, context) for param in context.reported)
+    search = Search(questions, bool(stated), words, _other_filters(context), _is_reworded(context), is_by_a_code)
     is_it = context.asks_of_each("product", wanted, search)
     test: Test = Count(is_it, least=context.matches_needed)
     if "match_share" not in context.settings.model_fields_set and not expected.relevant:
@@ -82,13 +84,13 @@ def api_words(context: CheckContext) -> tuple[str, ...]:
         for text in param.in_words(value)
     ]
     # The narrowest category comes last.
-    return tuple(dict.fromkeys([*texts, *reversed(categories)]))
+    return tuple(dict.fromkeys(text for text in (*texts, *reversed(categories)) if not _A_CODE.fullmatch(text)))
 
 
 def _other_filters(context: CheckContext) -> tuple[str, ...]:
     texts: list[str] = []
     for param, value in context.reported.items():
-        if param.is_filter and param.name != context.product_param and not _names_the_product(param, context):
+        if param.is_filter and not _is_of_the_product(param, context):
             is_a_number = as_number(value) is not None and not isinstance(value, bool) and not param.codes
             texts += [as_text(value), *param.label.split()] if is_a_number else param.in_words(value)
             # 混合皮（含混油、混干）
@@ -113,6 +115,10 @@ def _is_reworded(context: CheckContext) -> bool:
     )
 
 
+def _is_of_the_product(param: Param, context: CheckContext) -> bool:
+    return param.name == context.product_param or _names_the_product(param, context)
+
+
 def _names_the_product(param: Param, context: CheckContext) -> bool:
     """A category does, and so do words for the title."""
     is_a_class = _is_category(param) or param.name == context.profile.class_param
@@ -133,4 +139,5 @@ def _stated(context: CheckContext) -> str:
     # A code such as 30 or TNR names nothing that a title has.
     is_a_code = not any(map(str.islower, as_text(stated)))
     in_words = is_a_code and first_clause(context.profile.param(context.product_param).code_words(stated))
+    stated = None if _A_CODE.fullmatch(as_text(stated)) else stated
     return as_text(in_words or rule.means or stated or " ".join(rule.contains))

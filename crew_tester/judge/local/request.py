@@ -1,7 +1,7 @@
 """Which product a conversation asks for, from the case's word, the API's word and the shopper's own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import chain, takewhile
 
@@ -42,8 +42,10 @@ class Request:
     """Products may be right for it and share no word with it."""
 
 
-def read_request(expected: str, search: Search, synonyms: Synonyms) -> Request:
+def read_request(expected: str, search: Search, synonyms: Synonyms, titles: Sequence[Words]) -> Request:
     turns = [_Turn(question, search.filters) for question in search.questions]
+    if search.is_by_a_code and (name := turns[-1].name_in(titles)):
+        search = replace(search, words=(spell(name),))
     names, is_open_ended = _names(expected, search, turns, synonyms)
     return Request(names, _exclusions(names[0], turns, synonyms), is_open_ended)
 
@@ -116,6 +118,17 @@ class _Turn:
         name = segments(self.words)[content[0] : content[-1] + 1] if content else ()
         is_one_phrase = all(_is_content(word) or spell(word) == "的" or word[0] in FILLER for word in name)
         return is_one_phrase and 0 < sum(map(len, name)) <= _LONGEST_PLAIN_REQUEST
+
+    def name_in(self, titles: Sequence[Words]) -> Words:
+        """What most titles call the class that was searched for, if that ends the only name in the question."""
+        parts = list(segments(self.words))
+        for part, following in reversed(list(zip(parts, [*parts[1:], (PAUSE,)], strict=False))):
+            goes_on = _is_content(following) and not (following[0].chinese and part_of_speech(following)[0] == "v")
+            is_a_name = _is_content(part) and part[0].amount is None and BRANDS.remove(ATTRIBUTES.remove(part))
+            if is_a_name and not goes_on and 2 * sum(bool(places(part, title)) for title in titles) > len(titles):
+                others = (kind for _, kind in KINDS.scan(self.words) if not (places(part, kind) or places(kind, part)))
+                return () if any(others) else part
+        return ()
 
     def said_with(self, name: Words) -> list[Words]:
         """The words just before a name, which say what kind of it is meant."""

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from crew_tester.base.formats.passages import Passage, Table, plain
+from crew_tester.base.language.bounds import side_described
+from crew_tester.base.language.names import says
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.spec.docs import constraints
 from crew_tester.spec.docs.cells import Cells, CodeFinder, field_of
@@ -34,6 +36,7 @@ _COLUMNS = {
 }
 _NAME = re.compile(r"[A-Za-z_$][\w-]*(?:[.:][A-Za-z_][\w-]*)*", re.A)
 _INDENT = re.compile(r"(?:[└├│┗┣┃─━—↳∟⌞»›>+|·•\s-]|_(?=[\s_])|\.(?=\.)|(?<=\.)\.)*")
+_AFTER_THE_LABELS = re.compile(r"[，,。;；:：]|\. |$")
 _BLANK = re.compile(r"[-—–/无\s]*|none|n/a", re.I)
 _ELSEWHERE = re.compile(r"header|cookie|path|请求头|路径", re.I)
 _LOCATION = re.compile(r"query|body|header|cookie|path|form ?(?:data)?", re.I)
@@ -82,8 +85,19 @@ def read_fields(table: Table, find_codes: CodeFinder) -> list[Field]:
             parents.append((depth, "" if is_body else f"{names[0]}."))
         if not (is_body and has_children) and not _ELSEWHERE.search(cells.get("location", "")):
             source = Passage(table.headings, table.written([row]))
-            fields += [field_of("" if is_body else name, cells, source, find_codes) for name in names]
+            for name, own in zip(names, _shared_out(cells, len(names)), strict=True):
+                fields.append(field_of("" if is_body else name, own, source, find_codes))
     return fields
+
+
+def _shared_out(cells: Cells, count: int) -> list[Cells]:
+    """A row for `price / listPrice` may label them in turn. Two bounds, or a wish and its opposite, share a label."""
+    labels = _AFTER_THE_LABELS.split(description := cells.get("description", ""))[0]
+    own = [label.strip() for label in labels.split("/")]
+    is_shared = any(side_described(label) or says("exclude", label) for label in own)
+    if count < 2 or len(own) != count or is_shared:
+        return [cells] * count
+    return [cells | {"description": label + description.removeprefix(labels)} for label in own]
 
 
 def lists_codes(table: Table) -> bool:

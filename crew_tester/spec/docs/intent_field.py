@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from crew_tester.base.formats.passages import Passage, Table, plain
 from crew_tester.base.language.intents import intent_named, intents_in
+from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.names import spaced
+from crew_tester.base.text import fold
 from crew_tester.spec.docs.cells import field_of
 from crew_tester.spec.docs.codes import Codes
 from crew_tester.spec.docs.field_tables import code_labels, lists_codes
@@ -16,6 +18,7 @@ _INTENT_NAME = re.compile(r"(?:user |query )?intent(?:ion)?(?: code| type| name|
 _INTENT_WORDS = re.compile(r"(?:用户|识别出?的)?意图|(?:the )?(?:user'?s? |shopper'?s? |detected )?intent\b", re.I)
 _INLINE_CODES = re.compile(r"\b([A-Za-z_]\w{2,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
 _BULLET = re.compile(r"^ *[-*+] +[`*]*([A-Za-z_]{3,30}|\d{1,4})[`*]* ?[:：=–—-]? ?(.+)", re.M)
+_OF_SUPPORT = re.compile(word_lists("clauses")["replies"]["of_support"])
 _CODE = re.compile(r"[\w-]{1,30}", re.A)
 
 
@@ -48,7 +51,10 @@ def _are_intents(intents: Iterable[str | None]) -> bool:
 
 
 def _are_intent_codes(labels: dict[str, str]) -> bool:
-    return _are_intents(intent_named(spaced(code)) or intent_named(words) for code, words in labels.items())
+    """A code for orders and returns is as telling as one for a refusal."""
+    intents = (intent_named(spaced(code)) or intent_named(words) for code, words in labels.items())
+    of_support = any(_OF_SUPPORT.search(fold(words)) for words in labels.values())
+    return _are_intents([*intents, "support" if of_support else None])
 
 
 def _intents_in_text(blocks: list[Passage | Table]) -> Iterator[Field]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from crew_tester.base.language.names import USUAL_SIDES, opens_with, says, shared_terms, side_named, spaced, terms_of
-from crew_tester.base.language.negation import opens_with_denial
+from crew_tester.base.language.negation import has_denial, opens_with_denial
 from crew_tester.base.models.case import Basis
 from crew_tester.base.text import fold
 from crew_tester.spec.profile.described import Kind, first_clause
@@ -90,8 +90,9 @@ def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collect
         return [Binding(_readings(param, [field])) for field in told]
     is_mirrored = fit >= Fit.SAME and all(field.is_on(code) is not None for field in found for code in field.codes)
     if param.role == "flag" and not is_mirrored and (reading := _flag_by_another_field(param, fields)):
-        # A price below another need not be what the shop calls a sale.
-        return [Binding((reading,), "guessed" if reading.other else "read")]
+        # A price below another need not be what the shop calls a sale, and a label may deny the code that it names.
+        is_read = not (reading.other or (reading.code and has_denial(fold(param.label))))
+        return [Binding((reading,), "read" if is_read else "guessed")]
     if param.role == "one_of" and sorted(side_named(field.name) or "" for field in found) == ["max", "min"]:
         # An age lies between a product's `ageFrom` and `ageTo`.
         ends = (Reading(field, "max" if side_named(field.name) == "min" else "min") for field in found)

@@ -97,7 +97,8 @@ class Described:
 
     @cached_property
     def labelled(self) -> Terms:
-        return terms_of(self.label)
+        """Without its unit: 质保月数 is about 质保."""
+        return terms_of(self.label) - set(self.unit.spellings if self.unit else ())
 
     @cached_property
     def subjects(self) -> set[str]:

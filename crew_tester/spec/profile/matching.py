@@ -14,6 +14,7 @@ from crew_tester.spec.profile.described import Described, first_clause
 from crew_tester.spec.profile.fields import Field
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.A)
+_OF_A_PERIOD = re.compile(r"\d+|[近最天日周月年累计总]|d|day|week|month(?:ly)?|year|last|past|recent|lifetime")
 _DENIAL_WITHIN = 40
 # A field of one of these is not the product's own.
 _OWNERS = {"SELLER", "BRAND", "CATEGORY"}
@@ -145,6 +146,8 @@ def _own_name(name: str) -> str:
 def _fit(wanted: Terms, offered: Terms) -> Fit:
     shared = shared_terms(wanted, offered)
     lacking, extra = wanted - shared, offered - shared_terms(offered, wanted)
+    # Sales are always those of some period.
+    extra = {term for term in extra if not ("SALES" in shared and _OF_A_PERIOD.fullmatch(term))}
     # One Chinese character, or a word such as "rate", is too little to go by.
     telling = [term for term in shared if not says("share", term) and term != "id"]
     if sum(0.5 if has_chinese(term) else 1 for term in telling) < 1 and (lacking or extra or not shared):

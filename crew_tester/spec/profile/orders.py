@@ -26,6 +26,12 @@ class Order:
     topic: Topic
     direction: Direction | None
 
+    @property
+    def is_the_default(self) -> bool:
+        param, code = self.param, self.code
+        clauses = (clause for clause in re.split("[,;，；。]", param.description) if code in clause)
+        return code == as_text(param.stated.default) or any(map(_DEFAULT.search, [param.code_words(code), *clauses]))
+
 
 def order_of(values: Mapping[Param, Any]) -> Order | None:
     """From the values of the sort parameters. None for relevance, or for a direction alone."""
@@ -84,9 +90,7 @@ def _read(param: Param, value: Any) -> Order | None:
     words = param.code_words(code)
     label = first_clause(words)
     direction = _direction(words) or _direction(spaced(key)) or ("descending" if key.startswith("-") else None)
-    # A default that has no direction is the shop's own ranking.
-    is_default = direction is None and _is_the_default(code, param)
-    if not key or is_default or opens_with("no_filter", label or spaced(key)):
+    if not key or opens_with("no_filter", label or spaced(key)):
         return None
     if direction is None and re.search(r"(?<![\w-])-[a-z]|\bminus\b|负号", fold(param.description)):
         direction = "ascending"
@@ -95,11 +99,6 @@ def _read(param: Param, value: Any) -> Order | None:
         # `priceSort = "asc"` has its field in its name.
         named = param.named - _OF_SORTING
     return Order(param, code, Topic("", named, labelled, f"{key} {words}"), direction)
-
-
-def _is_the_default(code: str, param: Param) -> bool:
-    clauses = (clause for clause in re.split("[,;，；。]", param.description) if code in clause)
-    return code == as_text(param.stated.default) or any(map(_DEFAULT.search, [param.code_words(code), *clauses]))
 
 
 def _direction(text: str) -> Direction | None:
