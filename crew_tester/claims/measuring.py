@@ -40,7 +40,8 @@ class Measured(NamedTuple):
         """With its unit."""
         field = self.field
         amount = read_amount(self.value, field.unit.kind if field.unit else None)
-        if amount is None:
+        # The docs may give -1 a meaning of its own, such as "for life".
+        if amount is None or (amount.low < 0 and re.search(rf"(?<![\d.]){amount.low}(?![\d.])", field.description)):
             return None
         unit = amount.unit or field.unit
         if not (field.subjects & MONEY_SUBJECTS or (unit and unit.kind == "money")):

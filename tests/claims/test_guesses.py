@@ -149,3 +149,35 @@ def test_what_the_docs_say_is_never_mentioned_is_a_question_when_it_is(ask, word
     rule = f"The message must never mention {word} or supplier terms."
     Path("knowledge/api.md").write_text(f"{DOCS}\n## Business rules\n\n- {rule}\n")
     assert ask()[0] == status
+
+
+@pytest.mark.parametrize(
+    ("row", "product", "text"),
+    [
+        (
+            "| warranty | integer | Warranty, in months. -1 is for life |",
+            {"warranty": -1},
+            "warranty at most 12 months",
+        ),
+        ("| rank | integer | Sales rank |", {"rank": 34}, "rank is 10 or better"),
+        ("| stage | integer | 段位：1 孕期，2 一段，3 二段 |", {"stage": 2}, "段位是2段"),
+        ("| fee | number | 运费，单位元 |", {"fee": 8}, "含运费不超过10元"),
+        ("| final | boolean | 售出后不可退货 |", {"final": True}, "都支持退货"),
+        ("| stock | integer | 库存，预售商品为可订数量 |", {"stock": 5}, "都有现货"),
+    ],
+)
+def test_words_that_only_look_plain_do_not_pass(ask, row, product, text):
+    Path("knowledge/api.md").write_text(f"{DOCS}{row}\n", encoding="utf-8")
+    assert ask(text, [MUG | product])[0] == "review"
+
+
+def test_a_row_for_two_fields_gives_each_its_own_label(ask):
+    row = "| paid / tagged | integer | 运费 / 吊牌价，单位：分 |"
+    Path("knowledge/api.md").write_text(f"{DOCS.replace('postage', 'code')}{row}\n", encoding="utf-8")
+    statuses = [ask("运费不超过3元", [MUG | {"paid": paid, "tagged": 9000}])[0] for paid in (300, 301)]
+    assert statuses == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(("price", "status"), [(9, "pass"), (11, "review")])
+def test_a_rule_for_every_mug_holds_if_it_does_for_every_product(ask, price, status):
+    assert ask("Every mug costs at most $10", [MUG | {"price": price}])[0] == status

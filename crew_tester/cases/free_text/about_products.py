@@ -91,7 +91,14 @@ def is_bounded(statement: Statement) -> Said | None:
     # Whether the shopper's own "under 50" takes in 50 is for the API's docs to say.
     is_strict = bound.strict and not statement.setting.asked(amount)
     word = {"max": "below", "min": "above"}[bound.side] if is_strict else bound.side
-    return _limited(statement, _measured(statement), {word: amount})
+    named = _measured(statement)
+    # A better rank is a lower one, and 含运费 is a total.
+    is_by_merit = any(re.search("better|worse", token.text) for token in statement.matched("before", "after"))
+    if statement.says("含", "including") or (
+        is_by_merit and not (named and named.field and "rating" in named.field.subjects)
+    ):
+        return None
+    return _limited(statement, named, {word: amount})
 
 
 def is_in_range(statement: Statement) -> Said | None:
@@ -137,6 +144,8 @@ def has_value(statement: Statement) -> Said | None:
         return None
     if field.kind != "number" or all(statement.code_for(field, words) for words in statement.values):
         return _with_values(statement, field)
+    # The code of 2段 need not be 2.
+    statement.is_guess |= len(field.codes) > 1 and not (field.unit or named.is_identifier)
     first, *others = statement.parts["VALUES"]
     number = statement.number_for(first.amount, field, named.is_identifier) if first.amount and not others else None
     # A sum beside the price is more often its limit.
@@ -167,6 +176,10 @@ def _with_values(statement: Statement, field: Field) -> Said | None:
         return None
     # The L of "L available" is no state of the stock.
     statement.is_guess |= len(field.codes) > 2 and None in codes.values()
+    if not (field.is_title or statement.is_guess or statement.matched("quotation") or all(codes.values())):
+        # "Real leather" and the 德国 of 德国牌子 describe a value, which the field may give in other words.
+        is_a_phrase = any(re.search(r" [a-z\d]", words) for words in codes)
+        statement.may_ask_less |= is_a_phrase or ("NAME" in statement.parts and statement.is_value_first)
     values = [code or words for words, code in codes.items()]
     # A list of tags can have all of several values, and a brand can only be one of them.
     is_a_list = field.kind == "list" or field.is_title
@@ -188,6 +201,7 @@ def is_switched(statement: Statement) -> Said | None:
     reading = statement.setting.naming.switch(statement.written("WORDS"))
     if reading is None or reading.other or statement.has("parameter"):
         return None
+    statement.is_guess |= statement.setting.naming.is_unsure_switch(statement.written("WORDS"), reading.field)
     field, which = reading.field, "some" if "some" in statement.parts else "each"
     is_on = (reading.compare in ("on", "has")) != statement.is_denied
     if reading.code:

@@ -20,6 +20,7 @@ PATTERNS: list[tuple[str, Callable[[Statement], Said | None]]] = [
     ("intent? VALUES intent?", reply.has_intent_code),
     # Order.
     ("sort? NAME sort? and? ascending|descending sort?", products.is_ordered),
+    ("sort? ascending|descending NAME sort?", products.is_ordered),
     ("sort? min_price|max_price first|to min_price|max_price?", products.is_ordered),
     # Amounts.
     ("not|some? min_price? has? NAME? not? before amount NAME? not?", products.is_bounded),

@@ -132,7 +132,7 @@ def _unless_let_go(claim: Claim, limit: _Limit, context: CheckContext) -> Claim:
     if limit.source.origin != "filter" or claim.is_a_guess or not (expected.criteria or expected.says):
         return claim
     words = "; ".join(dict.fromkeys(clause.text for clause in expected.clauses) or [*expected.criteria, *expected.says])
-    statement = f"This expectation allows products that break {claim.param} = {as_text(limit.value)}: {words}"
+    statement = f"No product meets {claim.param} = {as_text(limit.value)}, and these words allow that: {words}"
     test, expected_value = of_the_reply(statement, context), Rule(equals=limit.value)
     return replace(claim, test=test, code="filter_let_go", expected=expected_value)
 

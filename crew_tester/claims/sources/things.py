@@ -60,7 +60,7 @@ def _each_is(thing: str, context: CheckContext) -> Iterator[Claim]:
             rest = re.sub(rf"{re.escape(fold(value))}(?:e?s\b)?", " ", rest)
     # The 牌 of 兄弟牌 only names the field.
     left = rest.replace("的", "").strip()
-    if not any(map(str.isalnum, left)) or any(left in field.label for field in in_fields):
+    if not any(map(str.isalnum, left)) or any(left in words for field in in_fields for words in field.words):
         return
     if OR in thing:
         test = _judged(

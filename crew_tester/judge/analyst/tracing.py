@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -100,17 +100,21 @@ class Trace:
     def _count(self, rule: Rule) -> None:
         # "Some" is at least 1, and "more than 3" at least 4.
         said = {number + step for number, _ in _amounts(self.words) for step in (-1, 0, 1)} | {Decimal(1)}
-        for number in _numbers_of(rule):
+        for number in _numbers_of(rule, self._is_a_code):
             if number not in said:
                 self._trace("products.count", number, None)
 
     def _values(self, place: str, rule: Rule, named: Described | None) -> None:
-        for number in _numbers_of(rule):
+        for number in _numbers_of(rule, self._is_a_code):
             self._trace(place, number, named)
         allowed = named.stated.allowed if named else []
         for value in (item for each in (rule.equals, *rule.one_of) if each is not None for item in as_list(each)):
             if allowed and not any(equal(value, code) for code in allowed):
                 self.problems.append(f"{place}: {as_text(value)} is none of its codes, {as_text(allowed)}.")
+
+    def _is_a_code(self, text: str) -> bool:
+        """E14 holds no amount."""
+        return text[:1].isalpha() and text.isascii() and self.profile.docs.mentions(text)
 
     def _trace(self, place: str, number: Decimal, named: Described | None) -> None:
         unit = named.unit if named else None
@@ -136,12 +140,12 @@ class Trace:
             yield "", " ".join([*named.descriptions, *named.codes.values()])
 
 
-def _numbers_of(rule: Rule) -> Iterator[Decimal]:
+def _numbers_of(rule: Rule, is_a_code: Callable[[str], bool]) -> Iterator[Decimal]:
     stated: dict[str, Any] = rule.model_dump(exclude_defaults=True, exclude={"matches", "absent"})
     for value in (item for part in stated.values() for item in as_list(part) if not isinstance(item, bool)):
         if isinstance(value, int | float):
             yield abs(Decimal(str(value)))
-        else:
+        elif not is_a_code(as_text(value)):
             # In a text, only digits are held to a source: 三文鱼 holds no number.
             text = _DATE_STEP.sub(r"\1", fold(as_text(value)))
             yield from (number.value for number in numbers_in(text) if text[number.start].isdecimal())

@@ -121,7 +121,9 @@ class _Turn:
 
     def name_in(self, titles: Sequence[Words]) -> Words:
         """What most titles call the class that was searched for, if that ends the only name in the question."""
-        parts = list(segments(self.words))
+        # In "a lock for my bike", the bike is not what is wanted.
+        first = next((at for at, word in enumerate(self.words) if _is_content((word,))), 0)
+        parts = list(segments(tuple(takewhile(lambda word: word not in LINKS or word.chinese, self.words[first:]))))
         for part, following in reversed(list(zip(parts, [*parts[1:], (PAUSE,)], strict=False))):
             goes_on = _is_content(following) and not (following[0].chinese and part_of_speech(following)[0] == "v")
             is_a_name = _is_content(part) and part[0].amount is None and BRANDS.remove(ATTRIBUTES.remove(part))

@@ -118,7 +118,11 @@ def _of_a_business_rule(sentence: str, finding: Finding, products: str, words: W
         unwanted = words.conditions({finding.field or "": finding.expected or Rule()})
         rule = words(f"promise.{promise}") if promise else words("expect.none", rule=unwanted)
         return words("finding.guess_broken", words=said, rule=rule, count=len(finding.products), products=products)
-    return words("finding.docs_say", words=said, finding=sentence) if promise else sentence
+    return (
+        words("finding.docs_say", words=said, finding=sentence)
+        if promise or finding.source.basis == "guessed"
+        else sentence
+    )
 
 
 def _claim(finding: Finding, words: Words) -> str:

@@ -116,7 +116,9 @@ def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collect
 
 def _found(param: Param, fields: list[Field], fit: Fit) -> Binding:
     """It is read when the docs name the field, or it has the parameter's name or label, and the units agree."""
-    is_read = fit >= Fit.SAME and all(_units_agree(param, field) for field in fields)
+    # Of several prices, one is what the shopper pays. Of several other fields, none may be the one.
+    is_among_them = len(fields) == 1 or "price" in param.subjects
+    is_read = fit >= Fit.SAME and is_among_them and all(_units_agree(param, field) for field in fields)
     return Binding(_readings(param, fields), "read" if is_read else "guessed")
 
 

@@ -20,6 +20,7 @@ D = TypeVar("D", bound=Described)
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*", re.A)
 _COMPOUND = re.compile(r"[a-z][A-Z]|\w[_.]\w")
 _SWITCHES = {"stock", "sold_out", "promotion", "free_shipping"}
+_PRE_ORDER = re.compile(r"预[售订定]|(?:pre|back).?order", re.I)
 _TITLES = ("名称", "商品名", "产品名", "品名", "product name")
 _REMEMBERED = 4096
 
@@ -125,6 +126,13 @@ class Naming:
         param = flags[0] if flags else Param(words, "flag", None, (), None, Link())
         bindings = bind(param, self.fields)
         return bindings[0].readings[0] if sole_field(bindings) else None
+
+    def is_unsure_switch(self, words: str, field: Field) -> bool:
+        """Words that are only a part of a label may be denied by the rest. A pre-order has a stock too."""
+        if not subjects_in(terms_of(words)) & _SWITCHES:
+            return (self.named(words) or Named()).is_guess
+        is_a_quantity = field.kind == "number" and "stock" in field.subjects
+        return is_a_quantity and any(_PRE_ORDER.search(other.description) for other in self.fields)
 
     def field_with_code(self, words: str) -> Field | None:
         """The one product field that has a code for these words. A field may share those of its parameter."""

@@ -165,7 +165,7 @@ class Profile:
         )
 
     def order_binding(self, order: Order, fields: tuple[Field, ...]) -> Binding | None:
-        paid = self.price_field(fields) if order.topic.subjects == {"price"} else None
+        paid = self.price_field(fields) if (order.topic.labelled or order.topic.named) == {"PRICE"} else None
         binding = bind_order(order, self.settings.sorts.get(order.code), fields, self._rules, paid)
         return binding and self._credited(binding, order.code)
 
