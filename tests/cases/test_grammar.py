@@ -201,6 +201,8 @@ def test_a_choice_among_readings_stays_a_criterion_with_its_guess(expectations, 
         *("价格1-2万", "Price 2-3k"),
         # Words that may only describe a value.
         *("brands=同上", "sort=the usual way", "brands = big names, you know the ones"),
+        # A condition.
+        *("没有就返回空列表", "超过150元就不返回"),
         # One word or two.
         "提示信息不包含 抱歉 对不起",
     ],

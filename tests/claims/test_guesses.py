@@ -181,3 +181,14 @@ def test_a_row_for_two_fields_gives_each_its_own_label(ask):
 @pytest.mark.parametrize(("price", "status"), [(9, "pass"), (11, "review")])
 def test_a_rule_for_every_mug_holds_if_it_does_for_every_product(ask, price, status):
     assert ask("Every mug costs at most $10", [MUG | {"price": price}])[0] == status
+
+
+@pytest.mark.parametrize(("watts", "status"), [(900, "pass"), (700, "fail")])
+def test_a_field_with_the_parameters_own_name_is_its_link(ask, watts, status):
+    assert ask(products=[MUG | {"specs": {"watts": watts}}], min_watts=800)[0] == status
+
+
+def test_a_switch_that_only_names_a_field_may_ask_for_its_opposite(ask):
+    row = "| readyOnly | boolean | Ready to ship, by `presale` |\n| sort |"
+    Path("knowledge/api.md").write_text(DOCS.replace("| sort |", row))
+    assert ask(products=[MUG | {"presale": False}], readyOnly=True)[0] == "review"

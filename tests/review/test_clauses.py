@@ -28,7 +28,7 @@ def test_a_rule_settles_every_case_with_the_words_and_checks_later_replies(repli
 
 
 def test_each_relation_of_the_form_passes_and_fails(replies, statuses, review):
-    replies["thermos"] = thermos(params={"maxPrice": 100, "brands": ["Acme"]}, colour="red", boxed=True)
+    replies["thermos"] = thermos(params={"maxPrice": 100, "brands": ["Acme"]}, colour="red", boxed=True, brand="Acme")
     statuses(case("a", "thermos", UNREAD))
     tab = review()
     for target, relation, right, wrong in [

@@ -55,18 +55,18 @@ def test_a_models_reading_is_confirmed_corrected_or_overruled(checking, learned,
 
 
 @pytest.mark.parametrize(
-    ("name", "file", "reply", "shown"),
+    ("name", "file", "reply", "shown", "status"),
     [
-        ("link", "links", thermos(params={"buyQty": 3}, moq=5), "moq is at most the parameter"),
-        ("rule", "business-rules", thermos(condition="used"), "lifted by: second-hand"),
+        ("link", "links", thermos(params={"buyQty": 3}, moq=5), "moq is at most the parameter", "review"),
+        ("rule", "business-rules", thermos(condition="used"), "lifted by: second-hand", "pass"),
     ],
 )
-def test_a_models_link_or_business_rule_is_overruled(checking, statuses, name, file, reply, shown):
+def test_a_models_link_or_business_rule_is_overruled(checking, statuses, name, file, reply, shown, status):
     tab = checking(name, file, reply)
     assert (tab.totals, shown in tab.text("blockquote")) == ({"fail": 1}, True)
     tab.press("n")
-    assert tab.totals == {"pass": 1}
-    assert statuses() == {name: "pass"}
+    assert tab.totals == {status: 1}
+    assert statuses() == {name: status}
 
 
 def test_a_models_kept_verdict_is_overruled(checking, statuses):

@@ -72,7 +72,7 @@ def _is_plausible(param: Param, value: Any, statement: Statement) -> bool:
     """A word after a name is its value only if it could be one, and not the "wrong" of "brand is wrong"."""
     if not isinstance(value, str) or value in (param.codes or param.listed) or statement.matched("quotation"):
         return True
-    if param.role == "flag" or param.stated.allowed:
+    if param.role in ("flag", "sort") or param.stated.allowed:
         return False
     # In "folding electric bikes", no words are a value of "the lowest e-bike range".
     if param.side and param.kind is None and not re.search(r"\d", value):

@@ -45,7 +45,7 @@ def is_light(token: Token) -> bool:
 
 def read_tokens(text: str, tokens: list[Token], setting: Setting, needs_start: bool) -> tuple[list[Said], bool] | None:
     """What the tokens say, and whether what follows could be a further item of their last statement."""
-    is_cut = sum((token.text == "[") - (token.text == "]") for token in tokens) != 0
+    is_cut = sum((token.text in ("[", "{")) - (token.text in ("]", "}")) for token in tokens) != 0
     if len(tokens) > MOST_TOKENS or is_cut or is_unsure(tokens):
         return None
     tokens = tokens[1:] if len(tokens) > 1 and tokens[0].text == "and" else tokens
@@ -78,7 +78,7 @@ def is_unsure(tokens: list[Token]) -> bool:
         # "None may cost more" is a rule, and "what it can do" allows nothing.
         is_plain = any("not" in earlier.kinds or earlier.text == "what" for earlier in tokens[:at])
         # 没货就空着
-        is_a_condition = token.text == "就" and is_plain and tokens[at - 1].kinds.isdisjoint({"not", "and"})
+        is_a_condition = token.text == "就" and any(not is_light(it) and "and" not in it.kinds for it in tokens[:at])
         # 不能都是 denies less than 都不能是.
         is_partly_denied = "every" in token.kinds and _last_that_tells(tokens[:at]) >= {"not"}
         if (

@@ -94,7 +94,8 @@ class LocalJudge:
             if verdict.holds is not False and (thing := _excluded_elsewhere(exclusions.wanted, listing)):
                 return suspected(spell(thing))
         is_a_guess = verdict.why == "unrelated" and (wanted.is_broad or may_be_a_name(listing, wanted))
-        if verdict.holds is False and (request.is_open_ended or is_a_guess):
+        is_asked_for = verdict.why == "accessory" and places(split(verdict.words), request.said)
+        if verdict.holds is False and (request.is_open_ended or is_a_guess or is_asked_for):
             return suspected(verdict.words)
         return verdict
 

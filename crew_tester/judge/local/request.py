@@ -40,6 +40,8 @@ class Request:
     excluded: Exclusions
     is_open_ended: bool
     """Products may be right for it and share no word with it."""
+    said: Words
+    """The last question, without what it rules out."""
 
 
 def read_request(expected: str, search: Search, synonyms: Synonyms, titles: Sequence[Words]) -> Request:
@@ -47,7 +49,8 @@ def read_request(expected: str, search: Search, synonyms: Synonyms, titles: Sequ
     if search.is_by_a_code and (name := turns[-1].name_in(titles)):
         search = replace(search, words=(spell(name),))
     names, is_open_ended = _names(expected, search, turns, synonyms)
-    return Request(names, _exclusions(names[0], turns, synonyms), is_open_ended)
+    said = read_wanted(turns[-1].whole).phrase if turns else ()
+    return Request(names, _exclusions(names[0], turns, synonyms), is_open_ended, said)
 
 
 def _exclusions(name: Words, turns: list["_Turn"], synonyms: Synonyms) -> Exclusions:

@@ -36,7 +36,8 @@ _COLUMNS = {
 }
 _NAME = re.compile(r"[A-Za-z_$][\w-]*(?:[.:][A-Za-z_][\w-]*)*", re.A)
 _INDENT = re.compile(r"(?:[└├│┗┣┃─━—↳∟⌞»›>+|·•\s-]|_(?=[\s_])|\.(?=\.)|(?<=\.)\.)*")
-_AFTER_THE_LABELS = re.compile(r"[，,。;；:：]|\. |$")
+# What stands between a row's labels, and what ends them.
+_LABEL_LISTS = (("[/、]", r"[，,。;；:：]|\. "), (", ", r"[;:]|\. "))
 _BLANK = re.compile(r"[-—–/无\s]*|none|n/a", re.I)
 _ELSEWHERE = re.compile(r"header|cookie|path|请求头|路径", re.I)
 _LOCATION = re.compile(r"query|body|header|cookie|path|form ?(?:data)?", re.I)
@@ -92,12 +93,13 @@ def read_fields(table: Table, find_codes: CodeFinder) -> list[Field]:
 
 def _shared_out(cells: Cells, count: int) -> list[Cells]:
     """A row for `price / listPrice` may label them in turn. Two bounds, or a wish and its opposite, share a label."""
-    labels = _AFTER_THE_LABELS.split(description := cells.get("description", ""))[0]
-    own = [label.strip() for label in labels.split("/")]
-    is_shared = any(side_described(label) or says("exclude", label) for label in own)
-    if count < 2 or len(own) != count or is_shared:
-        return [cells] * count
-    return [cells | {"description": label + description.removeprefix(labels)} for label in own]
+    description = cells.get("description", "")
+    for joint, end in _LABEL_LISTS if count > 1 else ():
+        labels = re.split(end, description)[0]
+        own = [label.strip() for label in re.split(rf"{joint}(?![^()（）]*[)）])", labels)]
+        if len(own) == count and not any(side_described(label) or says("exclude", label) for label in own):
+            return [cells | {"description": label + description.removeprefix(labels)} for label in own]
+    return [cells] * count
 
 
 def lists_codes(table: Table) -> bool:

@@ -118,7 +118,9 @@ def _found(param: Param, fields: list[Field], fit: Fit) -> Binding:
     """It is read when the docs name the field, or it has the parameter's name or label, and the units agree."""
     # Of several prices, one is what the shopper pays. Of several other fields, none may be the one.
     is_among_them = len(fields) == 1 or "price" in param.subjects
-    is_read = fit >= Fit.SAME and is_among_them and all(_units_agree(param, field) for field in fields)
+    # "Ready to ship" may name `presale` in its description, and ask for the opposite.
+    is_one_way = param.role != "flag" or fields[0].named == param.named or fields[0].labelled == param.labelled != set()
+    is_read = fit >= Fit.SAME and is_among_them and is_one_way and all(_units_agree(param, field) for field in fields)
     return Binding(_readings(param, fields), "read" if is_read else "guessed")
 
 
@@ -140,10 +142,10 @@ def _can_bind(param: Param, field: Field) -> bool:
     if param.unit and param.unit.kind == "money" and field.subjects and not field.subjects & MONEY_SUBJECTS:
         return False
     # A price of 面议 is still the price.
-    is_namesake = bool(param.named) and param.named == field.named
+    has_its_name = bool(param.named) and param.named == field.named
     if param.role in ("min", "max", "range"):
-        return is_namesake or field.kind in _ORDERED
-    return is_namesake or field.kind != ("date" if param.role == "flag" else "flag")
+        return has_its_name or field.kind in _ORDERED
+    return has_its_name or field.kind != ("date" if param.role == "flag" else "flag")
 
 
 def _readings(param: Param, fields: list[Field]) -> tuple[Reading, ...]:

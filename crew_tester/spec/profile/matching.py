@@ -117,7 +117,7 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
     is_own = topic.name == field.name and not cited and "price" not in topic.subjects
     if is_own or any(map(field.is_called, cited)) or topic.name in cited_in(field.description) - {field.name}:
         return Fit.CITED, by_name, by_label
-    if topic.name and _own_name(topic.name) == _own_name(field.name) and not (named or their_name):
+    if is_namesake(topic.name, field.name) and not (their_name - own_step) & _OWNERS:
         by_name = Fit.SAME
     elif own_step == named and named and not (their_name - own_step) & _OWNERS:
         # `origin.country` for a country.
@@ -135,6 +135,16 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
     if ("id" in named) != ("id" in their_name) and by_name is Fit.NONE and by_label < Fit.SAME:
         fit = Fit.NONE
     return fit, by_name, by_label
+
+
+def is_namesake(param: str, field: str) -> bool:
+    """`fenHi` and `fen`, `min_watts` and `specs.watt`, and not `price.min` and `weight.min`."""
+    is_an_end = all(name.rpartition(".")[2] in IN_NAMES for name in (param, field))
+    return bool(param) and not is_an_end and _singular(_own_name(param)) == _singular(_own_name(field))
+
+
+def _singular(name: str) -> str:
+    return re.sub(r"(?<=ch)es$|s$", "", name)
 
 
 def _own_name(name: str) -> str:

@@ -19,6 +19,7 @@ MONEY_SUBJECTS = {"price", "former_price", "cost_price", "shipping_fee"}
 # A number that is only scaled, as in "45 means 4.5".
 PLAIN = "plain"
 
+_LONGEST_SYMBOL = 3
 _UNIT = rf"(?:万|千(?![克米瓦]))?{any_of(word for word in spellings_of() if word.isalpha() or word in '%¥$€£')}"
 _NUMBER = r"\d+(?:\.\d+)?"
 _WORKED_EXAMPLE = re.compile(
@@ -103,8 +104,10 @@ def written_unit(word: str, kind: str) -> Unit:
 def _in_name(name: str, kind: str) -> Unit | None:
     """`priceCent`, `max_weight_kg` and `weightKgMax`, but not `monthSales` or `reviewCount`."""
     parts = [part for part in name_parts(name) if part not in IN_NAMES and part != "up"]
-    unit = unit_named(parts[-1], kind) if len(parts) > 1 or len(name_parts(name)) > len(parts) > 0 else None
-    return None if unit is None or unit.kind in ("pack", "rating") else unit
+    unit = unit_named(parts[-1], kind) if parts else None
+    # By itself, `grams` is a measure, but `l` may be anything and `year` a date.
+    is_telling = len(name_parts(name)) > 1 or (len(name) > _LONGEST_SYMBOL and unit and unit.kind != "time")
+    return None if unit is None or not is_telling or unit.kind in ("pack", "rating") else unit
 
 
 def _by_example(text: str) -> Unit | None:

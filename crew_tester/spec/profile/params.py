@@ -31,6 +31,7 @@ _NOT_FILTERS: set[Role] = {"sort", "limit", "paging", "plumbing"}
 _PERKS = {"stock", "promotion", "free_shipping"}
 _NUMBERED_THINGS = {"category", "brand", "seller", "tag"}
 A_DIRECTION = re.compile(r"\b(?:a|de)sc|[升降正倒]序")
+_AN_ORDER = re.compile(rf"{A_DIRECTION.pattern}|[从由].到.|\bfirst\b|(?:low|high) to (?:low|high)")
 _TWO_NUMBERS = re.compile(r"\[\d[\d.]* TO \d[\d.]*\]|\d+(?:\.\d+)?(?:[-,~_:]|\.\.)\d+(?:\.\d+)?")
 _NO_LIMIT = re.compile(r"(?<![\d.])(-?\d+)`? ?(?:表示|代表|为|means|=|for|:)? ?(?:不限|无限|no limit|unlimited|any\b)")
 _LEAVES_OUT_THE_BOUND = re.compile(r"不[包]?含(?:边界|等于|本数|该值)|开区间|(?<!in)\bexclusive\b|\bstrictly\b")
@@ -74,6 +75,9 @@ class Param(Described):
         clause = first_clause(self.description)
         directions = [f"{spaced(code)} {words}" for code, words in self.codes.items()]
         is_direction = bool(directions) and all(map(A_DIRECTION.search, directions))
+        is_direction |= (
+            len(directions) > 2 and sum(bool(_AN_ORDER.search(it)) for it in directions) > len(directions) / 2
+        )
         # `order.minQuantity` is no sort order.
         named_order = steps[-1] in ("order", "ordertype", "direction", "asc", "isasc") and self.kind != "list"
         if says("sort", f"{spaced(self.name)} {clause}") or is_direction or named_order:

@@ -119,7 +119,8 @@ class Profile:
     def class_param(self) -> str | None:
         """A shop with a fixed list of kinds, such as `shoeType`, names it first."""
         texts = [name for name, doc in self.docs.parameters.items() if doc.type in ("string", "array", None)]
-        return next((name for name in texts[:1] if name_parts(name)[-1] in ROLE_NAMES["kind"]), None)
+        parts = [part for name in texts[:1] for part in name_parts(name) if part != "code"]
+        return texts[0] if parts and parts[-1] in ROLE_NAMES["kind"] else None
 
     def product_param_among(self, names: Iterable[str]) -> str:
         return self.product_param or _product_word(list(names)) or self.settings.product_param
