@@ -192,3 +192,13 @@ def test_a_switch_that_only_names_a_field_may_ask_for_its_opposite(ask):
     row = "| readyOnly | boolean | Ready to ship, by `presale` |\n| sort |"
     Path("knowledge/api.md").write_text(DOCS.replace("| sort |", row))
     assert ask(products=[MUG | {"presale": False}], readyOnly=True)[0] == "review"
+
+
+def test_a_code_that_the_docs_sentence_has_is_never_unknown(ask):
+    row = "| mode | string | Mode: eco (saves power), fast (heats quickly) or slow (keeps warm) |\n| sort |"
+    Path("knowledge/api.md").write_text(DOCS.replace("| sort |", row))
+    assert [ask(products=[MUG | {"mode": mode}], mode=mode)[0] for mode in ("eco", "turbo")] == ["pass", "fail"]
+
+
+def test_an_exception_in_brackets_is_no_parameter(ask):
+    assert ask("Price <= $5 (Denby: $10)")[0] == "review"

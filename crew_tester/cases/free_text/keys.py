@@ -50,6 +50,9 @@ def is_taken_as_written(key: str, setting: Setting) -> bool:
     steps = key.rpartition(".")[0] if key.rpartition(".")[2] in IN_NAMES else key
     if profile.docs.mentions(key) and not any(f".{steps or key}." in f".{name}." for name in profile.params):
         return False
+    # In "(Apple: $600)", a word that the docs never use is no parameter.
+    if profile.docs.parameters and key.isalpha() and key.istitle():
+        return False
     is_a_holder = any(f".{key}." in f".{name}" for name in profile.params)
     is_a_word = setting.naming.named(key) or not all("word" in token.kinds for token in setting.lexer.tokens(key, ""))
     return is_a_holder or not is_a_word

@@ -1,5 +1,6 @@
 """Do the parsed parameters keep to what the API docs define?"""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -61,7 +62,9 @@ def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Ite
         yield claim(NEVER, code="wrong_type", expected=Rule(equals=parameter.type), when_broken="warning")
     if as_number(value) is not None and (rule := Rule(min=parameter.minimum, max=parameter.maximum)).is_bounded:
         yield claim(context.obeys(path, rule), code="out_of_range", expected=rule)
-    if parameter.allowed:
+    # We may have missed a code in the docs' sentence.
+    is_written_there = re.search(rf"(?<![\w.]){re.escape(as_text(value))}(?![\w.])", parameter.description, re.A)
+    if parameter.allowed and not (is_written_there and isinstance(value, str) and len(value) > 1):
         yield claim(one_of(path, parameter.allowed), code="unknown_value", expected=Rule(one_of=parameter.allowed))
 
 

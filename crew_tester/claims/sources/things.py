@@ -7,7 +7,7 @@ from functools import partial
 from operator import attrgetter
 
 from crew_tester.base.language.mentions import names
-from crew_tester.base.language.things import is_a_kind_of_product, is_a_listed_kind
+from crew_tester.base.language.things import BRANDS, is_a_kind_of_product, is_a_listed_kind
 from crew_tester.base.models.case import Rule
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.base.values import as_list, as_text
@@ -163,7 +163,7 @@ def _none_is_or_has(thing: str, context: CheckContext) -> Iterator[Claim]:
     # "Keyboard with PBT keycaps" holds the word, and is no keycap.
     if fields or (in_a_title and (is_excluded or not is_a_kind)):
         yield claim(none(_in_any_of([*fields, context.title.field], thing)), field=fields[0].name if fields else None)
-    elif in_a_title or not (is_excluded or is_a_kind or _was_searched_for(thing, context)):
+    elif in_a_title or not (is_excluded or is_a_kind or _is_the_shops_word(thing, context)):
         # Words that are absent prove nothing, unless we know where they would stand.
         yield claim(_judged(NEVER, f"It neither is nor has: {thing}", f"No product is, or has: {thing}", context))
 
@@ -178,9 +178,11 @@ def _is_excluded_by_the_api(thing: str, context: CheckContext) -> bool:
     return _is_among(thing, [value for param, value in context.reported.items() if param.role == "exclude"])
 
 
-def _was_searched_for(thing: str, context: CheckContext) -> bool:
-    """In the turn before, so the shop calls it by these words."""
-    return _is_among(thing, list(context.reported_earlier.values()))
+def _is_the_shops_word(thing: str, context: CheckContext) -> bool:
+    """It was searched for in the turn before, or it is a known brand and every product gives its own in that script."""
+    brands = [context.values_of(field.name) for field in context.fields if field.subjects == {"brand"}]
+    are_given = any(all(isinstance(it, str) and has_chinese(it) == has_chinese(thing) for it in own) for own in brands)
+    return (fold(thing) in BRANDS and are_given) or _is_among(thing, list(context.reported_earlier.values()))
 
 
 def _is_among(thing: str, values: list[object]) -> bool:
