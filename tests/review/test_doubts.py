@@ -1,5 +1,6 @@
 """Doubtful links, doubts that have no question, and questions about one text, in a browser."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -133,3 +134,15 @@ def test_a_goal_that_was_never_asked_cannot_be_passed(statuses, review):
     tab.press("y")
     assert "needs an LLM to play the shopper" in tab.text("#ending")
     assert (tab.totals, Path("learned").exists()) == ({"review": 1}, False)
+
+
+def test_an_order_with_no_field_is_waived_once_and_a_guess_is_shown(replies, statuses, review, learned):
+    products = [{"name": f"Thermos {at}", "price": 5, "overseasSales": 9} for at in "AB"]
+    replies["thermos"] = stream("Take a look.", {"productEntity": "thermos", "sort": "hot"}, products)
+    Path("learned").mkdir()
+    Path("learned/sample.json").write_text(json.dumps({"params": {}, "products": products[:1]}))
+    statuses([case("a", "thermos", A_THERMOS), case("b", "thermos", "sales at least 5")])
+    tab = review()
+    tab.press("x")
+    assert (tab.totals, learned("links")[0]["link"]) == ({"pass": 1, "review": 1}, {"unset": ["hot"]})
+    assert "it may mean: every product's overseasSales ≥ 5, if so, the reply meets it" in tab.text("main")

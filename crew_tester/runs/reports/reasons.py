@@ -97,10 +97,10 @@ def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = 
         sentence = _of_a_business_rule(sentence, finding, products, words)
     asides = [explanation(answer, words) for answer in finding.answers if not finding.products]
     asides += [words.labelled(words("cell.docs"), finding.doc)] if finding.doc and not briefly else []
-    return words.aside(sentence, words.joined([_proposal(finding, products, words), *asides], "semicolon"))
+    return words.aside(sentence, words.joined([proposed(finding, products, words), *asides], "semicolon"))
 
 
-def _proposal(finding: Finding, products: str, words: Words) -> str:
+def proposed(finding: Finding, products: str, words: Words) -> str:
     if (proposal := finding.proposal) is None:
         return ""
     outcome = "" if proposal.holds is None else words("proposal.holds" if proposal.holds else "proposal.breaks")

@@ -10,6 +10,7 @@ from crew_tester.base.text import fold
 from crew_tester.base.values import as_list
 from crew_tester.judge.ledger import Entry, Ledger, Part, Wording
 from crew_tester.judge.ledger.wordings import mistakes_in, with_wording
+from crew_tester.runs.reports.reasons import proposed
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.decisions.base import buttons
 from crew_tester.runs.review.decisions.findings import OpenFinding
@@ -48,6 +49,7 @@ class UnreadClause(OpenFinding):
     def card(self, words: Words) -> Card:
         card = super().card(words)
         card.kind = card.kind if self.is_optional else words("kind.clause")
+        card.notes.append(proposed(self.found, "", words))
         card.form = rule_form(self.turn.context, words)
         # A case of nothing but remarks would check nothing.
         if any(clause.said for clause in self.turn.context.expected.clauses if clause is not self.clause):

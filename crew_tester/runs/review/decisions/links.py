@@ -58,7 +58,10 @@ def link_form(param: str, code: str, guess: str, context: CheckContext, words: W
 
 def link_entry(param: str, code: str, form: Form, choice: Choice, ledger: Ledger, words: Words) -> Entry:
     if choice.action == "unlinked":
-        return FieldLink(param=param, link=Link(compare="off"), docs=ledger.resting_on([param]))
+        # The other codes of an order are still checked.
+        known = ledger.find(FieldLink, (param,))
+        link = Link(unset=[*(known.link.unset if known and known.link else []), code]) if code else Link(compare="off")
+        return FieldLink(param=param, link=link, docs=ledger.resting_on([param]))
     if len(choice.conditions) != 1:
         raise CrewTesterError(words("trouble.no_field"))
     (condition,) = choice.conditions
@@ -66,12 +69,12 @@ def link_entry(param: str, code: str, form: Form, choice: Choice, ledger: Ledger
     docs = ledger.resting_on(filter(None, [param, field]))
     if code:
         return SortLink(code=code, order=f"-{field}" if condition.relation == "descending" else field, docs=docs)
-    link: dict[str, object] = {"field": field, "compare": condition.relation.removeprefix("link_")}
+    stated: dict[str, object] = {"field": field, "compare": condition.relation.removeprefix("link_")}
     if written := condition.value.strip():
-        link["scale"] = scale = number_in(written, words("label.scale"), words)
+        stated["scale"] = scale = number_in(written, words("label.scale"), words)
         if scale <= 0:
             raise CrewTesterError(words("trouble.scale"))
-    return FieldLink(param=param, link=Link.model_validate(link), docs=docs)
+    return FieldLink(param=param, link=Link.model_validate(stated), docs=docs)
 
 
 @dataclass
@@ -96,7 +99,7 @@ class DoubtfulLink(OpenFinding):
         card.notes = [card.quote, words("tip.link")]
         card.quote = words.labelled(words("cell.docs"), param.description) if param.description else ""
         card.buttons = buttons(words, yes="fine_here", no="fault_here")
-        card.buttons += [] if code else buttons(words, unlinked="unlinked")
+        card.buttons += buttons(words, unlinked="unlinked")
         return card
 
     def entries(self, choice: Choice, ledger: Ledger, words: Words) -> list[Entry]:
