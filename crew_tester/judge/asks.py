@@ -3,9 +3,9 @@
 ASKS = {
     "product": (
         'Is it what the shopper wants, and any "expected"? Yes unless something shown or well known says not, or it '
-        "lacks an essential that sellers would list, or the docs bar it. Ignore price, stock, sales, ratings, "
-        'delivery. With no, add "grade": 0 unrelated, 1 an accessory or breaks a demand, '
-        "2 a close substitute that breaks none."
+        "lacks an essential that sellers would list, or the docs bar it (unsure if that turns on a fact not shown). "
+        'Ignore price, stock, sales, ratings, delivery. With no, add "grade": 0 unrelated, 1 an accessory or breaks a '
+        "demand, 2 a close substitute that breaks none."
     ),
     "quality": (
         'Is "expected" true of the product, by its fields and common knowledge? What a seller would surely list, and '

@@ -143,3 +143,17 @@ def test_another_field_may_hold_a_quality_but_not_the_name():
 def test_a_class_that_has_only_a_code_goes_by_the_name_that_question_and_titles_share(judge, question, title, holds):
     (verdict,) = judge.reply(question, Search((question,), is_by_a_code=True), [Listing(title)])
     assert bool(verdict.holds) is holds
+
+
+@pytest.mark.parametrize(
+    ("question", "word", "title", "expected"),
+    [
+        ("推荐篮球鞋，安踏的放前面", "篮球鞋", "李宁 篮球鞋", None),
+        ("看看跑鞋，耐克的话别超过500", "跑鞋", "安踏 跑鞋", None),
+        ("running shoes, list Nike ahead", "running shoes", "Adidas running shoes", None),
+        ("篮球鞋，安踏的", "篮球鞋", "李宁 篮球鞋", False),
+        ("安踏篮球鞋", "篮球鞋", "李宁 篮球鞋", False),
+    ],
+)
+def test_a_remark_on_a_brand_neither_fails_nor_passes_another_brand(question, word, title, expected):
+    assert holds([question], word, title) == [expected]

@@ -25,6 +25,7 @@ import pytest
         ("int", "类型，1.普通；2.预售", {"1": "普通", "2": "预售"}),
         ("int", "1 -女装，2 -母婴", {"1": "女装", "2": "母婴"}),
         ("int", "排序方式，默认为0，0-综合，1-销量从高到低", {"0": "综合", "1": "销量从高到低"}),
+        ("int", "0 综合（默认，顺序不定），1 销量，2 新品", {"0": "综合", "1": "销量", "2": "新品"}),
         ("int", "Status (0: draft, 1: published)", {"0": "draft", "1": "published"}),
     ],
 )
@@ -100,6 +101,7 @@ def test_an_example_is_the_value_without_its_name(described):
 
 def test_true_or_false_is_a_type(described):
     assert described("", "In stock only (true/false)").type == "boolean"
+    assert described("", "true 只要有货的").type == "boolean"
 
 
 def test_prose_is_no_example(described):

@@ -277,3 +277,10 @@ def test_codes_in_a_numbered_section_and_a_column_for_the_field(read):
 )
 def test_a_product_as_a_nested_list_or_an_interface(read, product):
     assert read(PARAMETERS + product).product_fields["price.now"].description == "到手价，分"
+
+
+def test_a_paragraph_that_runs_through_a_products_fields(read):
+    paragraph = "`sku` 编号，`low` / `high` 年龄（岁，含边界），`price` 售价（分），\n`tier` 等级：`a` 优，`b` 良"
+    fields = read(f"{PARAMETERS}## 商品字段\n\n{paragraph}").product_fields
+    assert list(fields) == ["sku", "low", "high", "price", "tier"]
+    assert (fields["sku"].description, fields["sku"].unit, fields["price"].unit) == ("编号", None, "分")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import chain, takewhile
+from itertools import chain, groupby, takewhile
 
 from crew_tester.base.language.negation import opens_with_denial
 from crew_tester.base.models.finding import Search
@@ -109,6 +109,13 @@ class _Turn:
         return () if self.is_open_ended else tuple(word for phrase in known for word in (*phrase, PAUSE))
 
     @property
+    def remarks_on_a_brand(self) -> bool:
+        """ "Shoes, Nike first" and "shoes, if Nike then cheap ones" do not rule out other brands."""
+        clauses = (tuple(words) for _, words in groupby(self.whole, lambda word: word == PAUSE))
+        remarks = (words for words in clauses if any(BRANDS.scan(words)) and not any(KINDS.scan(words)))
+        return any(any(map(_is_content, segments(_without_talk(BRANDS.remove(words))))) for words in remarks)
+
+    @property
     def names_something(self) -> bool:
         """It has words other than qualities, brands and numbers."""
         rest = BRANDS.remove(ATTRIBUTES.remove(self.words))
@@ -174,7 +181,7 @@ def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms, is_reworded:
     added = [term for term in wanted.terms if term != wanted.head and not _as_said(term, heard, synonyms)]
     kept = wanted.phrase if whole else _blanked(wanted.phrase, added, ())
     names = [kept] if said[0].chinese == wanted.head[0].chinese else [said, kept]
-    return tuple(_joined(described, name, qualities) for name in names), turn.is_open_ended
+    return tuple(_joined(described, name, qualities) for name in names), turn.is_open_ended or turn.remarks_on_a_brand
 
 
 def _in_the_other_language(name: Words, turns: list[_Turn]) -> list[Words]:

@@ -18,6 +18,7 @@ CodeFinder = Callable[[str], Codes]
 
 _MAX_CELL_CHARS = 2000
 _SEE_SECTION = re.compile(r"(?:见|[Ss]ee(?: section)?) ?(\d+(?:\.\d+)+)")
+_A_SWITCH = re.compile(r"\btrue ?(?:/|or|或者?) ?false\b|^true(?: ?[:=]| ?[^\x00-\x7f])", re.I | re.A)
 _FIELD_NAME = re.compile(r"[a-z]\w*(?:\.\w+)*", re.A)
 
 
@@ -36,7 +37,7 @@ def field_of(name: str, cells: Cells, source: Passage, find_codes: CodeFinder = 
 def _parameter(name: str, cells: Cells, find_codes: CodeFinder) -> Parameter:
     label, type_cell, values, prose = (cells.get(column, "") for column in ("label", "type", "values", "description"))
     kind = constraints.read_type(type_cell, f"{values} {prose}")
-    if not type_cell and re.search(r"\btrue ?(?:/|or|或者?) ?false\b", plain(prose), re.I | re.A):
+    if not type_cell and _A_SWITCH.search(plain(prose)):
         kind = "boolean"
     enum = "".join(re.findall(r"enum\W(.+?)[)>]?$", type_cell, re.I))
     readings = [read_codes(values, lists_values=True), read_codes(prose), read_codes(enum, lists_values=True)]

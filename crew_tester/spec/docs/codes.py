@@ -25,7 +25,7 @@ _SET_LEAD = re.compile(
     re.I | re.A,
 )
 _DEFAULT = re.compile(
-    r"\((?:默认|缺省|default)\)"
+    r"\((?:默认|缺省|default)(?:,[^()]*)?\)"
     r"|(?:[,;。] ?|\()(?:默认|缺省|不传|不填|defaults?\b(?! ?[:=(-] ?[^\x00-\x7f])|the default)"
     r"[^,;。)]*(?:\)(?![^,;。]))?|\.? Defaults?\b.*"
 )

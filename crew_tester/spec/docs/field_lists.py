@@ -16,6 +16,7 @@ _ITEM = re.compile(
     re.A,
 )
 _AFTER_NAME = re.compile(r"\s*(?:[:：(（\[\t]|[-–—=]+>? |//|[^\x00-\x7f])|\s{2,}")
+_NEXT_FIELD = re.compile(r"(?<!`)[,，、;；] ?(?=`[a-z])(?![^(（]*[)）])")
 _TYPE = re.compile(
     r"(?:(?:array|list)(?: of \w+|<\w+>|\[\w+\])?|string|str|integer|int(?:32|64)?|long|number|float|double"
     r"|(?:big)?decimal|boolean|bool|object|date)(?:\[\])?(?![\w-])|字符串|整[数型]|数字|布尔值?|数组|对象",
@@ -57,6 +58,13 @@ def read_item(line: str, *, bare: bool = False) -> Item | None:
         return None
     names = [dotted(name.strip(" `*").replace("\\", "")) for name in re.split(r"[/,、]", found["name"])]
     return Item(len(found["indent"].expandtabs(4)), names, rest, line.strip())
+
+
+def split_item(item: Item) -> list[Item]:
+    """A line may run through several fields: "`sku` 编号，`price` 售价（分），`stock` 库存"."""
+    pieces = [read_item(piece) for piece in _NEXT_FIELD.split(item.line)]
+    items = [piece for piece in pieces if piece and piece.words.strip(_PUNCTUATION) and "`" not in piece.words]
+    return items if len(items) == len(pieces) > 1 and item.line.startswith("`") else [item]
 
 
 def items_in_line(text: str) -> list[Item]:

@@ -242,7 +242,7 @@ class _Reader:
         is_field = item is not None and (f"`{label}`" in line or (label[:1].islower() and bool(value)))
         is_label = is_part(label) and not is_field
         if item and not is_label and route == Route() and self._expects_fields():
-            self._items.append(item)
+            self._items += field_lists.split_item(item) if says_products(self._label) else [item]
             return
         self._end_list()
         if route != Route():
