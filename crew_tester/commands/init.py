@@ -123,8 +123,9 @@ def _connect(
         if connector.signature
         else []
     )
+    docs = "\n\n".join(section.text for section in project.docs.sections)
     try:
-        found = connector.discover(timeout, "\n\n".join(section.text for section in project.docs.sections))
+        found = connector.discover(timeout, docs, project.docs.parameters)
     except BrokenReplyError as broken:
         broken.fault.detail = secrets.mask_cut(broken.fault.detail)
         raise CrewTesterError(no_answer(broken.fault, _ADVICE), *connector.notes, *signed) from None

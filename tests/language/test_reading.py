@@ -76,7 +76,14 @@ def test_what_the_shopper_sees(text, seen):
 
 
 @pytest.mark.parametrize(
-    ("name", "side"), [("ready_to_ship", None), ("easyToClean", None), ("upToPrice", "max"), ("priceToCents", "max")]
+    ("name", "side"),
+    [
+        ("ready_to_ship", None),
+        ("easyToClean", None),
+        ("upToPrice", "max"),
+        ("priceToCents", "max"),
+        ("price_to_p", "max"),
+    ],
 )
 def test_a_to_that_joins_two_words_is_no_bound(name, side):
     assert side_named(name) == side

@@ -66,6 +66,7 @@ def test_doubt_leaves_the_set_open(described, kind, description, labels):
     [
         ("最低价，单位：分", "分"),
         ("最长配送时间，单位分钟", "分钟"),
+        ("长度，单位厘米", "厘米"),
         ("净重，克", "克"),
         ("最低价格（分为单位）", "分"),
         ("Price in GBP, in pence", "pence"),

@@ -30,6 +30,7 @@ DOC = """# 选品接口
 | gear | string | 变速箱：AT 自动挡，MT 手动挡，AMT 半自动 |
 | minRating | number | 最低评分 |
 | mood | string | 心情 |
+| season | integer | 季节：1 夏，2 冬。商品 `season`=3 时四季通用 |
 | sortType | integer | 排序方式：0 综合，1 销量，2 价格升序 |
 | pageSize | integer | 每页条数 |
 
@@ -216,3 +217,22 @@ def test_a_listed_value_is_no_unit(workdir, described, symbol):
     )
     unit = project_profile(Settings(), Path("api.md")).params["size"].unit
     assert (unit and unit.zh[0]) == symbol
+
+
+def test_a_value_that_the_docs_single_out_does_not_fail_its_filter(search):
+    assert search({"season": 2}, {"season": 2}, {"season": 3}).verdict == ("review", "products")
+
+
+@pytest.mark.parametrize(
+    ("thing", "status"),
+    [
+        ("Alder or the like", "review"),
+        ("Alder 或同档品牌", "review"),
+        ("Alder or Cairn", "pass"),
+        ("Alder", "fail"),
+    ],
+)
+def test_one_of_two_alternatives_is_not_required_of_every_product(run, serve, thing, status):
+    reply = stream(params={"keyword": "mug"}, products=[MUG, MUG | {"brandName": "Cairn"}])
+    ran = run({"question": "mug", "expect_result": {"products": {"are": [thing]}}}, "--url", serve(reply).url)
+    assert ran.result["status"] == status

@@ -24,7 +24,7 @@ _DROPPED = {
 _TERM = re.compile(rf"{any_of([*_SUBJECT_OF, *_DROPPED, *_LISTS['words']['about']])}|[a-z]+|[\u3400-\u9fff]")
 _SHORTEST_ABBREVIATION = 4
 # As in `readyToShip`, and unlike `upToPrice` and `priceToCents`.
-_JOINING_TO = re.compile(rf"(?<!\bup) to (?!{any_of(spellings_of())}$)")
+_JOINING_TO = re.compile(rf"(?<!\bup) to (?!(?:{any_of(spellings_of())}|[a-z])$)")
 
 # Subjects in capitals, other English words in the singular, and other Chinese one character at a time.
 Terms = frozenset[str]

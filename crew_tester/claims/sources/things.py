@@ -35,6 +35,7 @@ from crew_tester.spec.profile import Field
 from crew_tester.spec.profile.described import first_clause
 
 OR = " / "
+_AN_OR = re.compile(rf"{OR}|或者?|\bor\b")
 _LONGEST_VALUE = 30
 
 
@@ -51,18 +52,19 @@ def products_are_as_described(context: CheckContext) -> Iterator[Claim]:
 def _each_is(thing: str, context: CheckContext) -> Iterator[Claim]:
     rest = fold(thing)
     in_fields = _values_named_in(rest, context)
-    if OR in thing:
+    alternatives = len(_AN_OR.findall(rest))
+    if alternatives:
         # "White or Neom" are values of two fields.
-        in_fields = {field: values for field, values in in_fields.items() if len(values) > thing.count(OR)}
+        in_fields = {field: values for field, values in in_fields.items() if len(values) > alternatives}
     for field, wanted in in_fields.items():
         yield _each_has(field, wanted, context)
         for value in wanted:
             rest = re.sub(rf"{re.escape(fold(value))}(?:e?s\b)?", " ", rest)
     # The 牌 of 兄弟牌 only names the field.
-    left = rest.replace("的", "").strip()
+    left = _AN_OR.sub(" ", rest).replace("的", "").strip()
     if not any(map(str.isalnum, left)) or any(left in words for field in in_fields for words in field.words):
         return
-    if OR in thing:
+    if alternatives:
         test = _judged(
             NEVER, f"It is, or has any of these: {thing}", f"Every product is one of these: {thing}", context
         )

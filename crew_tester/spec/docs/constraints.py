@@ -48,7 +48,7 @@ _DEFAULT = re.compile(
 # Further on in a long description, a unit is most likely that of something else.
 _MAX_UNIT_REACH = 200
 _UNITS = (
-    r"美元|美分|日元|港币|万元|元|分钟|分|厘|天|日|小时|秒|件|个月|个|克|千克|公斤|斤|毫升|升|厘米|毫米|米|公里|英寸|年|%"
+    r"美元|美分|日元|港币|万元|元|分钟|分|厘米|厘|天|日|小时|秒|件|个月|个|克|千克|公斤|斤|毫升|升|毫米|米|公里|英寸|年|%"
     r"|percent|yuan|cny|rmb|usd|eur|gbp|dollars|euros|pounds|cents|pence|days|hours|minutes|seconds|months|years"
     r"|grams|kilograms|kg|g|ml|cm|mm|km|miles|inches|ounces|oz|lbs|litres|liters"
 )

@@ -1,5 +1,6 @@
 """Which events carry the search parameters, and which of them names the product."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -32,6 +33,8 @@ class Clues:
     # The reply's own words, folded.
     said: str
     products: Products | None
+    # The search parameters that the docs name.
+    documented: Collection[str]
 
     @cached_property
     def _names(self) -> list[str]:
@@ -114,7 +117,8 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
             return 0
         by_name = slot not in holders and named(f"{slot.key or slot.label} {_kind(stream, slot)}", _PARAMS)
         echo = all(value == clues.question for value in slot.value.values())
-        return weights[slot] or 0.25 * (by_name and not echo)
+        by_docs = slot not in holders and len(slot.value) > 1 and all(key in clues.documented for key in slot.value)
+        return weights[slot] or 0.5 * by_docs or 0.25 * (by_name and not echo)
 
     def rank(slot: Slot) -> tuple[float, ...]:
         return evidence(slot), slot not in holders, not slot.pieces, -slot.at, len(slot.lineage)

@@ -1,6 +1,7 @@
 """From one recorded reply to the `[reply]` and `[checks]` tables that read it, proved by reading it back."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,15 +57,18 @@ class ReplyFound:
         return not (self.unread or self.unfinished_in)
 
 
-def discover_reply(sample: Sample, question: str, secrets: Secrets) -> ReplyFound:
-    """Raises BrokenReplyError when the sample is an error, or cannot be read whole with what was found."""
+def discover_reply(sample: Sample, question: str, secrets: Secrets, documented: Collection[str] = ()) -> ReplyFound:
+    """Raises BrokenReplyError when the sample is an error, or cannot be read whole with what was found.
+
+    `documented` names the search parameters in the docs.
+    """
     events = sample.events()
     if not events:
         raise BrokenReplyError("empty" if sample.closed else "silence")
     known, unfinished_in = None, None
     if preset := _recognised(events):
         try:
-            known = _Mapper(sample, question, secrets, preset).find()
+            known = _Mapper(sample, question, secrets, preset, documented).find()
         except BrokenReplyError as broken:
             if broken.fault.kind in _REPORTED:
                 raise
@@ -73,7 +77,7 @@ def discover_reply(sample: Sample, question: str, secrets: Secrets) -> ReplyFoun
     if known and all(getattr(known.reply, unread.part) for unread in known.unread):
         return known
     try:
-        guessed = _Mapper(sample, question, secrets, NO_PRESET).find()
+        guessed = _Mapper(sample, question, secrets, NO_PRESET, documented).find()
     except BrokenReplyError:
         if known is None:
             raise
@@ -96,7 +100,10 @@ def _recognised(events: list[Event]) -> str | None:
 class _Mapper:
     """Maps what one preset leaves open."""
 
-    def __init__(self, sample: Sample, question: str, secrets: Secrets, preset: str) -> None:
+    def __init__(
+        self, sample: Sample, question: str, secrets: Secrets, preset: str, documented: Collection[str]
+    ) -> None:
+        self._documented = documented
         self._sample, self._question, self._secrets = sample, question, secrets
         self._preset = presets()[preset]
         self._table: dict[str, Any] = {"preset": preset}
@@ -156,7 +163,7 @@ class _Mapper:
         preset = self._preset
         whole = [event for event in events if any(selects(selector, event) for selector in preset.whole_in)]
         shown = [replace(event, value=without_ignored(event, preset) or "") for event in whole or events]
-        return Structure(shown if preset.ignore else events, self._question)
+        return Structure(shown if preset.ignore else events, self._question, self._documented)
 
     def _selectors(self, structure: Structure) -> dict[str, list[Selector]]:
         first = structure.stream.events[0]

@@ -1,5 +1,7 @@
 """Where a sample's own shape says that each part of the reply is."""
 
+from collections.abc import Collection
+
 from crew_tester.base.settings.connection import Selector
 from crew_tester.base.text import fold
 from crew_tester.target.discovery.ending import find_end
@@ -13,7 +15,7 @@ from crew_tester.target.likeness import is_prose
 
 
 class Structure:
-    def __init__(self, events: list[Event], question: str) -> None:
+    def __init__(self, events: list[Event], question: str, documented: Collection[str] = ()) -> None:
         self.stream = stream = Stream(events)
         channels = channels_of(stream)
         self.slots = stream.slots + [slot for channel in channels for slot in channel.documents]
@@ -23,7 +25,7 @@ class Structure:
         outside = [channel for channel in channels if in_products.isdisjoint(channel.slots[0].lineage)]
         spoken = [channel for channel in outside if channel in streamed and len(channel.slots) > 2]
         spoken += [channel for channel in hint_and_thinking(outside, question) if channel and _is_sentence(channel)]
-        self.clues = Clues(question, fold(" ".join(channel.text for channel in spoken)), self.products)
+        self.clues = Clues(question, fold(" ".join(channel.text for channel in spoken)), self.products, documented)
         taken = in_products | {slot for channel in spoken for slot in channel.slots}
         self.params = find_params(stream, self.slots, taken, self.clues)
         data = in_products | self._own_params()
