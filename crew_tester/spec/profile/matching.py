@@ -157,7 +157,7 @@ def _fit(wanted: Terms, offered: Terms) -> Fit:
     shared = shared_terms(wanted, offered)
     lacking, extra = wanted - shared, offered - shared_terms(offered, wanted)
     # Sales are always those of some period.
-    extra = {term for term in extra if not ("SALES" in shared and _OF_A_PERIOD.fullmatch(term))}
+    extra -= {term for term in extra if "SALES" in shared and _OF_A_PERIOD.fullmatch(term)}
     # One Chinese character, or a word such as "rate", is too little to go by.
     telling = [term for term in shared if not says("share", term) and term != "id"]
     if sum(0.5 if has_chinese(term) else 1 for term in telling) < 1 and (lacking or extra or not shared):
