@@ -341,6 +341,12 @@ def read_untyped(workdir):
     return call
 
 
+@pytest.mark.parametrize("end", ["", " | take=3", " (in any order)", " & take=3"])
+def test_a_bare_list_is_never_cut_at_its_comma(read_untyped, end):
+    wanted = read_untyped("a Trek or Marin bike", f"makes=Trek,Marin{end}")["params"]["makes"]
+    assert wanted == {"equals": ["Trek", "Marin"]}
+
+
 def test_parameters_that_the_docs_do_not_type(read_untyped):
     rules = read_untyped("Trek or Marin folding e-bike", "makes: Trek + Marin; Folding electric bikes only")
     assert rules["params"] == {"makes": {"equals": ["Trek", "Marin"]}}

@@ -30,7 +30,7 @@ DOC = """# 选品接口
 | gear | string | 变速箱：AT 自动挡，MT 手动挡，AMT 半自动 |
 | minRating | number | 最低评分 |
 | mood | string | 心情 |
-| season | integer | 季节：1 夏，2 冬。商品 `season`=3 时四季通用 |
+| season | integer | 季节：1 夏，2 冬 |
 | sortType | integer | 排序方式：0 综合，1 销量，2 价格升序 |
 | pageSize | integer | 每页条数 |
 
@@ -39,6 +39,7 @@ DOC = """# 选品接口
 | 字段 | 类型 | 说明 |
 | --- | --- | --- |
 | name | string | 商品名称 |
+| season | integer | 季节：1 夏，2 冬，3 四季 |
 | price | integer | 售价，单位：分 |
 | netWeight | integer | 重量，单位：克 |
 | supplier.fulfillRate | number | 履约率，0~1 的小数 |
@@ -219,7 +220,9 @@ def test_a_listed_value_is_no_unit(workdir, described, symbol):
     assert (unit and unit.zh[0]) == symbol
 
 
-def test_a_value_that_the_docs_single_out_does_not_fail_its_filter(search):
+def test_a_code_that_the_filter_cannot_ask_for_may_fit_it(search):
+    assert search({"season": 2}, {"season": 2}, {"season": 2}).verdict == ("pass", None)
+    assert search({"season": 2}, {"season": 3}, {"season": 1}).verdict == ("fail", "products")
     assert search({"season": 2}, {"season": 2}, {"season": 3}).verdict == ("review", "products")
 
 

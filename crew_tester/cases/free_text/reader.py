@@ -28,7 +28,7 @@ _BARE_OBJECT = re.compile(rf"({NAME}) ?\{{(?= ?\w+ ?:)")
 # `brands: Bosch, Alder`
 _PROPER_NAME = r"[A-Z][\w&'-]{0,30}+(?: [A-Z][\w&'-]{0,30}+){0,3}+"
 _BARE_LIST = re.compile(
-    rf"(?P<key>{NAME})(?P<sign> ?[:=] ?)(?P<names>{_PROPER_NAME}(?:, ?{_PROPER_NAME}){{1,9}})(?=[,;.\n]|$)"
+    rf"(?P<key>{NAME})(?P<sign> ?[:=] ?)(?P<names>{_PROPER_NAME}(?:, ?{_PROPER_NAME}){{1,9}})(?! *[\w=:'-])"
 )
 _SETS_THE_SCENE = re.compile(r"(?:GIVEN|WHEN|Given|When) [^,]*")
 _THEN = re.compile(r"^ *(?:THEN|Then) ", re.MULTILINE)

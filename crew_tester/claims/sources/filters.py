@@ -22,8 +22,10 @@ from crew_tester.claims.sources.readings import as_read
 from crew_tester.claims.tree import (
     NEVER,
     UNKNOWN,
+    All,
     AnyOf,
     Contains,
+    Equals,
     Given,
     Means,
     Otherwise,
@@ -161,6 +163,10 @@ def _where(param: Param, binding: Binding, limit: _Limit, context: CheckContext)
         tests = [test for test in tests if not all(_is_unreadable(test, at, context) for at in positions)] or tests
     doubt: Code = "link_in_doubt" if len(binding.fields) > 1 else "meaning_in_doubt"
     where = Readings(tests, doubt) if len(tests) > 1 else tests[0]
+    if others := _codes_of_the_field_alone(param, readings[0], context):
+        path = Path.of(readings[0].field)
+        is_another = any_of(Equals(path, code) for code in others)
+        where = AnyOf([where, All([Otherwise(is_another, NEVER), Given(None, "meaning_in_doubt", path)])])
     # When every product breaks it, the fault may be in our reading.
     having = [
         at for at in positions if any(lookup(products[at], name) not in (None, "", {}) for name in binding.fields)
@@ -172,6 +178,16 @@ def _where(param: Param, binding: Binding, limit: _Limit, context: CheckContext)
     if _has_a_rival(param, binding, context):
         return AnyOf([where, Given(None, "link_in_doubt", Path.of(readings[0].field))])
     return where
+
+
+def _codes_of_the_field_alone(param: Param, reading: Reading, context: CheckContext) -> list[str]:
+    """Where the docs give the field the filter's codes and one more, that may fit several, as unisex does."""
+    documented = set(re.findall(r"\w+", reading.field.description, re.A))
+    if reading.compare not in ("one_of", "all_of") or len(param.codes) < 2 or param.link.field or param.link.compare:
+        return []
+    codes = {code for code in param.codes if code != reading.field.name}
+    shown = dict.fromkeys(map(as_text, context.values_of(reading.field.name)))
+    return [value for value in shown if value in documented - codes] if codes <= documented else []
 
 
 def _is_unreadable(test: Test, product: int, context: CheckContext) -> bool:

@@ -120,15 +120,8 @@ def _found(param: Param, fields: list[Field], fit: Fit) -> Binding:
     is_among_them = len(fields) == 1 or "price" in param.subjects
     # "Ready to ship" may name `presale` in its description, and ask for the opposite.
     is_one_way = param.role != "flag" or fields[0].named == param.named or fields[0].labelled == param.labelled != set()
-    is_plain = all(_units_agree(param, field) and not _has_an_exception(param, field) for field in fields)
-    is_read = fit >= Fit.SAME and is_among_them and is_one_way and is_plain
+    is_read = fit >= Fit.SAME and is_among_them and is_one_way and all(_units_agree(param, field) for field in fields)
     return Binding(_readings(param, fields), "read" if is_read else "guessed")
-
-
-def _has_an_exception(param: Param, field: Field) -> bool:
-    """A value of the field that the docs single out may fit in another way: "a product with `size` = 0 fits all"."""
-    singled_out = re.search(rf"\b{re.escape(field.name)}`? ?(?:=|为|is ) ?`?[A-Z\d]", param.description, re.A)
-    return param.role != "flag" and singled_out is not None
 
 
 def _units_agree(param: Param, field: Field) -> bool:
