@@ -143,6 +143,12 @@ def test_the_rules_of_other_operations_are_left_out(read):
     assert [rule.text for rule in read(text).business_rules] == ["售罄商品不得返回。"]
 
 
+@pytest.mark.parametrize(("name", "title"), [("a.md", "# Shop rules"), ("house-rules.md", "# Shop")])
+def test_every_listed_item_in_a_doc_of_rules_is_one(read, name, title):
+    text = f"{title}\n\n## About\n\nWritten by the trading team.\n\n## What we say\n\n1. Margins stay secret.\n"
+    assert [rule.text for rule in read(text, name=name).business_rules] == ["Margins stay secret."]
+
+
 def test_an_endpoint_is_no_business_rule(read):
     docs = read("# Shop\n\n## Conversations\n\nPOST /api/v2/chat\n\nFilters carry over to the next turn.\n")
     assert [rule.text for rule in docs.business_rules] == ["Filters carry over to the next turn."]

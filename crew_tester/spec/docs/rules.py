@@ -51,10 +51,12 @@ def read_rules(block: Passage | Table) -> Iterator[tuple[Passage, tuple[str, ...
     own = "".join(headings[-1:])
     if _OTHER_HEADING.search(own):
         return
-    # The doc's own title does not make all of it rules.
+    # The doc's own title does not make all of it rules, only its lists.
     own += "".join(f" {heading}" for heading in headings[1:] if _SAYS_RULES.search(heading))
     if isinstance(block, Passage):
-        rules = list(_in_prose(block.text, own))
+        title = " ".join(block.headings[:2])
+        is_listed = _SAYS_RULES.search(title) and _ITEM.search(block.text)
+        rules = list(_in_prose(block.text, f"{own} {title}" if is_listed else own))
     else:
         rows = block.rows if any(map(_SAYS_RULES.search, headings[-1:])) else []
         rules = [(plain(": ".join(filter(None, row))), own) for row in rows if any(row)]
