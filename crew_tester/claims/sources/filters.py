@@ -182,9 +182,9 @@ def _where(param: Param, binding: Binding, limit: _Limit, context: CheckContext)
 
 def _codes_of_the_field_alone(param: Param, reading: Reading, context: CheckContext) -> list[str]:
     """Where the docs give the field the filter's codes and one more, that may fit several, as unisex does."""
-    documented = set(re.findall(r"\w+", reading.field.description, re.A))
     if reading.compare not in ("one_of", "all_of") or len(param.codes) < 2 or param.link.field or param.link.compare:
         return []
+    documented = set(re.findall(r"\w+", reading.field.description, re.A))
     codes = {code for code in param.codes if code != reading.field.name}
     shown = dict.fromkeys(map(as_text, context.values_of(reading.field.name)))
     return [value for value in shown if value in documented - codes] if codes <= documented else []

@@ -11,13 +11,12 @@ from crew_tester.base.language.quotes import COUNTS, CountRole, Quote, count_rol
 from crew_tester.base.models.case import Rule
 from crew_tester.base.values import as_number
 from crew_tester.claims.claim import Claim
-from crew_tester.claims.context import CheckContext
 from crew_tester.claims.hint import TITLE, Hint
 from crew_tester.claims.tree import UNKNOWN
 
 
-def hint_counts_rightly(context: CheckContext) -> Iterator[Claim]:
-    hint, shown, total = Hint(context), len(context.reply.products), context.reply.total
+def hint_counts_rightly(hint: Hint) -> Iterator[Claim]:
+    shown, total = len(hint.context.reply.products), hint.context.reply.total
     counts = _counts(hint)
     # "2 tents and 3 stoves" add up. A later count that is smaller than the list is of a part of it.
     is_summed = sum(quote.number for quote, _ in counts) in (shown, total)

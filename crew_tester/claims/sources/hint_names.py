@@ -9,19 +9,17 @@ from crew_tester.base.language.quotes import SUMS
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.base.values import as_text, leaves
 from crew_tester.claims.claim import Claim
-from crew_tester.claims.context import CheckContext
 from crew_tester.claims.hint import Hint, product_words
 
 
-def hint_names_only_the_products(context: CheckContext) -> Iterator[Claim]:
+def hint_names_only_the_products(hint: Hint) -> Iterator[Claim]:
     """That a phrase is a product's name takes judgement, so this never fails by itself."""
-    hint = Hint(context)
     if not hint.is_of_a_search:
         return
     kinds, titles = _kinds(hint), " ".join(hint.titles)
     strangers = [
         name
-        for line in context.reply.hint.splitlines()
+        for line in hint.context.reply.hint.splitlines()
         for name in names_in(line, kinds)
         # A name in Chinese may be the translation of a title.
         if (has_chinese(titles) or not (has_chinese(name) and titles)) and not _is_excused(fold(name), fold(line), hint)

@@ -13,7 +13,6 @@ from crew_tester.base.language.quotes import SUMS, Quote, SumRole, sum_role
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_text, leaves
 from crew_tester.claims.claim import Claim
-from crew_tester.claims.context import CheckContext
 from crew_tester.claims.hint import TITLE, Hint
 from crew_tester.claims.measuring import Measured
 from crew_tester.claims.sources.sides import limits_of
@@ -30,11 +29,10 @@ _NEXT_STATEMENT = re.compile(rf"{TITLE}| and | - |:")
 _ROUGHLY = Decimal("0.1")
 
 
-def hint_quotes_true_prices(context: CheckContext) -> Iterator[Claim]:
-    hint = Hint(context)
+def hint_quotes_true_prices(hint: Hint) -> Iterator[Claim]:
     prices = _Prices(hint)
     # With no products, a sum is a suggestion.
-    for quote in hint.quotes if context.reply.products else ():
+    for quote in hint.quotes if hint.context.reply.products else ():
         if (role := sum_role(quote)) and not (agrees := prices.agree_with(quote, role)):
             words = quote.clause if re.search(TITLE, quote.clause) else (quote.before + quote.written + quote.tail)
             is_sure = agrees is False and prices.are_comparable_with(quote)

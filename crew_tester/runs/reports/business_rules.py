@@ -5,11 +5,14 @@ from typing import get_args
 
 from crew_tester.base.models.docs import RuleState, StandingRule
 from crew_tester.base.models.run import RunInfo
+from crew_tester.cases.expectations import read_structured
+from crew_tester.judge.ledger import BusinessRule
 from crew_tester.runs.reports.words import Words
 
 
-def held_to(rule: StandingRule, words: Words) -> list[str]:
-    lines = [*(words(f"promise.{check}") for check in rule.checks), *words.expectation(rule.expected)]
+def held_to(rule: StandingRule | BusinessRule, words: Words) -> list[str]:
+    expected = rule.expected if isinstance(rule, StandingRule) else read_structured(rule.rules)[0]
+    lines = [*(words(f"promise.{check}") for check in rule.checks), *words.expectation(expected)]
     unless = words.joined([*rule.unless_words, *rule.unless_params])
     return [*lines, words("tip.unless", words=unless)] if unless else lines
 

@@ -7,6 +7,7 @@ from typing import Any
 from crew_tester.base.text import fold
 from crew_tester.cases.expectations import read_structured
 from crew_tester.judge.ledger import BusinessRule, Entry, FieldLink, Ledger, Part, SortLink, Wording
+from crew_tester.runs.reports.business_rules import held_to
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.decisions.base import Decision, buttons
 from crew_tester.runs.review.decisions.clauses import wording_for
@@ -68,10 +69,7 @@ class ModelRule(Decision):
         if isinstance(entry, Wording):
             return entry.wording, [line for part in entry.parts for line in _in_words(part.rules, words)]
         if isinstance(entry, BusinessRule):
-            unless = words.joined([*entry.unless_words, *entry.unless_params])
-            lines = [words(f"promise.{check}") for check in entry.checks]
-            lines += words.expectation(read_structured(entry.rules)[0])
-            return entry.rule, [*lines, words("tip.unless", words=unless) if unless else ""]
+            return entry.rule, held_to(entry, words)
         if isinstance(entry, SortLink):
             return entry.code, [words("expect.order", order=words.order(entry.order or ""))]
         if entry.link is None or entry.link.compare == "off":
