@@ -50,13 +50,18 @@ def with_answers(claims: Evaluated, answers: Answers, context: CheckContext) -> 
 def errored_turn(expected: Expectation, exchange: Exchange) -> TurnResult:
     count = len(exchange.reply.products) if exchange.reply else 0
     products = [JudgedProduct(name="", verdict="undecided")] * count
-    return TurnResult(expected=expected, exchange=exchange, status="error", stage="transport", products=products)
+    status = _faulted(exchange)
+    return TurnResult(expected=expected, exchange=exchange, status=status, stage="transport", products=products)
+
+
+def _faulted(exchange: Exchange) -> Status:
+    return "fail" if exchange.any_fault and exchange.any_fault.is_repeatable else "error"
 
 
 def judged_turn(context: CheckContext, exchange: Exchange, found: Sequence[Found], answers: Answers) -> TurnResult:
     findings = [each.finding.model_copy() for each in found]
     blame_causes(findings, context)
-    status, stage = ("error", "transport") if exchange.any_fault else _status(findings)
+    status, stage = (_faulted(exchange), "transport") if exchange.any_fault else _status(findings)
     known = {witness.question: witness.holds is not None for each in found for witness in each.witnesses}
     open_questions = [
         question for question, answer in answers.items() if not known.get(question, answer.holds is not None)
@@ -129,7 +134,7 @@ def known_state(issue: KnownIssue | None, turns: Sequence[TurnResult]) -> Litera
     failed = [finding for turn in turns for finding in turn.findings if finding.outcome == "failed"]
     # An issue at `criteria` covers one wherever a judge puts the blame.
     stages = {issue.stage if issue.stage == "criteria" and it.code in STAGED_KINDS else it.stage for it in failed}
-    stages |= {"transport"} if status == "error" else set()
+    stages |= {"transport"} if any(turn.exchange.any_fault for turn in turns) else set()
     return "known" if stages == {issue.stage} and (not issue.fields or _covers(issue.fields, failed)) else None
 
 

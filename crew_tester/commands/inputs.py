@@ -145,11 +145,9 @@ def snapshots(cases: Sequence[Case]) -> dict[str, list[Exchange]]:
     if not wanted or not (ACCEPTED / INFO_FILE).exists():
         return {}
     baseline = Summary(RunFolder.open(ACCEPTED))
-    return {
-        record.case.id: [turn.exchange for turn in baseline.folder.result_at(record.attempts[0].offset).turns]
-        for record in baseline.records
-        if record.case.id in wanted and record.attempts and not record.count("error")
-    }
+    records = (it for it in baseline.records if it.case.id in wanted and it.attempts and not it.count("error"))
+    results = (baseline.folder.result_at(record.attempts[0].offset) for record in records)
+    return {it.id: [turn.exchange for turn in it.turns] for it in results if it.stage != "transport"}
 
 
 def check_gates(project: Project, cases: Sequence[Case]) -> None:

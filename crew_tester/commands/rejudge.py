@@ -81,7 +81,7 @@ def rejudge(
         info.suite_size = old.suite_size if old.is_part else len(every)
         folder = create_run(out, info, earlier)
         copy_screenshots(source.path, folder.path)
-        summary = session.work(folder, saved_jobs(source, saved, project), None)
+        summary = session.work(folder, [], saved_jobs(source, saved, project), None)
     return publish(summary)
 
 

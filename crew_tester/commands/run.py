@@ -77,7 +77,7 @@ def run(
         info = session.describe(target, cases, repeat, paths)
         info.notes += connection_notes(project, client) + notes
         info.shard, info.suite_size, info.options["unfiltered"] = shard, len(every), len(chosen) == len(every)
-        summary = session.work(create_run(out, info, earlier), _jobs(cases, repeat), client)
+        summary = session.work(create_run(out, info, earlier), cases, _jobs(cases, repeat), client)
     return publish(summary)
 
 
@@ -111,7 +111,7 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     ):
         info.notes = list(dict.fromkeys(info.notes + session.notes))
         keep_baseline(folder, earlier)
-        summary = session.work(folder, _jobs(cases, info.repeat), client)
+        summary = session.work(folder, cases, _jobs(cases, info.repeat), client)
     return publish(summary)
 
 

@@ -18,6 +18,7 @@ from crew_tester.commands.judging import open_judging
 from crew_tester.commands.learning import learn, save
 from crew_tester.commands.targets import closing_notes
 from crew_tester.commands.watcher import Watcher
+from crew_tester.crew.controls import Controls
 from crew_tester.crew.prompts import CrewConfig, crew_config
 from crew_tester.judge.analysis import write_analysis
 from crew_tester.judge.business_rules import standing_rules
@@ -106,12 +107,12 @@ class Session:
             cases=[stored_case(project, case) for case in cases],
         )
 
-    def work(self, folder: RunFolder, jobs: Iterator[Job], client: Target | None) -> Summary:
+    def work(self, folder: RunFolder, cases: Sequence[Case], jobs: Iterator[Job], client: Target | None) -> Summary:
         """Does the jobs that have no result yet. However it ends, `run.json` says how."""
         from crew_tester.crew.batch import Batch
         from crew_tester.crew.worker import case_crew
 
-        info, setup = folder.info, self.setup
+        info, setup, controls = folder.info, self.setup, Controls(cases)
         # The attempts that an expired login cost are made again.
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
 
@@ -119,7 +120,7 @@ class Session:
                 journal.append(with_screenshots_saved(result, folder.path))
                 self.watcher.finished(result)
 
-            batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in journal.done), keep)
+            batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in journal.done), keep, controls)
             left = len(info.cases) * info.repeat - len(journal.done)
             # A resumed run gets results that an older release cannot read.
             info.format_version, info.stopped = FORMAT_VERSION, None

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 
 from crew_tester.base.models.job import Job
 from crew_tester.base.models.result import Result
+from crew_tester.crew.controls import Controls
 from crew_tester.crew.framework import WorkerCrew, silenced
 
 # This many first replies, all asking for a login, stop the run.
@@ -23,8 +24,8 @@ class Inputs(TypedDict):
 class Batch:
     """`keep` is called for one result at a time, before its crew takes further inputs."""
 
-    def __init__(self, jobs: Iterator[Job], keep: Callable[[Result], None]) -> None:
-        self._jobs, self._keep = jobs, keep
+    def __init__(self, jobs: Iterator[Job], keep: Callable[[Result], None], controls: Controls | None = None) -> None:
+        self._jobs, self._keep, self.controls = jobs, keep, controls or Controls([])
         self._state = threading.Condition()
         self._under_way: dict[tuple[str, int], Job] = {}
         self._login_faults = 0
@@ -61,6 +62,7 @@ class Batch:
         with self._state:
             if not self._closed:
                 self._keep(result)
+            self.controls.note(result)
             first = result.turns[0].exchange
             if first.fault and first.fault.kind == "login":
                 self._login_faults += 1

@@ -1,13 +1,14 @@
 """The gatherer agent: it sends a case's questions, exactly as written, and records the replies."""
 
 import random
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import InstanceOf
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
 
-from crew_tester.base.models.case import Turn, turns_of
-from crew_tester.base.models.exchange import Fault, Recording
+from crew_tester.base.models.case import Case, Turn, turns_of
+from crew_tester.base.models.exchange import Fault, FaultKind, Recording
 from crew_tester.base.models.job import Job
 from crew_tester.base.settings.schema import Settings
 from crew_tester.crew.batch import Batch
@@ -22,6 +23,10 @@ _FIRST_WAIT = 0.5
 _LONGEST_BACKOFF = 10
 # A server that asks for a longer pause than this is not tried again.
 _LONGEST_RETRY_AFTER = 120
+# The faults that one question can cause.
+_CRASHES: tuple[FaultKind, ...] = ("server_error", "cut_socket", "cut_event", "no_end_marker")
+# A server that fails at random gets through these rounds for about one case in 500 at worst, even with no retries.
+_ROUNDS_WITH_A_CONTROL = 4
 
 
 class Gatherer(DirectAgent):
@@ -35,6 +40,7 @@ class Gatherer(DirectAgent):
         if job.recording is None:
             job.recording = self._gather(job, tools[0])
             self._ask_in_other_words(job, job.recording, tools[0])
+            self._rule_out_an_outage(job.case, job.recording, tools[0])
         return f"{len(job.recording.exchanges)} exchanges recorded"
 
     def _ask_in_other_words(self, job: Job, recording: Recording, tool: SearchTool) -> None:
@@ -44,10 +50,27 @@ class Gatherer(DirectAgent):
             for wording in expected.same_as:
                 if tool.has_failed:
                     return
-                turns = [Turn(question=question) for question in turns_of(wording)]
-                other = self._gather(Job(job.case.model_copy(update={"turns": turns, "goal": None}), job.attempt), tool)
+                other = self._gather(_asking(job.case, turns_of(wording)), tool)
                 exchange.others[wording] = other.exchanges
                 recording.retries += other.retries
+
+    def _rule_out_an_outage(self, case: Case, recording: Recording, tool: SearchTool) -> None:
+        """Asks another question and the one that broke by turns. The first must be answered, and the second never."""
+        others = [conversation for exchange in recording.exchanges for conversation in exchange.others.values()]
+        broken = (others or [recording.exchanges])[-1]
+        fault = broken[-1].fault if broken else None
+        if fault is None or fault.kind not in _CRASHES or fault.retry_after is not None:
+            return
+        if (control := self.batch.controls.beside(case, broken[-1].question)) is None:
+            return
+        for _ in range(_ROUNDS_WITH_A_CONTROL):
+            self._converse(_asking(control, [control.turns[0].question]), tool)
+            if tool.has_failed:
+                return
+            again = self._converse(_asking(case, (exchange.question for exchange in broken)), tool).exchanges
+            if len(again) < len(broken) or again[-1].fault is None or again[-1].fault.kind not in _CRASHES:
+                return
+        fault.is_repeatable = True
 
     def _gather(self, job: Job, tool: SearchTool) -> Recording:
         retries: list[Fault] = []
@@ -85,6 +108,11 @@ class Gatherer(DirectAgent):
             if not tool.has_failed:
                 tool.run(question=turn.question)
         return Recording(exchanges=tool.exchanges)
+
+
+def _asking(case: Case, questions: Iterable[str]) -> Job:
+    """Other questions, sent with the case's own variables."""
+    return Job(case.model_copy(update={"turns": [Turn(question=it) for it in questions], "goal": None}), attempt=1)
 
 
 def _may_pass(recording: Recording) -> bool:

@@ -96,6 +96,8 @@ def cause_shown_by(finding: Finding) -> Cause:
 
 def _failures(result: Result) -> Iterator[tuple[Failure, Cause]]:
     for number, turn in enumerate(result.turns):
+        if (fault := turn.exchange.any_fault) and fault.is_repeatable:
+            yield Failure(number, "crash", "", ""), Cause("transport", fault.kind)
         for finding in turn.findings:
             if finding.outcome == "failed":
                 code, field = _SAME_CAUSE.get(finding.code, finding.code), finding.param or finding.field or ""
@@ -106,7 +108,7 @@ def _failures(result: Result) -> Iterator[tuple[Failure, Cause]]:
 
 def ranking(turn: TurnResult, k: int) -> tuple[float, float] | None:
     """Precision and nDCG at k. An undecided product counts as irrelevant."""
-    if not turn.products or turn.status == "error":
+    if not turn.products or turn.exchange.any_fault:
         return None
     top = turn.products[:k]
     return sum(product.verdict == "match" for product in top) / len(top), ndcg([p.grade for p in turn.products], k)

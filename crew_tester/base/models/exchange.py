@@ -58,6 +58,8 @@ class Fault(BaseModel):
     kind: FaultKind
     detail: str = ""
     retry_after: float | None = None
+    # It came every time, while another question was answered in between. So it is no outage, and the case fails.
+    is_repeatable: bool = False
 
 
 class Reply(BaseModel):

@@ -76,7 +76,7 @@ def row_of(record: CaseRecord, summary: Summary, words: Words, shift: Shift | No
     if record.worst is None:
         return replace(row, cause=not_run, reasons=[not_run], remarks=[not_run])
     result = summary.folder.result_at(record.worst.offset)
-    params, products, hint = verdict_cells([turn for turn in result.turns if turn.status != "error"], words)
+    params, products, hint = verdict_cells([turn for turn in result.turns if not turn.exchange.any_fault], words)
     reasons, remarks = result_reasons(result, case, words), _about_known_issue(result, case, words)
     cause = first_cause(result, case, words) or shorten(reasons[0], CAUSE_LENGTH)
     if record.standing == "not_run":

@@ -204,4 +204,5 @@ class Words:
         if fault.kind in ("refused", "cut_socket", "proxy"):
             for reason, said in _NETWORK_REASONS.items():
                 detail = re.sub(said, self(f"network.{reason}"), detail)
-        return self.labelled(self(f"fault.{fault.kind}"), detail)
+        said = self.labelled(self(f"fault.{fault.kind}"), detail)
+        return self.labelled(self("cell.repeatable"), said) if fault.is_repeatable else said

@@ -92,7 +92,7 @@ class JudgedRun:
     def _judged(self, job: Job) -> JudgedAttempt:
         stored = self._stored[job.case.id, job.attempt]
         # No decision can mend an error.
-        if job.result or stored.status == "error":
+        if job.result or any(turn.exchange.any_fault for turn in stored.turns):
             return JudgedAttempt(job, job.result or stored)
         turns: list[JudgedTurn] = []
 
