@@ -24,6 +24,7 @@ from crew_tester.runs.gates import EXIT_CODES
 from crew_tester.runs.reports.overview import Overview
 from crew_tester.runs.reports.rows import result_reasons
 from crew_tester.runs.reports.words import Words
+from crew_tester.runs.reports.worsening import worsening_of
 from crew_tester.runs.summary import Summary
 
 PathLike = str | os.PathLike[str]
@@ -117,6 +118,7 @@ def _as_run(overview: Overview) -> Run:
 def _results(overview: Overview) -> Iterator[CaseResult]:
     for record in overview.summary.records:
         case, offsets = record.case, {attempt.number: attempt.offset for attempt in record.attempts}
+        worse = worsening_of(record, overview.comparison, overview.words)
         for number in range(1, record.planned + 1):
             if number not in offsets:
                 yield CaseResult(
@@ -131,7 +133,9 @@ def _results(overview: Overview) -> Iterator[CaseResult]:
                 status=result.status,
                 stage=result.stage,
                 known_issue=result.known == "known",
-                reasons=result_reasons(result, case, overview.words),
+                reasons=result_reasons(
+                    result, case, overview.words, worse if worse and worse.attempt.number == number else None
+                ),
                 reply=result.reply.model_dump() if result.reply else None,
                 product_verdicts=result.product_verdicts,
             )

@@ -11,7 +11,7 @@ from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.settings.schema import JudgeSettings
 from crew_tester.commands.inputs import embedder_for, local_judge, open_folder
 from crew_tester.runs.baseline import Baseline, Suite, keep_baseline, kept_baseline, latest_baseline
-from crew_tester.runs.comparison import Comparison
+from crew_tester.runs.comparison import Comparison, mark_in
 from crew_tester.runs.conclusion import conclude_run
 from crew_tester.runs.folder import RunFolder
 from crew_tester.runs.gates import EXIT_CODES, worst_state
@@ -79,6 +79,8 @@ def _save_outcome(summary: Summary, comparison: Comparison | None) -> list[str]:
     """Returns why `run.json` could not be updated, if it could not."""
     folder, info = summary.folder, summary.info
     info.totals, info.standings, info.trend = summary.totals, dict(summary.cases), folder.earlier_runs()
+    marks = {record.case.id: mark_in(comparison, record) for record in summary.records}
+    info.marks = {case_id: mark for case_id, mark in marks.items() if mark != "pass"}
     info.passed = conclude_run(summary, comparison).state == "met"
     # Another baseline does not undo a regression. Only `accept` does.
     info.regressed |= bool(comparison and comparison.holds_a_regression)

@@ -22,6 +22,7 @@ from crew_tester.commands.watcher import Watcher
 from crew_tester.judge.pipeline import conclude
 from crew_tester.runs.baseline import Suite, create_run, kept_baseline
 from crew_tester.runs.folder import RunFolder, refuse_used
+from crew_tester.runs.history import history_from
 from crew_tester.runs.screenshots import copy_screenshots
 from crew_tester.spec.profile import Profile
 from crew_tester.target.stored import with_unread
@@ -78,6 +79,7 @@ def rejudge(
             "baseline": old.options.get("baseline"),
         }
         info.shard, info.recorded = old.shard, old.replies_fetched
+        info.history = history_from([old], {case.id for case in cases})
         info.suite_size = old.suite_size if old.is_part else len(every)
         folder = create_run(out, info, earlier)
         copy_screenshots(source.path, folder.path)

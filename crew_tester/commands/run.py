@@ -28,7 +28,8 @@ from crew_tester.commands.targets import clear_to_send, connection_notes, open_c
 from crew_tester.commands.watcher import Watcher
 from crew_tester.judge.own_checks import Check
 from crew_tester.runs.baseline import Suite, create_run, keep_baseline
-from crew_tester.runs.folder import RunFolder, refuse_used
+from crew_tester.runs.folder import RESULTS, RunFolder, refuse_used
+from crew_tester.runs.history import history_before
 from crew_tester.runs.summary import Summary
 from crew_tester.spec.profile import Profile
 
@@ -77,6 +78,7 @@ def run(
         info = session.describe(target, cases, repeat, paths)
         info.notes += connection_notes(project, client) + notes
         info.shard, info.suite_size, info.options["unfiltered"] = shard, len(every), len(chosen) == len(every)
+        info.history = history_before(info, out.parent if out else RESULTS, earlier)
         summary = session.work(create_run(out, info, earlier), cases, _jobs(cases, repeat), client)
     return publish(summary)
 
@@ -111,6 +113,9 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     ):
         info.notes = list(dict.fromkeys(info.notes + session.notes))
         keep_baseline(folder, earlier)
+        if info.stopped and not earlier:
+            # What looked like a regression when the run stopped is yet to be confirmed.
+            info.regressed = False
         summary = session.work(folder, cases, _jobs(cases, info.repeat), client)
     return publish(summary)
 

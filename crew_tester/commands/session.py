@@ -1,6 +1,6 @@
 """Putting jobs through the crew, into a run folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,8 +24,10 @@ from crew_tester.judge.analysis import write_analysis
 from crew_tester.judge.business_rules import standing_rules
 from crew_tester.judge.own_checks import Check, name_of
 from crew_tester.judge.pipeline import JudgingSetup
-from crew_tester.runs.coverage import reach_of
-from crew_tester.runs.folder import RunFolder
+from crew_tester.runs.baseline import kept_baseline
+from crew_tester.runs.coverage import labels_of, reach_of
+from crew_tester.runs.folder import Journal, RunFolder
+from crew_tester.runs.noise import confirm
 from crew_tester.runs.reports.overview import Overview
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.screenshots import with_screenshots_saved
@@ -103,33 +105,31 @@ class Session:
             settings=project.stored_settings,
             documented=list(profile.docs.parameters),
             reach=reach_of(profile),
+            labels=rewritten(labels_of(profile), project.secrets.mask),
             business_rules=rewritten(list(self.setup.business_rules), project.secrets.mask),
             cases=[stored_case(project, case) for case in cases],
         )
 
     def work(self, folder: RunFolder, cases: Sequence[Case], jobs: Iterator[Job], client: Target | None) -> Summary:
-        """Does the jobs that have no result yet. However it ends, `run.json` says how."""
-        from crew_tester.crew.batch import Batch
-        from crew_tester.crew.worker import case_crew
-
-        info, setup, controls = folder.info, self.setup, Controls(cases)
+        """Does the jobs that have no result yet, then confirms new failures. However it ends, `run.json` says how."""
+        info, setup, by_id = folder.info, self.setup, {case.id: case for case in cases}
         # The attempts that an expired login cost are made again.
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
+            sending = Sending(self, folder, journal, client, Controls(cases))
 
-            def keep(result: Result) -> None:
-                journal.append(with_screenshots_saved(result, folder.path))
-                self.watcher.finished(result)
+            def ask_again(attempts: list[tuple[str, int]]) -> list[Result]:
+                self.watcher.confirming(len(attempts))
+                return sending.results_of([Job(by_id[case_id], number) for case_id, number in attempts])
 
-            batch = Batch((job for job in jobs if (job.case.id, job.attempt) not in journal.done), keep, controls)
-            left = len(info.cases) * info.repeat - len(journal.done)
             # A resumed run gets results that an older release cannot read.
             info.format_version, info.stopped = FORMAT_VERSION, None
             try:
-                self.watcher.started(info, len(journal.done))
-                count = min(setup.settings.concurrency, left)
-                batch.run(
-                    case_crew(batch, self.config, setup, client, self.llm, self.project.secrets) for _ in range(count)
-                )
+                done = sum(attempt <= info.repeat for _, attempt in journal.done)
+                self.watcher.started(info, done)
+                left = (job for job in jobs if (job.case.id, job.attempt) not in journal.done)
+                sending.run(left, len(info.cases) * info.repeat - done)
+                if client and not sending.login_expired and (baseline := kept_baseline(folder)):
+                    confirm(baseline, Summary(folder), ask_again)
             except KeyboardInterrupt:
                 info.stopped = "interrupted"
             except OSError:
@@ -137,7 +137,7 @@ class Session:
             info.notes += save(self.setup.judges.ledger) + closing_notes(client)
             info.notes += embedding_notes(setup.profile.docs.embedder)
             summary = Summary(folder)
-        if batch.login_expired and summary.totals["not_run"]:
+        if sending.login_expired and summary.totals["not_run"]:
             info.stopped = info.stopped or "login"
         info.finished = datetime.now().astimezone()
         self._account(summary)
@@ -156,6 +156,41 @@ class Session:
             facts = [overview.counts, *filter(None, [overview.rate]), *causes, *figures]
             info.analysis = write_analysis(llm.chat, self.config.instructions("analyse"), facts, self.lang)
         info.usage = llm.budget.spent.model_copy()
+
+
+@dataclass
+class Sending:
+    """Puts batch after batch through a session's crews, and stores each result as it comes."""
+
+    session: Session
+    folder: RunFolder
+    journal: Journal
+    client: Target | None
+    controls: Controls
+    login_expired: bool = False
+
+    def run(self, jobs: Iterator[Job], count: int, also: Callable[[Result], None] = lambda _: None) -> None:
+        from crew_tester.crew.batch import Batch
+        from crew_tester.crew.worker import case_crew
+
+        session = self.session
+
+        def keep(result: Result) -> None:
+            self.journal.append(with_screenshots_saved(result, self.folder.path))
+            session.watcher.finished(result)
+            also(result)
+
+        batch = Batch(jobs, keep, self.controls)
+        batch.run(
+            case_crew(batch, session.config, session.setup, self.client, session.llm, session.project.secrets)
+            for _ in range(min(session.setup.settings.concurrency, count))
+        )
+        self.login_expired = batch.login_expired
+
+    def results_of(self, jobs: list[Job]) -> list[Result]:
+        results: list[Result] = []
+        self.run(iter(jobs), len(jobs), results.append)
+        return results
 
 
 def _asked_for_login(result: Result) -> bool:

@@ -48,6 +48,13 @@ class Failure(NamedTuple):
     rule: str
 
 
+class Size(NamedTuple):
+    """A measure of how much a turn found: the products that it shows, or the total that it states."""
+
+    turn: int
+    of: Literal["products", "total"]
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
     offset: int
@@ -56,6 +63,8 @@ class Attempt:
     standing: Standing
     cause: Cause | None
     failures: dict[Failure, Cause]
+    # Of the turns that did not fail and were read whole.
+    sizes: dict[Size, int]
     timings: list[Timing]
     # Whether each expected parameter was right, where that could be told.
     params: list[tuple[str, bool]]
@@ -100,10 +109,22 @@ def _failures(result: Result) -> Iterator[tuple[Failure, Cause]]:
             yield Failure(number, "crash", "", ""), Cause("transport", fault.kind)
         for finding in turn.findings:
             if finding.outcome == "failed":
-                code, field = _SAME_CAUSE.get(finding.code, finding.code), finding.param or finding.field or ""
-                is_on_words = code in ("text", "criterion", "not_included")
-                rule = finding.expected.model_dump_json() if finding.expected and is_on_words else finding.param or ""
-                yield Failure(number, code, field, rule or finding.wording), cause_shown_by(finding)
+                yield failure_of(number, finding), cause_shown_by(finding)
+
+
+def failure_of(turn: int, finding: Finding) -> Failure:
+    code, field = _SAME_CAUSE.get(finding.code, finding.code), finding.param or finding.field or ""
+    is_on_words = code in ("text", "criterion", "not_included")
+    rule = finding.expected.model_dump_json() if finding.expected and is_on_words else finding.param or ""
+    return Failure(turn, code, field, rule or finding.wording)
+
+
+def _sizes(result: Result) -> Iterator[tuple[Size, int]]:
+    for number, turn in enumerate(result.turns):
+        if turn.status in ("pass", "review") and (reply := turn.exchange.reply) and not turn.exchange.unread:
+            yield Size(number, "products"), len(reply.products)
+            if reply.total is not None:
+                yield Size(number, "total"), reply.total
 
 
 def ranking(turn: TurnResult, k: int) -> tuple[float, float] | None:
@@ -133,6 +154,7 @@ def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Att
         standing=result.known or result.status,
         cause=cause_of(result, issue),
         failures=dict(_failures(result)),
+        sizes=dict(_sizes(result)),
         timings=[turn.exchange.timing for turn in result.turns if not turn.exchange.fault],
         params=[verdict for turn in result.turns for verdict in _param_verdicts(turn)],
         precision=mean([precision for precision, _ in rankings]),
@@ -149,6 +171,16 @@ class CaseRecord:
     case: Case
     attempts: list[Attempt]
     planned: int
+    # Those made afterwards, to confirm a new failure. They are no fair sample, so no count or rate has them.
+    again: tuple[Attempt, ...] = ()
+
+    @property
+    def tried(self) -> list[Attempt]:
+        return [*self.attempts, *self.again]
+
+    @property
+    def passes_in_all(self) -> int:
+        return sum(attempt.standing in PASSED for attempt in self.tried)
 
     def count(self, *standings: Standing) -> int:
         return sum(map(self._standings.count, standings))
@@ -166,12 +198,8 @@ class CaseRecord:
         return next(standing for standing in STANDINGS if self.count(standing))
 
     @cached_property
-    def failures(self) -> dict[Failure, Cause]:
-        return {failure: cause for attempt in self.attempts for failure, cause in attempt.failures.items()}
-
-    @cached_property
     def is_flaky(self) -> bool:
-        return 0 < self.passes < len(self.attempts)
+        return 0 < self.passes_in_all < len(self.tried) and self.passes < len(self.attempts)
 
     @cached_property
     def worst(self) -> Attempt | None:

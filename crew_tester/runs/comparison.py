@@ -6,21 +6,25 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 from crew_tester.base.models.result import Result, TurnResult
+from crew_tester.base.models.run import Mark
 from crew_tester.base.text import fold
 from crew_tester.base.values import equal
-from crew_tester.runs.attempts import OPEN, CaseRecord, Cause
+from crew_tester.runs.attempts import OPEN, STANDINGS, WRONG, Attempt, CaseRecord, Cause, Failure
 from crew_tester.runs.baseline import Baseline, Suite
-from crew_tester.runs.statistics import fisher_test
+from crew_tester.runs.history import mark_of
+from crew_tester.runs.noise import WholeRun, trials_of
 from crew_tester.runs.summary import Summary, by_cause
+from crew_tester.runs.trial import Trial
 from crew_tester.spec.profile import Profile
 
 # "drifted": a case with no expectation whose reply changed. "unsettled": it passed, and now has no verdict.
-# "unconfirmed": it failed, and now has no verdict.
-Shift = Literal["regressed", "drifted", "unsettled", "unconfirmed", "fixed", "new", "removed", "changed", "same"]
+# "unconfirmed": it failed, and now has no verdict. "suspect": it may be broken, or as flaky as the rest has become.
+Shift = Literal[
+    "regressed", "drifted", "suspect", "flaky", "unsettled", "unconfirmed", "fixed", "new", "removed", "changed", "same"
+]
 SHIFTS: tuple[Shift, ...] = get_args(Shift)
 # Whether two hints say the same; None when that cannot be told.
 SameMessage = Callable[[str, str], bool | None]
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -49,19 +53,22 @@ class CaseChange:
     shift: Shift
     before: CaseRecord | None
     after: CaseRecord | None
+    # Between the replies of `attempts`.
     differences: list[Difference]
+    trial: Trial | None = None
+    # The one that stands for the baseline, and the one that shows the change.
+    attempts: tuple[Attempt, Attempt] | None = None
+
+    @property
+    def new_failures(self) -> dict[Failure, Cause]:
+        return self.trial.new_failures(self.trial.worse[0]) if self.trial and self.trial.worse else {}
 
     @property
     def cause(self) -> Cause | None:
         """What went wrong that did not before, if anything; else why the case does not pass."""
-        if self.after is None:
-            return None
-        new = _new_causes(self.before, self.after) if self.before else []
-        return new[0] if new and self.after.cause not in new else self.after.cause
-
-
-def _new_causes(before: CaseRecord, after: CaseRecord) -> list[Cause]:
-    return [cause for failure, cause in after.failures.items() if failure not in before.failures]
+        own = self.attempts[1].cause if self.attempts else self.after.cause if self.after else None
+        new = list(self.new_failures.values())
+        return new[0] if new and own not in new else own
 
 
 def _difference(turn: int, old: TurnResult, new: TurnResult, profile: Profile, same: SameMessage) -> Difference | None:
@@ -82,30 +89,35 @@ def _difference(turn: int, old: TurnResult, new: TurnResult, profile: Profile, s
     )
 
 
-def _shift(before: CaseRecord, after: CaseRecord) -> Shift | None:
-    """A case that was flaky before has regressed when it no longer passes at all, or fails more beyond noise."""
-    failures = [(record.count("fail"), record.planned) for record in (before, after)]
-    worse = not before.count("fail") or (before.passes and not after.passes) or fisher_test(*failures) < SIGNIFICANCE
-    fails_in_a_new_way = before.count("fail", "known") and after.count("fail", "known") and _new_causes(before, after)
-    if (after.count("fail") and worse) or fails_in_a_new_way:
-        return "regressed"
+def _shift(trial: Trial) -> Shift | None:
+    before, after = trial.before, trial.after
+    if trial.worse:
+        return "regressed" if trial.is_regression else "flaky"
     if before.passes == before.planned and after.count(*OPEN):
         return "unsettled"
-    if before.count("fail", "known") and after.passes == after.planned:
+    if trial.was_failing and after.passes == after.planned:
         return "fixed"
-    if before.count("fail", "known") and not after.count("fail", "known"):
+    if trial.was_failing and not after.count(*WRONG):
         return "unconfirmed"
     return None
 
 
-def _step(before: CaseRecord, after: CaseRecord) -> int:
-    """1 when a case fails more often, and -1 when less often even if each `review` is a failure."""
-    if before.count("error", "not_run") or after.count("error", "not_run"):
-        return 0
-    failed = before.count("fail", "known") / before.planned
-    if after.count("fail", "known") / after.planned > failed:
-        return 1
-    return -1 if after.count("fail", "known", "review") / after.planned < failed else 0
+def _is_steady(before: CaseRecord, after: CaseRecord) -> bool:
+    """A flake in the baseline that has not come again is no change."""
+    if before.is_flaky and after.passes == after.planned:
+        return True
+    return before.standing == after.standing and before.passes * after.planned == after.passes * before.planned
+
+
+def _attempts_to_compare(trial: Trial) -> tuple[Attempt, Attempt] | None:
+    """A chance failure in the baseline is not what the case was like."""
+    if not (trial.before.worst and trial.after.worst):
+        return None
+    usual = min(
+        trial.before.tried,
+        key=lambda it: (it.status == "error", bool(trial.new_failures(it)), STANDINGS.index(it.standing)),
+    )
+    return usual, trial.worse[0] if trial.worse else trial.after.worst
 
 
 class Comparison:
@@ -113,30 +125,36 @@ class Comparison:
         self.baseline, self.current = baseline, current
         self._same_message, self._profile = same_message, Profile(current.settings.checks)
         self._folders = {record.case.id: run.folder for run in baseline for record in run.records}
-        earlier = {record.case.id: record for run in baseline for record in run.records}
-        self.changes = [self._change(earlier.pop(record.case.id, None), record) for record in current.records]
+        trials = trials_of(baseline, current)
+        self.whole = WholeRun(list(trials.values()))
+        self.changes = [
+            self._change(trials[it.case.id]) if it.case.id in trials else CaseChange("new", None, it, [])
+            for it in current.records
+        ]
         suite = Suite.of(current.info)
         # Cases that a run left out are not gone.
         if not (current.info.is_part or any(suite.has_only_some_files_of(Suite.of(run.info)) for run in baseline)):
-            self.changes += [CaseChange("removed", record, None, []) for record in earlier.values()]
+            gone = (record for run in baseline for record in run.records if record.case.id not in trials)
+            self.changes += [CaseChange("removed", record, None, []) for record in gone]
 
-    def _change(self, before: CaseRecord | None, after: CaseRecord) -> CaseChange:
-        if before is None:
-            return CaseChange("new", None, after, [])
+    def _change(self, trial: Trial) -> CaseChange:
+        before, after, attempts = trial.before, trial.after, _attempts_to_compare(trial)
         differences = []
-        if before.worst and after.worst:
-            old, new = (
-                self._folders[before.case.id].result_at(before.worst.offset),
-                self.current.folder.result_at(after.worst.offset),
-            )
-            differences = self._differences(old, new)
-        shift = _shift(before, after)
+        if attempts:
+            old = self.result_before(before, attempts[0])
+            differences = self._differences(old, self.current.folder.result_at(attempts[1].offset))
+        shift = _shift(trial)
+        if shift == "regressed" and self.whole.is_noisier and trial.is_undecided:
+            shift = "suspect"
         unjudged = after.case.expects_nothing and after.standing == "review"
         share = self.current.settings.checks.match_share
         if shift is None and unjudged and any(difference.is_drift(share) for difference in differences):
             shift = "drifted"
-        steady = before.standing == after.standing and before.passes * after.planned == after.passes * before.planned
-        return CaseChange(shift or ("same" if steady and not differences else "changed"), before, after, differences)
+        shift = shift or ("same" if _is_steady(before, after) and not differences else "changed")
+        return CaseChange(shift, before, after, differences, trial, attempts)
+
+    def result_before(self, record: CaseRecord, attempt: Attempt) -> Result:
+        return self._folders[record.case.id].result_at(attempt.offset)
 
     def _differences(self, old: Result, new: Result) -> list[Difference]:
         found = (
@@ -146,23 +164,26 @@ class Comparison:
         return [difference for difference in found if difference and difference.is_any]
 
     @cached_property
-    def shifts(self) -> dict[str, Shift]:
-        """By the id of each case of the later run."""
-        return {change.after.case.id: change.shift for change in self.changes if change.after}
+    def by_id(self) -> dict[str, CaseChange]:
+        """For each case of the later run."""
+        return {change.after.case.id: change for change in self.changes if change.after}
 
-    def having(self, shift: Shift) -> list[CaseChange]:
-        return [change for change in self.changes if change.shift == shift]
+    def having(self, *shifts: Shift) -> list[CaseChange]:
+        return [change for change in self.changes if change.shift in shifts]
 
-    @cached_property
-    def worse_and_better(self) -> tuple[int, int]:
-        """How many cases fail more often, and less often. One without a whole reply in both runs says nothing."""
-        steps = [_step(change.before, change.after) for change in self.changes if change.before and change.after]
-        return steps.count(1), steps.count(-1)
+    @property
+    def flakes(self) -> list[CaseChange]:
+        return self.having("suspect") + self.having("flaky")
+
+    @property
+    def old_failures(self) -> list[CaseRecord]:
+        return [it.after for it in self.having("same", "changed") if it.after and it.after.standing == "fail"]
 
     @property
     def regressions(self) -> list[tuple[Cause, list[CaseRecord]]]:
-        """With the new cases that fail. By cause, the commonest first."""
-        regressed = [(change.cause, change.after) for change in self.having("regressed") if change.after]
+        """With the new cases that fail, and the flakes if they are too many. By cause, the commonest first."""
+        worse = self.having("regressed") + (self.flakes if self.whole.is_noisier else [])
+        regressed = [(change.cause, change.after) for change in worse if change.after]
         return by_cause([*regressed, *((record.cause, record) for record in self.new_failures)])
 
     @property
@@ -173,10 +194,21 @@ class Comparison:
     @property
     def holds_a_regression(self) -> bool:
         """Its own, or failures that are excused by a baseline which had itself regressed."""
-        if self.having("regressed") or self.having("drifted") or self.new_failures:
+        if self.having("regressed", "drifted") or self.whole.is_noisier or self.new_failures:
             return True
         return any(run.info.regressed for run in self.baseline) and bool(self.current.overall.wrong)
 
     @cached_property
     def without_verdict(self) -> list[CaseRecord]:
-        return [record for record in self.current.records if record.count(*OPEN)]
+        """A failure is not shown to be chance by an attempt that could not be judged."""
+        flaky = (change.after for change in self.having("flaky") if change.after)
+        unproven = {it.case.id for it in flaky if any(attempt.standing == "review" for attempt in it.again)}
+        return [record for record in self.current.records if record.count(*OPEN) or record.case.id in unproven]
+
+
+def mark_in(comparison: Comparison | None, record: CaseRecord) -> Mark:
+    """What a case's history will say of this run."""
+    shift, mark = comparison.by_id[record.case.id].shift if comparison else None, mark_of(record)
+    if shift in ("regressed", "drifted"):
+        return "regressed"
+    return "flaky" if shift == "flaky" and mark == "pass" else mark

@@ -9,10 +9,10 @@ from crew_tester.runs.gates import Gate, State, gates, measured_gates, worst_sta
 from crew_tester.runs.summary import Summary
 
 GroundCode = Literal[
-    "wrong", "gate", "regressed", "drifted", "new_failure",
+    "wrong", "gate", "regressed", "drifted", "noisier", "new_failure",
     "open", "nothing_shared", "missing_shards", "baseline_lost", "unwritten",
     "all_passed", "only_known", "part_passed", "part_known", "gates_met", "no_regression", "tolerated", "old_failures",
-    "cut_short", "part", "part_of",
+    "flaky", "cut_short", "part", "part_of",
 ]  # fmt: skip
 
 
@@ -66,6 +66,7 @@ def _against_baseline(comparison: Comparison) -> Iterator[Ground]:
     counted = [
         Ground("regressed", "missed", len(comparison.having("regressed"))),
         Ground("drifted", "missed", len(comparison.having("drifted"))),
+        Ground("noisier", "missed", len(comparison.flakes) if comparison.whole.is_noisier else 0),
         Ground("new_failure", "missed", len(comparison.new_failures)),
         Ground("open", "unsettled", len(comparison.without_verdict)),
     ]
@@ -77,7 +78,7 @@ def _against_baseline(comparison: Comparison) -> Iterator[Ground]:
 
 def _in_favour(summary: Summary, comparison: Comparison | None) -> Iterator[Ground]:
     """A run that passes says what it let through."""
-    failing, known = summary.cases["fail"], summary.cases["known"]
+    failing, known = len(comparison.old_failures) if comparison else summary.cases["fail"], summary.cases["known"]
     if comparison:
         yield Ground("no_regression", "met")
     elif any(gate.kind != "every" for gate in gates(summary)):
@@ -88,3 +89,5 @@ def _in_favour(summary: Summary, comparison: Comparison | None) -> Iterator[Grou
         yield Ground("only_known" if known else "all_passed", "met", known)
     if failing:
         yield Ground("old_failures" if comparison else "tolerated", "met", failing)
+    if comparison and (flaky := comparison.having("flaky")):
+        yield Ground("flaky", "met", len(flaky))

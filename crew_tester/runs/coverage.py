@@ -1,10 +1,11 @@
-"""Which documented parameters the cases put to the test."""
+"""What a run keeps of the documented parameters, and which of them the cases put to the test."""
 
 from collections.abc import Iterable, Mapping
 
 from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.run import Reach
 from crew_tester.spec.profile import Param, Profile
+from crew_tester.spec.profile.described import Described, first_clause
 
 
 def reach_of(profile: Profile) -> dict[str, Reach]:
@@ -18,6 +19,20 @@ def reach_of(profile: Profile) -> dict[str, Reach]:
         if short_names or fields:
             reaches[name] = Reach(short_names=short_names, fields=fields, role=param.role)
     return reaches
+
+
+def labels_of(profile: Profile) -> dict[str, str]:
+    """The docs' words for each parameter and product field, also under the names that a case may use for it."""
+    labels = {it.name: label for it in (*profile.fields, *profile.params.values()) if (label := _label(it))}
+    short = {
+        name: labels[whole] for whole, it in reach_of(profile).items() if whole in labels for name in it.short_names
+    }
+    return short | labels
+
+
+def _label(described: Described) -> str:
+    """A number's description may be a sentence and still name it: "the most that it may cost"."""
+    return described.label or (first_clause(described.description) if described.kind == "number" else "")
 
 
 def _bound_fields(param: Param, profile: Profile) -> list[str]:

@@ -15,7 +15,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import append_whole, replacing, write_text
 from crew_tester.base.messages import os_reason, tr
 from crew_tester.base.models.result import Result
-from crew_tester.base.models.run import FORMAT_VERSION, RunInfo, TrendPoint
+from crew_tester.base.models.run import FORMAT_VERSION, Mark, RunInfo, TrendPoint
 from crew_tester.runs.attempts import OPEN, PASSED, WRONG
 
 RESULTS = Path("results")
@@ -40,6 +40,7 @@ class RunHead(BaseModel):
     regressed: bool = False
     totals: dict[str, int] = {}
     standings: dict[str, int] = {}
+    marks: dict[str, Mark] | None = None
     options: dict[str, Any] = {}
     cases: list[_CaseId] = []
 

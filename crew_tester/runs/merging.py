@@ -15,6 +15,7 @@ from crew_tester.base.models.run import Note, RunInfo
 from crew_tester.cases import select_cases
 from crew_tester.runs.baseline import ACCEPTED, Baseline, kept_baseline, without_repeats
 from crew_tester.runs.folder import INFO_FILE, RESULTS_FILE, RunFolder, not_written
+from crew_tester.runs.history import history_from
 from crew_tester.runs.screenshots import copy_screenshots
 from crew_tester.runs.summary import Summary
 
@@ -49,6 +50,7 @@ def merge_runs(folders: Sequence[RunFolder], out: Path | None) -> RunFolder:
     whole = {"cases": cases, "shard": None, "notes": notes, "usage": usage, "stopped": stopped, "analysis": None}
     times = {"started": datetime.now().astimezone(), "recorded": max(info.replies_fetched for info in infos)}
     merged = RunFolder.create(out, infos[0].model_copy(update=whole | times | _joint_selection(folders)))
+    merged.info.history = history_from(infos, {case.id for case in cases})
     merged.info.regressed = any(info.regressed for info in infos)
     # Parts may have run with other entries in `learned/`. A rule counts as checked only if all of them checked it.
     rules = sorted((rule for info in infos for rule in info.business_rules), key=lambda it: it.state != "checked")
@@ -122,7 +124,7 @@ def accept_run(run: RunFolder, tags: Sequence[str], ids: Sequence[str]) -> tuple
         update={"cases": [*kept.values(), *taken.values()], "shard": None, "stopped": None, "analysis": None}
     )
     info.accepted = (before.times_accepted if before else {}) | dict.fromkeys(taken, datetime.now().astimezone())
-    info.regressed = False
+    info.regressed, info.marks, info.history = False, None, history_from([run.info], {*kept, *taken})
     info.options = info.options | {"baseline": None, "unfiltered": is_whole}
     try:
         _replace_baseline(info, [*([(old, kept)] if old else []), (run, taken)])

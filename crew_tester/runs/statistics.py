@@ -2,10 +2,16 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
+
+
+class Tally(NamedTuple):
+    failures: int
+    attempts: int
 
 
 @dataclass(frozen=True)
@@ -65,23 +71,25 @@ def mean(values: Sequence[float]) -> float | None:
     return statistics.fmean(values) if values else None
 
 
-def sign_test(worse: int, better: int) -> float:
-    """The exact two-sided p-value that cases are as likely to get worse as better. With no repeats it is McNemar's."""
-    changed = worse + better
-    term = tail = 1
-    for count in range(min(worse, better)):
-        term = term * (changed - count) // (count + 1)
-        tail += term
-    return min(1.0, float(2 * tail / 2**changed))
+def fisher_test(cases: Iterable[tuple[Tally, Tally]]) -> float:
+    """The exact one-sided p-value that cases fail no more often than they did, from each one's tally before and after.
 
+    Each case is held only against itself, so cases may differ in how often they fail. For one case this is Fisher's
+    test, and with one attempt on each side it is the sign test.
+    """
+    import numpy as np
 
-def fisher_test(before: tuple[int, int], after: tuple[int, int]) -> float:
-    """The exact one-sided p-value that a case fails no more often than it did. Each side is (failures, attempts)."""
-    failures = before[0] + after[0]
-    tail = sum(
-        math.comb(after[1], count) * math.comb(before[1], failures - count) for count in range(after[0], failures + 1)
-    )
-    return tail / math.comb(before[1] + after[1], failures)
+    chances, seen = np.ones(1), 0
+    for before, after in cases:
+        failures, attempts = before.failures + after.failures, before.attempts + after.attempts
+        if 0 < failures < attempts:
+            # The chance of each number of the case's failures falling on the later side.
+            ways = (
+                math.comb(after.attempts, n) * math.comb(before.attempts, failures - n) for n in range(failures + 1)
+            )
+            every = math.comb(attempts, failures)
+            chances, seen = np.convolve(chances, [count / every for count in ways]), seen + after.failures
+    return min(1.0, float(chances[seen:].sum()))
 
 
 def ndcg(grades: Sequence[int], k: int) -> float:

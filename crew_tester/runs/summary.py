@@ -79,13 +79,15 @@ class Summary:
         for offset, result in folder.results():
             attempts[result.id].append(digest(offset, result, issues.get(result.id), self.settings.checks.top_k))
             self._collect(result)
-        records = [
-            CaseRecord(case, sorted(attempts[case.id], key=lambda attempt: attempt.number), self.info.repeat)
-            for case in self.info.cases
-        ]
+        records = [self._record(case, attempts[case.id]) for case in self.info.cases]
         # Failures first, and otherwise in the order of the case files.
         self.records = sorted(records, key=lambda record: STANDINGS.index(record.standing))
         self.attempts = [attempt for record in self.records for attempt in record.attempts]
+
+    def _record(self, case: Case, attempts: list[Attempt]) -> CaseRecord:
+        repeat, in_order = self.info.repeat, sorted(attempts, key=lambda attempt: attempt.number)
+        again = tuple(attempt for attempt in in_order if attempt.number > repeat)
+        return CaseRecord(case, [attempt for attempt in in_order if attempt.number <= repeat], repeat, again)
 
     def _collect(self, result: Result) -> None:
         self.usage_of_attempts.add(result.usage)

@@ -24,6 +24,13 @@ class Replay:
     # The conversation ids that the script states, with spaces between them. Those that the server makes are not here.
     new_id: str = ""
 
+    @property
+    def secrets(self) -> list[str]:
+        """The variables to set first. The shell fills in only what is in double quotes, and the script sets some."""
+        filled = " ".join(word for word in _QUOTED.findall(self.script) if word.startswith('"'))
+        own = re.findall(r"^(\w+)=\$\(", self.script, re.MULTILINE)
+        return [f"${name}" for name in dict.fromkeys(re.findall(r"\$(\w+)", filled)) if name not in own]
+
 
 def key_of(value: str, reply: str) -> str | None:
     """The JSON key under which a reply first has this value, if it is also that key's first value."""

@@ -50,7 +50,7 @@ def api(serve):
 
 @pytest.fixture
 def ran(run, api, workdir):
-    """Against a baseline: three cases regress, one of them now and then, one is mended and one has no reply."""
+    """Against a baseline: two cases regress, one fails now and then, one is mended and one has no reply."""
     tries, dear = count(), thermoses(products=[THERMOS, DEAR])
     before = {"mended": dear, "hello": stream("Hello"), "down": stream("Hello")}
     after = before | {MARKUP: dear, "mended": thermoses(), "down": event("error", "down")}
@@ -84,13 +84,13 @@ def copied(page, button):
 def test_causes_tags_and_bars_lead_to_their_cases(show, ran):
     page = show(ran)
     for link, ids in [
-        ("#regressions a:has-text('Products break maxPrice')", ["dear #1&", "flaky"]),
+        ("#regressions a:has-text('Products break maxPrice')", ["dear #1&"]),
         ("#doubts a", ["down"]),
-        (".tiles a:has-text('API wrong')", ["dear #1&", "flaky", "talk"]),
+        (".tiles a:has-text('API wrong')", ["dear #1&", "talk", "flaky"]),
         (".tiles a:has-text('Could not tell')", ["down"]),
-        (".shifts a:has-text('Regressed 3')", ["dear #1&", "flaky", "talk"]),
+        (".shifts a:has-text('Regressed 2')", ["dear #1&", "talk"]),
         (".shifts a:has-text('Fixed 1')", ["mended"]),
-        (".rate a:has-text('Flaky cases: 1')", ["flaky"]),
+        (".shifts a:has-text('Flaky 1')", ["flaky"]),
         ("#by-stage a:has-text('Parameters')", ["talk"]),
         ("#by-intent a:has-text('chit-chat')", ["down", "chat"]),
         ("#by-tag a:has-text('bold')", ["dear #1&"]),
@@ -105,7 +105,7 @@ def test_causes_tags_and_bars_lead_to_their_cases(show, ran):
 def test_a_filter_and_a_case_survive_reload_and_back(show, ran):
     page = show(ran)
     page.select_option("#tag", "price")
-    page.locator("#search").press_sequentially("BOLD")
+    page.locator("#search").press_sequentially("DEAR")
     page.click(".case > summary")
     page.reload()
     assert_listed(page, "dear #1&")
@@ -130,7 +130,7 @@ def test_a_case_shows_its_failing_attempt_the_field_at_fault_and_the_docs(show, 
     case = page.locator(".case[open]")
     expect(case.locator(".attempt > summary")).to_have_text(["Attempt 2 · Fail", "Attempt 1 · Pass"])
     expect(case.locator(".attempt[open]")).to_have_count(1)
-    expect(case.locator("tr", has_text=MARKUP).locator("mark")).to_have_text("price: 500")
+    expect(case.locator(".attempt tr", has_text=MARKUP).locator("mark")).to_have_text("price: 500")
     expect(case.locator("mark")).to_have_count(1)
     expect(case.locator(".doc td strong")).to_have_text("最高价格")
     assert page.locator("img").count() == 0
@@ -151,7 +151,7 @@ def test_each_copy_of_the_curl_is_a_whole_new_conversation(show, ran, api):
 def test_a_cause_is_copied_as_a_ticket(show, ran):
     page = show(ran)
     ticket = copied(page, page.locator("#regressions li", has_text="maxPrice missing").get_by_role("button"))
-    title, _, steps, expected, got, curl = ticket.split("\n\n")
+    title, _, steps, expected, got, _, curl = ticket.split("\n\n")
     assert title == "[Search] maxPrice missing (1 of the cases)"
     assert steps == "Steps\n1. Ask “a thermos”\n2. Ask “unfiltered”"
     assert expected == "Expected\n- productEntity = “thermos”\n- maxPrice = 100"

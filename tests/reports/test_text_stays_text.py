@@ -59,8 +59,8 @@ def test_awkward_questions_reach_the_api_unchanged_and_stay_text(run, serve, req
     assert cells[cells.index("用户问题") + 6 :: 6][:5] == [f"✅ 通过\n{question}" for question in one_line]
     assert {f"问题{question}的结果" for question in one_line} <= set(texts(ran.read("info_gather_task_result.md")))
     sheet = load_workbook(ran.folder / "results.xlsx").worksheets[0]
-    assert [cell.value for cell in sheet["A"][1:]] == [f"通过\n{question}" for question in QUESTIONS]
-    assert sheet.auto_filter.ref == "A1:G6"
+    assert [(row[0].value, row[2].value) for row in sheet.iter_rows(2)] == [("通过", it) for it in QUESTIONS]
+    assert sheet.auto_filter.ref == "A1:I6"
 
 
 @pytest.mark.parametrize("with_llm", [False, True])

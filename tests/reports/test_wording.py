@@ -28,7 +28,7 @@ def test_noise_does_not_argue_with_a_regression(run, serve, before, after, code,
     api.answer = after
     later = run(THERMOS_CASE, "--url", api.url, "--baseline", "latest", "--repeat", repeat)
     for text in (later.output, later.read("comparison.md")):
-        assert (later.code, "sign test" in text, "repeat 3" in text) == (code, code == 0, repeat == 1)
+        assert (later.code, "chance can explain" in text, "showed every time" in text) == (code, not code, code)
 
 
 def test_the_console_lists_the_workbook(run, serve):

@@ -67,7 +67,7 @@ def test_repeats_give_k_of_n(run, serve, gate, code):
         ("pass fail", "pass", 0, "Removed 1"),
         ("pass", "pass pass", 0, "New 1"),
         ("pass", "pass fail", 1, "New 1"),
-        ("pass " * 6, "fail " * 6, 1, "beyond noise (paired sign test, p = 0.031)"),
+        ("pass " * 6, "fail " * 6, 1, "more often, beyond noise (p = 0.016)"),
     ],
 )
 def test_only_what_got_worse_counts_against_a_baseline(run, cli, url, before, after, code, words):
@@ -101,7 +101,7 @@ def test_the_latest_baseline_is_no_rejudged_run_none_cut_short_and_none_of_anoth
     assert run(cases, "--url", f"{api.url}/other", "--baseline", "latest").code == 2
     run(cases, "--url", f"{api.url}/other")
     later = run(cases, "--url", api.url, "--baseline", "latest")
-    assert (later.code, "12 of the cases fail more often" in later.output) == (1, True)
+    assert (later.code, "12 of 12 cases regressed" in later.output) == (1, True)
     assert "❌ Fail · Regressed · c0<br>" in later.report
 
 

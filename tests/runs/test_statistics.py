@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import ndcg_score
 
-from crew_tester.runs.statistics import fisher_test, ndcg, pass_rate, sign_test, spread
+from crew_tester.runs.statistics import Tally, fisher_test, ndcg, pass_rate, spread
 
 
 def wilson(passed, total):
@@ -35,19 +35,28 @@ def test_the_interval_covers_the_true_rate_when_repeats_are_related():
     assert 0.92 < np.mean([rate.low <= 0.8 <= rate.high for rate in rates]) < 0.98
 
 
-@given(st.integers(0, 3000), st.integers(1, 3000))
-def test_the_sign_test(worse, better):
-    assert sign_test(worse, better) == pytest.approx(stats.binomtest(worse, worse + better).pvalue)
+@given(st.integers(0, 300), st.integers(1, 300), st.integers(0, 9))
+def test_one_attempt_on_each_side_gives_the_sign_test(worse, better, steady):
+    passed, failed = Tally(0, 1), Tally(1, 1)
+    cases = [(passed, failed)] * worse + [(failed, passed)] * better + [(passed, passed), (failed, failed)] * steady
+    assert fisher_test(cases) == pytest.approx(stats.binomtest(worse, worse + better, alternative="greater").pvalue)
+
+
+def test_unequal_repeats_and_unlike_cases_raise_no_more_alarms_than_the_level():
+    dice = np.random.default_rng(1)
+    rates = dice.beta(0.5, 2, 60)
+    runs = ([(Tally(dice.binomial(1, it), 1), Tally(dice.binomial(5, it), 5)) for it in rates] for _ in range(1000))
+    assert 0.01 < np.mean([fisher_test(cases) < 0.05 for cases in runs]) < 0.06
 
 
 @given(st.integers(0, 20), st.integers(1, 20), st.integers(0, 20), st.integers(1, 20))
 def test_fishers_test(failed, passed, fails, passes):
     expected = stats.fisher_exact([[fails, passes], [failed, passed]], alternative="greater").pvalue
-    assert fisher_test((failed, failed + passed), (fails, fails + passes)) == pytest.approx(expected)
+    assert fisher_test([(Tally(failed, failed + passed), Tally(fails, fails + passes))]) == pytest.approx(expected)
 
 
 def test_no_change_is_no_evidence():
-    assert sign_test(0, 0) == 1
+    assert fisher_test([]) == 1
 
 
 @given(st.lists(st.floats(0, 100), min_size=2))

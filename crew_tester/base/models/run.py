@@ -11,6 +11,8 @@ from crew_tester.base.models.result import Usage
 
 FORMAT_VERSION = 3
 DEMO = "demo"
+# How a case did in one run. "once": it failed, and was tried only once. "absent": the run did not have it.
+Mark = Literal["pass", "flaky", "once", "fail", "regressed", "open", "absent"]
 
 
 class Note(BaseModel, frozen=True):
@@ -26,6 +28,14 @@ class TrendPoint(BaseModel):
     # The rest had no verdict. Older runs did not store the second share.
     pass_rate: float
     wrong_rate: float | None = None
+
+
+class PastRun(BaseModel):
+    run: str
+    # When its replies were fetched.
+    started: datetime
+    # By case id. The cases that are left out passed.
+    marks: dict[str, Mark]
 
 
 class Reach(BaseModel):
@@ -66,6 +76,10 @@ class RunInfo(BaseModel):
     # Attempts by their standing, and cases by that of their worst attempt.
     totals: dict[str, int] = {}
     standings: dict[str, int] = {}
+    # Of the cases that did not simply pass. Older runs stored none.
+    marks: dict[str, Mark] | None = None
+    # How its cases did before, oldest first. The verdict may rest on it, so it is stored and not looked up again.
+    history: list[PastRun] = []
     usage: Usage = Usage()
     # The LLM's words on the run.
     analysis: str | None = None
@@ -76,6 +90,8 @@ class RunInfo(BaseModel):
     settings: dict[str, Any] = {}
     documented: list[str] = []
     reach: dict[str, Reach] = {}
+    # The docs' words for each parameter and product field.
+    labels: dict[str, str] = {}
     business_rules: list[StandingRule] = []
     # Every case that was to run, so that the ones that did not are known.
     cases: list[Case]

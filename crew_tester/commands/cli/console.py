@@ -48,6 +48,7 @@ def complain(problems: Sequence[str]) -> None:
 def show_run(published: "PublishedRun", announced: bool = False) -> None:
     """`announced` says that the target was named when the run began."""
     from crew_tester.runs.reports.words import Words
+    from crew_tester.runs.reports.worsening import accept_command
 
     overview, words, summary = published.overview, published.overview.words, published.overview.summary
     if overview.banner and not announced:
@@ -59,6 +60,9 @@ def show_run(published: "PublishedRun", announced: bool = False) -> None:
     _show_causes(overview, overview.sections)
     _show_verdict(overview, [words.labelled(*fact) for fact in overview.facts[:-1]])
     _show_files(published)
+    if overview.comparison and overview.regressions:
+        command = accept_command(overview.comparison, overview.regressions[0].records[0].case.id)
+        say(words("console.accept", command=command), "yellow")
     if summary.totals["review"]:
         say(Words(words.lang)("console.next", run=summary.folder.path), "yellow")
     if overview.unchecked_rules:
@@ -95,13 +99,13 @@ def show_exploration(folder: Path, exploration: "Exploration") -> None:
 
 
 def _show_first_failures(overview: "Overview") -> None:
-    from crew_tester.runs.reports.rows import in_order, row_of
+    from crew_tester.runs.reports.rows import WORSE, in_order, row_of
 
     words, summary = overview.words, overview.summary
     ordered = in_order(summary, overview.comparison)
-    failures = [entry for entry in ordered if entry[0].standing in ("fail", "error", "review", "known")]
-    for record, shift in failures[:_FIRST_FAILURES]:
-        row = row_of(record, summary, words, shift)
+    failures = [it for it, shift in ordered if it.standing in ("fail", "error", "review", "known") or shift in WORSE]
+    for record in failures[:_FIRST_FAILURES]:
+        row = row_of(record, summary, words, overview.comparison)
         say(f"\n[{row.status}] {shorten(row.question)}", STYLES.get(record.standing, "yellow"))
         say(f"  {row.cause}")
     if len(failures) > _FIRST_FAILURES:
@@ -113,13 +117,17 @@ def _show_causes(overview: "Overview", sections: "dict[str, list[CauseGroup]]") 
         say(f"\n{overview.words(f'summary.{heading}')}", "bold")
         for line in overview.lines(groups, _FIRST_FAILURES):
             say(f"- {line}")
+    if overview.flakes:
+        say(f"\n{overview.words('summary.flakes')}", "bold")
+        for line in overview.flake_lines(_FIRST_FAILURES):
+            say(f"- {line}")
 
 
 def _show_verdict(overview: "Overview", facts: list[str]) -> None:
-    from crew_tester.runs.reports.changes import noise_lines
+    from crew_tester.runs.reports.changes import open_line
 
     say(f"\n{overview.headline}", STYLES[overview.conclusion.state])
-    noise = noise_lines(overview.comparison, overview.words) if overview.comparison else []
+    noise = [*overview.certainty, open_line(overview.comparison, overview.words)] if overview.comparison else []
     for line in filter(None, [overview.counts, overview.rate, overview.changes, *noise, *facts]):
         say(line)
 

@@ -47,6 +47,13 @@ class ConsoleWatcher(Watcher):
     def started(self, info: RunInfo, done: int) -> None:
         self._begin(info.lang, info.target, done, len(info.cases) * info.repeat)
 
+    def confirming(self, count: int) -> None:
+        said = self._words("summary.confirming", count=count)
+        if self._bar:
+            self._bar.update(self._task, total=self._done + count, description=said)
+        elif self._done == self._total:
+            say(said)
+
     def exploring(self, exploration: Exploration) -> None:
         self._begin(exploration.lang, exploration.target, 0, exploration.budget)
 
@@ -68,7 +75,7 @@ class ConsoleWatcher(Watcher):
         before, self._done = self._done, requests
         if self._bar:
             self._bar.update(self._task, completed=requests)
-        elif requests * _PLAIN_LINES // self._total > before * _PLAIN_LINES // self._total:
+        elif before * _PLAIN_LINES // self._total < requests * _PLAIN_LINES // self._total and before < self._total:
             # A closed pipe must not stop the run.
             with suppress(OSError):
                 print(f"{self._words('summary.progress')} {self._done}/{self._total}", flush=True)

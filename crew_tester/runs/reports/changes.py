@@ -3,51 +3,40 @@
 from collections.abc import Iterator, Sequence
 
 from crew_tester.runs.attempts import CaseRecord
-from crew_tester.runs.comparison import SIGNIFICANCE, CaseChange, Comparison, Difference, Shift
+from crew_tester.runs.comparison import CaseChange, Comparison, Difference, Shift
 from crew_tester.runs.reports.markdown import ICONS, title
 from crew_tester.runs.reports.markup import bullet, escape, table_head, table_row
 from crew_tester.runs.reports.overview import Overview
 from crew_tester.runs.reports.rows import DASH, case_question, in_turn, row_of, status_of
 from crew_tester.runs.reports.words import Words
-from crew_tester.runs.statistics import sign_test
 from crew_tester.runs.summary import Summary
 
-_SMALLEST_P = 0.001
 _MOST_UNHARMED_ROWS = 100
 # Below this a change in one reply's time is not worth a line.
 _NOTABLE_SECONDS = 0.5
 
 
-def noise_lines(comparison: Comparison, words: Words) -> list[str]:
-    """Whether the change is beyond noise, and how many cases could not be compared."""
-    worse, better = comparison.worse_and_better
-    p = sign_test(worse, better)
-    shown_p = f"= {p:.2g}" if p >= _SMALLEST_P else f"< {_SMALLEST_P}"
-    lines = []
-    if p < SIGNIFICANCE:
-        lines.append(words("compare.beyond_noise", worse=worse, better=better, p=shown_p))
-    elif worse or better:
-        # One regression fails the run, and "no overall change" beneath that would seem to take it back.
-        if not comparison.regressions:
-            lines.append(words("compare.within_noise", worse=worse, better=better, p=shown_p))
-        if comparison.current.info.repeat == 1:
-            lines.append(words("compare.try_repeat"))
-    if open_cases := comparison.without_verdict:
-        example = words.value(case_question(open_cases[0].case))
-        lines.append(words("compare.without_verdict", count=len(open_cases), example=example))
-    return lines
+def open_line(comparison: Comparison, words: Words) -> str:
+    """How many cases could not be compared."""
+    if not (open_cases := comparison.without_verdict):
+        return ""
+    example = words.value(case_question(open_cases[0].case))
+    return words("compare.without_verdict", count=len(open_cases), example=example)
 
 
 def comparison_markdown(overviews: Sequence[Overview]) -> Iterator[str]:
-    """Of runs that were all held against one baseline."""
+    """Of runs that were all held against one baseline. The verdicts and their causes come before any table."""
     words, compared = overviews[-1].words, [(it, it.comparison) for it in overviews if it.comparison]
     runs = [*compared[0][1].baseline, *(overview.summary for overview in overviews)]
     yield from title("compare.title", overviews[-1])
+    for overview, comparison in compared:
+        lines = [overview.changes, *overview.certainty, open_line(comparison, words)]
+        lines += [group.line for group in overview.regressions]
+        yield from (f"## {escape(str(overview.summary.folder.path))}", "")
+        yield from (f"**{escape(overview.headline)}**", "", *map(bullet, filter(None, lines)), "")
     yield from _runs_table(runs, words)
     for overview, comparison in compared:
-        lines = [overview.changes, *noise_lines(comparison, words), *(group.line for group in overview.regressions)]
-        yield from ("", f"## {escape(str(overview.summary.folder.path))}", "")
-        yield from (f"**{escape(overview.headline)}**", "", *map(bullet, lines))
+        yield from ("", f"## {escape(words('compare.cases', run=overview.summary.folder.path))}")
         for shift, _ in overview.shifts:
             if shift != "same":
                 yield from _changes_table(comparison, shift, words)
@@ -83,19 +72,21 @@ def _changes_table(comparison: Comparison, shift: Shift, words: Words) -> Iterat
     yield from ("", f"### {words(f'shift.{shift}')}", "", *table_head(words.columns("compare.columns")))
     for change in shown:
         case = next(record.case for record in (change.after, change.before) if record)
-        lines = [
-            line for difference in change.differences for line in _difference(difference, len(case.turns) > 1, words)
-        ]
-        if (
-            change.after
-            and shift in ("regressed", "unsettled", "unconfirmed", "new")
-            and change.after.standing != "pass"
-        ):
-            lines = [row_of(change.after, comparison.current, words).cause, *lines]
+        lines = _what_changed(change, comparison, len(case.turns) > 1, words)
         statuses = [_status(record, words) for record in (change.before, change.after)]
         yield table_row([[case_question(case), case.id], *statuses, lines + _slowdown(change, words) or DASH])
     if len(shown) < len(changes):
         yield from ("", words("more", count=len(changes) - len(shown)))
+
+
+def _what_changed(change: CaseChange, comparison: Comparison, in_dialogue: bool, words: Words) -> list[str]:
+    lines = [line for difference in change.differences for line in _difference(difference, in_dialogue, words)]
+    if change.after is None or change.shift in ("drifted", "fixed", "changed"):
+        return lines
+    row = row_of(change.after, comparison.current, words, comparison)
+    if row.worsening:
+        return [row.cause, *row.worsening.lines(words), *row.worsening.remarks, *filter(None, [row.history])]
+    return lines if change.after.standing == "pass" else [row.cause, *lines]
 
 
 def _difference(difference: Difference, in_dialogue: bool, words: Words) -> list[str]:

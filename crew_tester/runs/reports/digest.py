@@ -50,12 +50,16 @@ def _digest(overview: Overview, most: int) -> Digest:
     old = sum(len(group.records) for group in overview.sections.get("old_causes", []))
     still_failing = words("summary.still_failing", count=old, total=len(overview.summary.records)) if old else ""
     sections = {heading: groups for heading, groups in overview.sections.items() if most and heading != "old_causes"}
+    causes = {words(f"summary.{heading}"): overview.lines(groups, most) for heading, groups in sections.items()}
+    if most and overview.flakes:
+        causes[words("summary.flakes")] = overview.flake_lines(most)
+    counts = [still_failing, overview.counts, overview.rate, overview.changes, *overview.certainty]
     source = {"target": overview.target, "report": str(overview.summary.folder.path)}
     return Digest(
         title=words("summary.title"),
         verdict=f"{ICONS[overview.conclusion.state]} {overview.headline}",
-        counts=[line for line in (still_failing, overview.counts, overview.rate, overview.changes) if line],
-        causes={words(f"summary.{heading}"): overview.lines(groups, most) for heading, groups in sections.items()},
+        counts=list(filter(None, counts)),
+        causes=causes,
         source=[words.labelled(words(f"summary.{key}"), shorten(text, _LINE_LENGTH)) for key, text in source.items()],
     )
 

@@ -9,18 +9,22 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from crew_tester.base.models.run import Mark
 from crew_tester.runs.attempts import KINDS, STANDINGS
 from crew_tester.runs.folder import trend_point
+from crew_tester.runs.reports.case_history import SIGNS, minute
+from crew_tester.runs.reports.causes import CauseGroup
 from crew_tester.runs.reports.figures import group_text
 from crew_tester.runs.reports.html_case import CaseDetails
 from crew_tester.runs.reports.overview import Overview
 from crew_tester.runs.reports.rows import Row, case_question, status_of
 from crew_tester.runs.reports.ticket import ticket
-from crew_tester.runs.reports.words import percent, printable
+from crew_tester.runs.reports.words import Words, percent, printable
 from crew_tester.runs.summary import Group, intent_of
 
 TEMPLATES = Environment(loader=PackageLoader("crew_tester.runs.reports"), autoescape=True, trim_blocks=True)
 _LATENCY_BINS = 12
+_SHOWN_MARKS: tuple[Mark, ...] = ("pass", "fail", "flaky", "open", "absent")
 
 
 def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
@@ -30,13 +34,18 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     labels["summary"] = {
         key: words(f"summary.{key}") for key in ("hint", "thinking", "parameters", "product_list", "raw")
     }
+    labels["runs"] = [f"{minute(past.started)} {past.run}" for past in summary.info.history] + [words("history.now")]
+    labels["signs"] = {SIGNS[mark]: [mark, words(f"history.sign_{mark}")] for mark in _SHOWN_MARKS}
     groups = [group for section in overview.sections.values() for group in section]
-    causes: dict[str, list[str]] = defaultdict(list)
+    causes: dict[str, list[CauseGroup]] = defaultdict(list)
     for group in groups:
         for record in group.records:
-            causes[record.case.id].append(group.key)
+            causes[record.case.id].append(group)
+    by_id = {row.record.case.id: row for row in rows}
+    examples = {group.key: by_id[group.records[0].case.id] for group in groups}
     # A case in review shows no fault of the API's.
-    tickets = {group.key: ticket(group, overview) for group in groups if group.records[0].standing != "review"}
+    faults = (group for group in groups if group.kind == "regressed" or group.records[0].standing != "review")
+    tickets = {group.key: ticket(group, examples[group.key], overview) for group in faults}
     details = CaseDetails(overview)
     return TEMPLATES.get_template("report.html").generate(
         overview=overview,
@@ -46,6 +55,7 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         question=case_question,
         filters=_filters(overview, rows),
         tickets=tickets,
+        examples=examples,
         intents=[_bar(it, words(f"intent.{it}"), group, overview) for it, group in summary.by_intent.items()],
         tags=[_bar(tag, tag, group, overview) for tag, group in summary.by_tag.items()],
         latency=_histogram(summary.seconds("total")),
@@ -53,7 +63,7 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         embedded=_embedded,
         labels=labels,
         rows=(_row(row, causes[row.record.case.id], overview) for row in rows),
-        details=map(details.of, rows),
+        details=(details.of(row, causes[row.record.case.id]) for row in rows),
         # Filled as the details are written, which come first in the page.
         docs=details.docs,
     )
@@ -74,15 +84,19 @@ def _filters(overview: Overview, rows: Sequence[Row]) -> dict[str, list[tuple[st
         + [(it, words(f"standing.{it}")) for it in (*STANDINGS[:-1], "flaky") if it in present],
         "change": [(shift, words(f"shift.{shift}")) for shift, _ in overview.shifts if shift != "removed"],
         "cause": [
-            (group.key, words.aside(group.title, words("shift.regressed") if group.kind == "regressed" else ""))
-            for section in overview.sections.values()
-            for group in section
+            (group.key, _cause_name(group, words)) for section in overview.sections.values() for group in section
         ],
         "stage": [(stage, words(f"stage.{stage}")) for stage in stages if stage],
         "intent": [(intent, words(f"intent.{intent}")) for intent in summary.by_intent],
         "tag": [(tag, tag) for tag in sorted(summary.by_tag)],
     }
     return {name: options for name, options in filters.items() if options}
+
+
+def _cause_name(group: CauseGroup, words: Words) -> str:
+    return words.aside(
+        group.title, words.joined([group.gloss, words("page.worse") if group.kind == "regressed" else ""])
+    )
 
 
 def _bar(key: str, name: str, group: Group, overview: Overview) -> dict[str, Any]:
@@ -108,13 +122,13 @@ def _stage(row: Row) -> str:
     return row.record.cause.stage if row.record.cause else ""
 
 
-def _row(row: Row, causes: list[str], overview: Overview) -> dict[str, Any]:
+def _row(row: Row, causes: list[CauseGroup], overview: Overview) -> dict[str, Any]:
     record = row.record
     return {
         "id": record.case.id,
         "standing": _standings(row),
         "change": [row.shift],
-        "cause": causes,
+        "cause": [group.key for group in causes],
         "stage": [_stage(row)],
         "intent": [intent_of(record.case)],
         "tag": record.case.tags,
@@ -122,5 +136,7 @@ def _row(row: Row, causes: list[str], overview: Overview) -> dict[str, Any]:
         "news": row.news,
         "question": row.question,
         "cells": [row.params, row.products, row.hint],
-        "why": "" if record.standing == "pass" else row.cause,
+        "why": "" if record.standing == "pass" and not row.worsening else row.cause,
+        "more": row.details,
+        "signs": row.signs,
     }

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -13,10 +14,12 @@ from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text, lookup
 from crew_tester.base.wrappers import short_path, unwrapped
 from crew_tester.runs.attempts import PARAM_CODES, STANDINGS, ranking
+from crew_tester.runs.reports.causes import CauseGroup
 from crew_tester.runs.reports.figures import ranking_text
 from crew_tester.runs.reports.overview import Overview
-from crew_tester.runs.reports.reasons import explanation, turn_reasons
-from crew_tester.runs.reports.rows import Row
+from crew_tester.runs.reports.reasons import explanation
+from crew_tester.runs.reports.rows import Row, in_turn, reasons_by_turn
+from crew_tester.runs.reports.ticket import secrets_note, ticket
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.screenshots import read_screenshot
 from crew_tester.target.replay import replay
@@ -36,7 +39,7 @@ _MARKDOWN = (
 
 class CaseDetails:
     def __init__(self, overview: Overview) -> None:
-        self._summary, self._words = overview.summary, overview.words
+        self._overview, self._summary, self._words = overview, overview.summary, overview.words
         mapping = self._summary.info.settings.get("reply", {})
         self._name_fields = {"name", *mapping.get("product_name", ())}
         self._shown_apart = {*mapping.get("product_name", ()), *mapping.get("product_id", ())}
@@ -44,15 +47,21 @@ class CaseDetails:
         # Each cited section as HTML, by title. Many cases cite the same one.
         self.docs: dict[str, str] = {}
 
-    def of(self, row: Row) -> dict[str, Any]:
-        attempts = sorted(row.record.attempts, key=lambda attempt: STANDINGS.index(attempt.standing))
+    def of(self, row: Row, causes: list[CauseGroup]) -> dict[str, Any]:
+        worsening = row.worsening
+        first = worsening.attempt if worsening else None
+        attempts = sorted(row.record.tried, key=lambda it: (it is not first, STANDINGS.index(it.standing)))
+        regressed = next((replace(group, records=[row.record]) for group in causes if group.kind == "regressed"), None)
         results = [self._summary.folder.result_at(attempt.offset) for attempt in attempts]
         cited = {title: text for result in results for title, text in result.docs.items()}
         self.docs |= {title: _MARKDOWN.render(text) for title, text in cited.items() if title not in self.docs}
         return {
             "about": row.record.case.description,
             "expected": [] if results else row.expected,
-            "remarks": row.remarks,
+            "remarks": row.remarks + (worsening.remarks if worsening else []),
+            "contrasts": worsening.contrasts if worsening else [],
+            "history": row.history,
+            "ticket": regressed and ticket(regressed, row, self._overview),
             "attempts": [self._attempt(result, row) for result in results],
             "docs": list(cited),
         }
@@ -60,16 +69,21 @@ class CaseDetails:
     def _attempt(self, result: Result, row: Row) -> dict[str, Any]:
         words, is_talk = self._words, len(row.record.case.turns) != 1
         script = replay([turn.exchange for turn in result.turns])
+        worsening = row.worsening if row.worsening and row.worsening.attempt.number == result.attempt else None
+        is_one_of_several = row.record.planned > 1 or row.record.again
+        turns = [
+            {"title": in_turn(at, result.turns[at].exchange.question, words) if is_talk else "", "reasons": reasons}
+            | self._turn(result.turns[at])
+            for at, reasons in reasons_by_turn(result, words, worsening).items()
+        ]
         return {
-            "title": words("summary.attempt", number=result.attempt) if row.record.planned > 1 else "",
+            "title": words("summary.attempt", number=result.attempt) if is_one_of_several else "",
             "status": result.status,
             "retries": [words.fault(fault) for fault in result.retries],
-            "turns": [
-                {"title": words.labelled(words("cell.turn", number=number), turn.exchange.question) if is_talk else ""}
-                | self._turn(turn)
-                for number, turn in enumerate(result.turns, 1)
-            ],
+            "turns": turns,
+            "hasFault": result.status != "pass" or bool(worsening),
             "curl": [script.script, script.new_id],
+            "secrets": secrets_note(script, words),
         }
 
     def _turn(self, turn: TurnResult) -> dict[str, Any]:
@@ -78,7 +92,6 @@ class CaseDetails:
         doubts = [it for it in turn.findings if it.products and it.outcome in ("failed", "undecided")]
         return {
             "status": turn.status,
-            "reasons": turn_reasons(turn, words),
             "expected": words.expectation(turn.expected),
             "checks": [_check(it, words) for it in turn.findings if it.code in (*PARAM_CODES, *_TEXT_CHECKS)],
             "reply": reply and self._reply(reply),

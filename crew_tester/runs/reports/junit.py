@@ -45,11 +45,15 @@ def _test(row: Row, number: int, attempt: Attempt | None, overview: Overview) ->
         time=f"{seconds:.3f}",
     )
     standing = attempt.standing if attempt else "not_run"
+    worsening = row.worsening if row.worsening and row.worsening.attempt is attempt else None
+    if worsening and row.shift == "regressed":
+        # Also a collapse, in which every check holds, and a known issue that fails in a new way.
+        standing = "fail"
     if standing in _ELEMENTS:
         lines = [overview.words("cell.not_run")]
         if attempt:
             result = overview.summary.folder.result_at(attempt.offset)
-            lines = result_reasons(result, case, overview.words)
+            lines = result_reasons(result, case, overview.words, worsening)
             lines.append(replay([turn.exchange for turn in result.turns]).script)
         detail = SubElement(test, _ELEMENTS[standing], type=standing, message=printable(lines[0]))
         detail.text = printable("\n".join(lines))

@@ -51,10 +51,11 @@ def _section(heading: str, lines: Sequence[str], words: Words) -> Iterator[str]:
 def _summary(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     words = overview.words
     yield from (f"**{escape(overview.headline)}**", "")
-    yield from map(bullet, filter(None, [overview.counts, overview.rate, overview.changes]))
+    yield from map(bullet, filter(None, [overview.counts, overview.rate, overview.changes, *overview.certainty]))
     yield from (bullet(words.labelled(*fact)) for fact in overview.facts)
     for heading, groups in overview.sections.items():
         yield from _section(heading, overview.lines(groups), words)
+    yield from _section("flakes", overview.flake_lines(), words)
     fixed = [words.aside(shorten(row.question), row.record.case.id) for row in rows if row.shift == "fixed"]
     yield from _section("fixes", words.cut(fixed, _MOST_LINES), words)
     yield from _section("analysis", (overview.summary.info.analysis or "").splitlines(), words)
@@ -62,11 +63,13 @@ def _summary(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
 
 def _details(rows: Sequence[Row], words: Words) -> Iterator[str]:
     """For each case of which there is more to say than its cell does."""
-    if longer := [row for row in rows if row.details]:
+    if longer := [row for row in rows if row.details or row.history]:
         yield from ("", f"## {words('summary.details')}", "")
     for row in longer:
         yield bullet(f"{ICONS[row.record.standing]} {words.aside(shorten(row.question), row.record.case.id)}")
         yield from (bullet(reason, 1) for reason in row.reasons)
+        if row.history:
+            yield bullet(words.labelled(words("history.title"), f"{row.signs} {row.history}".strip()), 1)
 
 
 def _figures(overview: Overview) -> Iterator[str]:
@@ -99,12 +102,12 @@ def replies(overview: Overview) -> Iterator[str]:
     words, summary = overview.words, overview.summary
     yield from title("summary.replies_title", overview)
     for record in summary.records:
-        for attempt in record.attempts:
+        for attempt in record.tried:
             turns = summary.folder.result_at(attempt.offset).turns
             for number, turn in enumerate(turns, 1):
                 place = [
                     record.case.id,
-                    words("summary.attempt", number=attempt.number) if record.planned > 1 else "",
+                    words("summary.attempt", number=attempt.number) if record.planned > 1 or record.again else "",
                     words("cell.turn", number=number) if len(record.case.turns) != 1 else "",
                     words(f"standing.{turn.status}"),
                 ]

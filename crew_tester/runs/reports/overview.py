@@ -1,22 +1,26 @@
 """What every report opens with: the verdict, the counts and the causes, as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from crew_tester.base.models.run import DEMO, Note
-from crew_tester.runs.attempts import OPEN
+from crew_tester.base.text import shorten
+from crew_tester.runs.attempts import OPEN, CaseRecord, Cause
 from crew_tester.runs.baseline import name_of_baseline
 from crew_tester.runs.comparison import SHIFTS, Comparison, Shift
 from crew_tester.runs.conclusion import conclude_run
 from crew_tester.runs.gates import RATE_GATES, Gate, gates
 from crew_tester.runs.reports.business_rules import rule_lists
-from crew_tester.runs.reports.causes import CauseGroup, cause_groups
+from crew_tester.runs.reports.causes import CauseGroup, CauseKind, cause_groups
+from crew_tester.runs.reports.certainty import certainty_lines
 from crew_tester.runs.reports.figures import figures
+from crew_tester.runs.reports.rows import case_question
 from crew_tester.runs.reports.verdict import gate_text, headline
 from crew_tester.runs.reports.words import Words, percent
-from crew_tester.runs.summary import Summary, by_cause
+from crew_tester.runs.summary import Group, Summary, by_cause, group_of
 
 _MOST_LISTED = 20
+_QUESTION_LENGTH = 60
 
 
 class Overview:
@@ -51,9 +55,15 @@ class Overview:
     def tally(self) -> list[tuple[str, int, str]]:
         """The cases that passed, showed the API wrong, or have no verdict: a key, the count and what it is made of."""
         words, overall, cases = self.words, self.summary.overall, self.summary.cases
+        changes = self.comparison.having("flaky") if self.comparison else []
+        among = {"known": cases["known"], "flaky": sum(it.after.standing == "fail" for it in changes if it.after)}
         return [
             ("passed", overall.passed, words("tally.fixed", count=cases["fixed"]) if cases["fixed"] else ""),
-            ("wrong", overall.wrong, words("tally.known", count=cases["known"]) if cases["known"] else ""),
+            (
+                "wrong",
+                overall.wrong,
+                words.joined(words(f"tally.{key}", count=count) for key, count in among.items() if count),
+            ),
             ("open", overall.open, words.joined(f"{words(f'standing.{it}')} {cases[it]}" for it in OPEN if cases[it])),
         ]
 
@@ -95,20 +105,74 @@ class Overview:
         return self.words("compare.since", baseline=name_of_baseline(comparison.baseline)) if comparison else ""
 
     @cached_property
+    def before(self) -> Group | None:
+        """The baseline's cases, but for those that this run left out."""
+        records = [change.before for change in self.comparison.changes if change.before] if self.comparison else []
+        return group_of(records) if records else None
+
+    @cached_property
+    def certainty(self) -> list[str]:
+        return list(certainty_lines(self.comparison, self.words)) if self.comparison else []
+
+    def _groups(self, kind: CauseKind, causes: Iterable[tuple[Cause, list[CaseRecord]]]) -> list[CauseGroup]:
+        return cause_groups(kind, causes, self.words, self.summary.info.labels)
+
+    @cached_property
     def regressions(self) -> list[CauseGroup]:
-        return cause_groups("regressed", self.comparison.regressions if self.comparison else [], self.words)
+        return self._groups("regressed", self.comparison.regressions if self.comparison else [])
 
     @cached_property
     def causes(self) -> list[CauseGroup]:
         """With a baseline, only of the old failures."""
-        listed = {record.case.id for group in self.regressions for record in group.records}
-        failed = ((it.cause, it) for it in self.summary.records if it.standing == "fail" and it.case.id not in listed)
-        return cause_groups("wrong", by_cause(failed), self.words)
+        records = self.comparison.old_failures if self.comparison else self.summary.records
+        return self._groups("wrong", by_cause((it.cause, it) for it in records if it.standing == "fail"))
 
     @cached_property
     def doubts(self) -> list[CauseGroup]:
         unsure = ((it.cause, it) for it in self.summary.records if it.standing in ("error", "review"))
-        return cause_groups("open", by_cause(unsure), self.words)
+        return self._groups("open", by_cause(unsure))
+
+    @cached_property
+    def flakes(self) -> dict[str, tuple[str, str]]:
+        """Each case that newly fails at times, by id: its question, and how often it went wrong in what way."""
+        words, found = self.words, {}
+        for change in self.comparison.having("flaky") if self.comparison else []:
+            if change.trial:
+                record, (failures, attempts) = change.trial.after, change.trial.tally
+                how = words.labelled(
+                    words("compare.flaked", count=failures, total=attempts), self._title(change.cause, record)
+                )
+                found[record.case.id] = shorten(case_question(record.case), _QUESTION_LENGTH), how
+        return found
+
+    @cached_property
+    def fixes(self) -> dict[str, tuple[str, str]]:
+        """Each case that was fixed, by id: its question, and what was wrong."""
+        found = {}
+        for record in (it.before for it in self.comparison.having("fixed") if it.before) if self.comparison else []:
+            was = self.words.labelled(self.words("compare.before"), self._title(record.cause, record))
+            found[record.case.id] = shorten(case_question(record.case), _QUESTION_LENGTH), was
+        return found
+
+    def _title(self, cause: Cause | None, record: CaseRecord) -> str:
+        return self._groups("wrong", [(cause, [record])])[0].title if cause else ""
+
+    @property
+    def baseline_facts(self) -> list[tuple[str, str]]:
+        """Which build the baseline is, and how its speed compares."""
+        if not self.comparison:
+            return []
+        words, baseline = self.words, Overview(self.comparison.baseline[-1], self.words)
+        other_target = "" if baseline.target == self.target else baseline.target
+        facts = [(words("compare.baseline"), words.joined([other_target, baseline.started]))]
+        before, now = (it.summary.latency.get("total") for it in (baseline, self))
+        if before and now:
+            facts.append((words("compare.median"), f"{before.median:.2f} → {now.median:.2f}"))
+        return facts
+
+    def flake_lines(self, most: int = _MOST_LISTED) -> list[str]:
+        words = self.words
+        return words.cut([words.aside(words.value(question), how) for question, how in self.flakes.values()], most)
 
     @property
     def sections(self) -> dict[str, list[CauseGroup]]:
@@ -151,7 +215,8 @@ class Overview:
         words, summary, info = self.words, self.summary, self.summary.info
         facts = {
             "repeat": str(info.repeat) if info.repeat > 1 else "",
-            "flaky": str(sum(record.is_flaky for record in summary.records) or ""),
+            # Against a baseline they are counted among the changes.
+            "flaky": "" if self.flakes else str(sum(record.is_flaky for record in summary.records) or ""),
             "retries": str(sum(attempt.retries for attempt in summary.attempts) or ""),
             "gates": words.joined((self._gate(gate) for gate in gates(summary) if gate.kind != "every"), "semicolon"),
             "target": self.target,

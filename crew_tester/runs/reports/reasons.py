@@ -3,12 +3,12 @@
 from collections import defaultdict
 from itertools import islice, zip_longest
 
-from crew_tester.base.models.case import Rule
+from crew_tester.base.models.case import KnownIssue, Rule
 from crew_tester.base.models.docs import Promise
 from crew_tester.base.models.finding import Answer, Code, Finding
 from crew_tester.base.models.result import TurnResult
 from crew_tester.base.text import fold, shorten
-from crew_tester.runs.attempts import deciding_findings
+from crew_tester.runs.attempts import cause_finding, deciding_findings
 from crew_tester.runs.reports.words import Words
 
 _NAMED_PRODUCTS = 20
@@ -57,6 +57,14 @@ def turn_reasons(turn: TurnResult, words: Words) -> list[str]:
         names = [_product_name(turn, position) for position in strays]
         reasons.append(words("cell.unchecked", count=len(strays), products=words.listed(names, _NAMED_PRODUCTS)))
     return reasons
+
+
+def brief_reason(turn: TurnResult, issue: KnownIssue | None, words: Words) -> str:
+    """The first thing that went wrong in a turn, if anything did."""
+    if turn.exchange.any_fault:
+        return turn_reasons(turn, words)[0]
+    finding = cause_finding(turn, issue)
+    return reason(finding, turn, words, briefly=True) if finding else ""
 
 
 def reason(finding: Finding, turn: TurnResult, words: Words, *, briefly: bool = False) -> str:

@@ -8,18 +8,20 @@ from crew_tester.base.models.finding import Code
 from crew_tester.base.models.result import Result, TurnResult, worst_turn
 from crew_tester.base.text import shorten
 from crew_tester.cases.identity import derived_id
-from crew_tester.runs.attempts import PARAM_CODES, CaseRecord, cause_finding
+from crew_tester.runs.attempts import PARAM_CODES, CaseRecord
 from crew_tester.runs.comparison import Comparison, Shift
-from crew_tester.runs.reports.reasons import reason, turn_reasons
+from crew_tester.runs.reports.case_history import case_history
+from crew_tester.runs.reports.reasons import brief_reason, turn_reasons
 from crew_tester.runs.reports.words import Words
+from crew_tester.runs.reports.worsening import Worsening, worsening_of
 from crew_tester.runs.summary import Summary
 
 DASH = "—"
 CAUSE_LENGTH = 300
 _KNOWN_LENGTH = 100
 # The changes since a baseline that a case's status names. The worse ones are listed first.
-_WORSE: tuple[Shift, ...] = ("regressed", "drifted")
-_NEWS: tuple[Shift, ...] = (*_WORSE, "unsettled", "unconfirmed", "fixed", "new")
+WORSE: tuple[Shift, ...] = ("regressed", "drifted", "suspect")
+_NEWS: tuple[Shift, ...] = (*WORSE, "flaky", "unsettled", "unconfirmed", "fixed", "new")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,10 @@ class Row:
     # How it moved since the baseline, and that in words if it is worth saying.
     shift: Shift | None = None
     news: str = ""
+    worsening: Worsening | None = None
+    # Its last runs as signs, and in words.
+    signs: str = ""
+    history: str = ""
 
     @property
     def details(self) -> str:
@@ -52,36 +58,47 @@ def case_question(case: Case) -> str:
 
 
 def status_of(record: CaseRecord, words: Words) -> str:
-    attempts = words("cell.attempts", passed=record.passes, total=record.planned) if record.planned > 1 else ""
-    repeats = words.labelled(words("standing.flaky"), attempts) if record.is_flaky else attempts
-    return words.aside(words(f"standing.{record.standing}"), repeats)
+    status = words(f"standing.{record.standing}")
+    if record.is_flaky:
+        attempts = words("cell.attempts", passed=record.passes_in_all, total=record.planned + len(record.again))
+        return words.aside(status, words.labelled(words("standing.flaky"), attempts))
+    attempts = words("cell.attempts", passed=record.passes, total=record.planned)
+    return words.aside(status, attempts if record.planned > 1 else "")
 
 
 def rows_of(summary: Summary, words: Words, comparison: Comparison | None) -> list[Row]:
-    """What got worse comes first, then the other failures."""
-    return [row_of(record, summary, words, shift) for record, shift in in_order(summary, comparison)]
+    return [row_of(record, summary, words, comparison) for record, _ in in_order(summary, comparison)]
 
 
 def in_order(summary: Summary, comparison: Comparison | None) -> list[tuple[CaseRecord, Shift | None]]:
-    shifts = comparison.shifts if comparison else {}
-    return sorted(((it, shifts.get(it.case.id)) for it in summary.records), key=lambda entry: entry[1] not in _WORSE)
+    """What got worse comes first, then the other failures."""
+    shifts = ((it, comparison.by_id[it.case.id].shift if comparison else None) for it in summary.records)
+    return sorted(shifts, key=lambda entry: entry[1] not in WORSE)
 
 
-def row_of(record: CaseRecord, summary: Summary, words: Words, shift: Shift | None = None) -> Row:
-    case, news = record.case, words(f"shift.{shift}") if shift in _NEWS else ""
+def row_of(record: CaseRecord, summary: Summary, words: Words, comparison: Comparison | None) -> Row:
+    case, shift = record.case, comparison.by_id[record.case.id].shift if comparison else None
+    # The status of a case that passed at times says so already.
+    news = words(f"shift.{shift}") if shift in _NEWS and not (shift == "flaky" and record.is_flaky) else ""
     # An id that a person chose is how the team refers to the case.
     status = " · ".join(filter(None, [status_of(record, words), news, "" if case.id == derived_id(case) else case.id]))
-    not_run = words("cell.not_run")
+    signs, history = case_history(record, summary.info, comparison, words)
     row = Row(record, status, case_question(case), _expected(case, words), shift=shift, news=news)
+    row = replace(row, signs=signs, history=history)
     if record.worst is None:
-        return replace(row, cause=not_run, reasons=[not_run], remarks=[not_run])
-    result = summary.folder.result_at(record.worst.offset)
+        return _not_run(row, words)
+    worsening = worsening_of(record, comparison, words)
+    result = summary.folder.result_at((worsening.attempt if worsening else record.worst).offset)
     params, products, hint = verdict_cells([turn for turn in result.turns if not turn.exchange.any_fault], words)
-    reasons, remarks = result_reasons(result, case, words), _about_known_issue(result, case, words)
-    cause = first_cause(result, case, words) or shorten(reasons[0], CAUSE_LENGTH)
-    if record.standing == "not_run":
-        cause, reasons, remarks = not_run, [not_run, *reasons], [not_run, *remarks]
-    return replace(row, params=params, products=products, hint=hint, cause=cause, reasons=reasons, remarks=remarks)
+    reasons, remarks = result_reasons(result, case, words, worsening), _about_known_issue(result, case, words)
+    cause = first_cause(result, case, words, worsening) or shorten(reasons[0], CAUSE_LENGTH)
+    row = replace(row, params=params, products=products, hint=hint, cause=cause, reasons=reasons, remarks=remarks)
+    return _not_run(row, words) if record.standing == "not_run" else replace(row, worsening=worsening)
+
+
+def _not_run(row: Row, words: Words) -> Row:
+    said = words("cell.not_run")
+    return replace(row, cause=said, reasons=[said, *row.reasons], remarks=[said, *row.remarks])
 
 
 def _expected(case: Case, words: Words) -> list[str]:
@@ -106,30 +123,42 @@ def reply_lines(reply: Reply, words: Words) -> list[str]:
     return [words.labelled(words(f"summary.{part}"), text or words("nothing")) for part, text in parts.items()]
 
 
-def first_cause(result: Result, case: Case, words: Words) -> str:
+def turn_at_fault(result: Result, worsening: Worsening | None = None) -> int:
+    broke = worst_turn(result.turns)
+    return worsening.turn if worsening else next(at for at, turn in enumerate(result.turns) if turn is broke)
+
+
+def first_cause(result: Result, case: Case, words: Words, worsening: Worsening | None) -> str:
     """Empty for a plain pass. What follows from the cause, and the evidence, are in `result_reasons`."""
-    turn = worst_turn(result.turns)
-    if turn.exchange.any_fault:
-        (cause,) = turn_reasons(turn, words)
-    elif finding := cause_finding(turn, case.known_issue):
-        cause = reason(finding, turn, words, briefly=True)
-    else:
-        cause = ""
+    at = turn_at_fault(result, worsening)
+    cause = worsening.cause if worsening else brief_reason(result.turns[at], case.known_issue, words)
     if cause and len(result.turns) > 1:
-        cause = in_turn(next(at for at, each in enumerate(result.turns) if each is turn), cause, words)
+        cause = in_turn(at, cause, words)
     known = shorten("".join(_about_known_issue(result, case, words)), _KNOWN_LENGTH)
     room = CAUSE_LENGTH - (len(known) + len(words("semicolon")) if known else 0)
     return words.joined([shorten(cause, room), known], "semicolon")
 
 
-def result_reasons(result: Result, case: Case, words: Words) -> list[str]:
-    broke = worst_turn(result.turns)
-    turns = sorted(enumerate(result.turns), key=lambda entry: entry[1] is not broke)
+def reasons_by_turn(result: Result, words: Words, worsening: Worsening | None) -> dict[int, list[str]]:
+    """The turn at fault comes first, and in each turn the new failures."""
+    first, found = turn_at_fault(result, worsening), {}
+    for at, turn in sorted(enumerate(result.turns), key=lambda entry: entry[0] != first):
+        new = worsening.reasons.get(at, []) if worsening else []
+        rest = [line for line in turn_reasons(turn, words) if line not in new]
+        if worsening and turn.status == "fail":
+            rest = [words.labelled(words("compare.as_before"), line) for line in rest]
+        found[at] = new + rest
+    return found
+
+
+def result_reasons(result: Result, case: Case, words: Words, worsening: Worsening | None = None) -> list[str]:
     reasons = [
         in_turn(at, line, words) if len(result.turns) > 1 else line
-        for at, turn in turns
-        for line in turn_reasons(turn, words)
+        for at, lines in reasons_by_turn(result, words, worsening).items()
+        for line in lines
     ]
+    if worsening:
+        reasons += [*worsening.lines(words), *worsening.remarks]
     reasons += _about_known_issue(result, case, words)
     if result.retries:
         faults = dict.fromkeys(words(f"fault.{fault.kind}") for fault in result.retries)

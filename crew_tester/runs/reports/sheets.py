@@ -1,6 +1,6 @@
 """The spreadsheets: the results, and the undecided pairs for a person to mark."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from io import BytesIO
@@ -18,7 +18,7 @@ from crew_tester.base.files import replacing
 from crew_tester.base.text import shorten
 from crew_tester.judge.ledger.labels import read_labels
 from crew_tester.runs.reports.overview import Overview
-from crew_tester.runs.reports.rows import Row
+from crew_tester.runs.reports.rows import Row, status_of
 from crew_tester.runs.reports.team_sheets import TeamSheet, team_sheets
 from crew_tester.runs.reports.words import Words, printable
 
@@ -82,12 +82,27 @@ def _add_team_sheet(book: Workbook, team: TeamSheet) -> None:
 
 
 def _add_results(book: Workbook, words: Words, rows: Sequence[Row]) -> None:
-    results = _Sheet(book, words("sheet.results"), (44, 40, 14, 16, 14, 60, 80), header_row=1)
-    results.sheet.auto_filter.ref = f"A1:G{len(rows) + 1}"
-    results.add([*words.columns("columns"), words("summary.details")], "header")
+    question, expected, params, products, hint, reason = words.columns("columns")
+    columns: list[tuple[str, int, Callable[[Row], str]]] = [
+        (words("sheet.verdict"), 18, lambda row: status_of(row.record, words)),
+        (words("ticket.case"), 16, lambda row: row.record.case.id),
+        (question, 40, lambda row: row.question),
+        (expected, 40, lambda row: "\n".join(row.expected)),
+        (params, 14, lambda row: row.params),
+        (products, 16, lambda row: row.products),
+        (hint, 14, lambda row: row.hint),
+        (reason, 60, lambda row: row.cause),
+        (words("summary.details"), 80, lambda row: row.details),
+    ]
+    if any(row.shift for row in rows):
+        columns.insert(1, (words("sheet.change"), 18, lambda row: words(f"shift.{row.shift}")))
+    if any(row.signs for row in rows):
+        columns.append((words("history.title"), 40, lambda row: f"{row.signs}\n{row.history}".strip()))
+    results = _Sheet(book, words("sheet.results"), [width for _, width, _ in columns], header_row=1)
+    results.sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(rows) + 1}"
+    results.add([name for name, _, _ in columns], "header")
     for row in rows:
-        cells = [f"{row.status}\n{row.question}", "\n".join(row.expected), row.params, row.products, row.hint]
-        results.add([*cells, row.cause, row.details], row.record.standing)
+        results.add([cell(row) for _, _, cell in columns], "fail" if row.shift == "regressed" else row.record.standing)
 
 
 def _add_summary(book: Workbook, overview: Overview) -> None:
@@ -95,9 +110,11 @@ def _add_summary(book: Workbook, overview: Overview) -> None:
     summary = _Sheet(book, words("sheet.summary"), (140,))
     summary.add([overview.headline], "header")
     facts = [words.labelled(*fact) for fact in overview.facts]
-    for line in filter(None, [overview.banner, overview.counts, overview.rate, overview.changes, *facts]):
+    head = [overview.banner, overview.counts, overview.rate, overview.changes, *overview.certainty]
+    for line in filter(None, [*head, *facts]):
         summary.add([line])
     causes = {heading: [group.line for group in groups] for heading, groups in overview.sections.items()}
+    causes["flakes"] = overview.flake_lines(len(overview.flakes))
     for heading, lines in (causes | overview.rules | {"notes": overview.notes} | overview.figures).items():
         if lines:
             summary.add([words(f"summary.{heading}")], "header")

@@ -35,7 +35,6 @@ function turnView(turn) {
   const events = turn.events.map(([seconds, name, count, parts]) =>
     `${seconds.toFixed(3)} s  ${name}${count > 1 ? ` ×${count}` : ""}${parts ? `  → ${parts}` : ""}`);
   return [
-    turn.title && el("h3", turn.status, `${turn.title} · ${t.standing[turn.status]}`),
     list(turn.reasons, "reasons"),
     pageView(turn),
     el("div", "pair",
@@ -50,16 +49,19 @@ function turnView(turn) {
   ];
 }
 
-// The shell fills in only what is in double quotes. The script sets some variables itself, such as $reply.
-function secretsOf(script) {
-  const filled = (script.match(/'[^']*'|"[^"]*"/g) ?? []).filter((word) => word.startsWith('"'));
-  const own = [...script.matchAll(/^(\w+)=\$\(/gm)].map((line) => `$${line[1]}`);
-  return [...new Set(filled.join().match(/\$\w+/g))].filter((name) => !own.includes(name));
+// The turn at fault comes first. Beside it, the turns that passed are folded.
+function turnsView({ turns, hasFault }) {
+  return turns.map((turn, at) => {
+    if (!turn.title) return turnView(turn);
+    const view = fold(el("b", turn.status, `${turn.title} · ${t.standing[turn.status]}`), turnView(turn));
+    view.className = "turn";
+    view.open = at === 0 || !hasFault || turn.status !== "pass";
+    return view;
+  });
 }
 
-function curlView(curl) {
-  const secrets = secretsOf(curl[0]).join(", ");
-  const note = t.page.curl_note + (secrets && t.page.curl_secrets.replace("{names}", () => secrets));
+function curlView({ curl, secrets }) {
+  const note = [t.page.curl_note, secrets].filter(Boolean).join(" ");
   const button = copyOnClick(el("button", "copy-curl", t.page.copy), () => withNewId(curl));
   return [el("h4", "", t.page.curl, " ", button), el("pre", "curl", withNewId(curl)), el("small", "curl-note", note)];
 }
@@ -68,8 +70,8 @@ function curlView(curl) {
 function attemptView(attempt, at) {
   const parts = [
     list(attempt.retries.map((fault) => `↻ ${fault}`)),
-    attempt.turns.map(turnView),
-    attempt.curl[0] && curlView(attempt.curl),
+    turnsView(attempt),
+    attempt.curl[0] && curlView(attempt),
   ];
   if (!attempt.title) return parts;
   const view = fold(el("b", attempt.status, `${attempt.title} · ${t.standing[attempt.status]}`), parts);
@@ -87,13 +89,30 @@ function docView(title) {
   return [el("h4", "", `${t.cell.docs} · ${title}`), view];
 }
 
+// A sign for each run, the latest last.
+function signsView(signs) {
+  return el("span", "signs", [...signs].map((sign, at) => {
+    const [mark, meaning] = t.signs[sign];
+    return Object.assign(el("span", mark, sign), { title: `${t.runs[at]} · ${meaning}` });
+  }));
+}
+
+function historyView(signs, history) {
+  const key = [...new Set(signs)].map((sign) => `${sign} ${t.signs[sign][1]}`).join("  ");
+  return (signs || history) && el("p", "history",
+    el("b", "", t.page.history), " ", signsView(signs), " ", history, signs && el("small", "", key));
+}
+
 function detailView(row, link) {
   details ??= linesOf("details");
   const detail = JSON.parse(details[row.position]);
   return el("div", "",
     el("p", "about", row.tag.map((tag) => [" ", Object.assign(el("a", "badge", tag), { href: hashOf({ tag }) })]),
-      " ", detail.about, " ", copyOnClick(el("button", "copy-link", t.page.copy_link), link)),
+      " ", detail.about, " ", copyOnClick(el("button", "copy-link", t.page.copy_link), link),
+      detail.ticket && [" ", copyOnClick(el("button", "copy-ticket", t.page.copy_ticket), () => withNewId(detail.ticket))]),
+    el("div", "contrasts", table(t.page.change, [t.page.field, t.page.before, t.page.now], detail.contrasts)),
     list(detail.remarks),
+    historyView(row.signs, detail.history),
     list(detail.expected),
     detail.attempts.map(attemptView),
     detail.docs.map(docView));

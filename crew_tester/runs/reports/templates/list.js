@@ -5,18 +5,37 @@ const selects = [...form.querySelectorAll("select")];
 const searchable = (text) => text.normalize("NFKC").toLowerCase();
 const rows = linesOf("rows").map((line, position) => {
   const row = JSON.parse(line);
-  return { ...row, position, text: searchable([row.id, row.question, ...row.tag, row.why].join("\n")) };
+  return { ...row, position, text: searchable([row.id, row.question, ...row.tag, row.why, row.more].join("\n")) };
 });
 let matching = [];
 let shown = 0;
 let shownHash;
+// The case that a link put first, ahead of its turn.
+let liftedId;
 
 const hashOf = (state) => `#${String(new URLSearchParams(Object.entries(state).filter(([, value]) => value))) || "cases"}`;
 const filters = () => Object.fromEntries(new FormData(form));
 
 function remember(state, how) {
+  notePlace();
   history[how](null, "", hashOf(state));
   shownHash = location.hash;
+}
+
+// Each step of the history keeps its place, as the browser cannot find it again in a list that is built anew.
+function notePlace() {
+  if (location.hash !== shownHash) return;
+  const open = [...document.querySelectorAll(".case[open]")].map((view) => view.dataset.id);
+  // From the list's top while in the list, as the cards above it may fold in another way after a reload.
+  const inList = -byId("cases").getBoundingClientRect().top;
+  history.replaceState({ shown, open, liftedId, inList, fromTop: scrollY }, "");
+}
+
+function returnTo(place) {
+  showMatching(place.liftedId);
+  while (shown < Math.min(place.shown, matching.length)) showMore();
+  for (const view of byId("list").children) if (place.open.includes(view.dataset.id)) view.unfold();
+  scrollTo(0, place.inList < 0 ? place.fromTop : scrollY + byId("cases").getBoundingClientRect().top + place.inList);
 }
 
 function caseView(row) {
@@ -25,12 +44,18 @@ function caseView(row) {
     el("b", row.standing[0], row.status),
     el("span", "", row.news && el("span", `badge ${row.change[0]}`, row.news), " ",
       el("small", "id", row.id), " ", el("span", "question", row.question)),
-    el("small", "", cells),
+    el("small", "", row.signs && [signsView(row.signs), " "], cells),
     row.why && el("span", "why", row.why));
   const view = el("details", "case", head);
   const link = () => new URL(hashOf({ case: row.id }), location.href).href;
   view.dataset.id = row.id;
-  view.addEventListener("toggle", () => view.append(detailView(row, link)), { once: true });
+  const fill = () => view.children.length === 1 && view.append(detailView(row, link));
+  view.addEventListener("toggle", fill);
+  // The toggle event comes too late for whoever scrolls next.
+  view.unfold = () => {
+    view.open = true;
+    fill();
+  };
   head.addEventListener("click", () =>
     remember({ ...filters(), case: view.open ? "" : row.id }, view.open ? "replaceState" : "pushState"));
   return view;
@@ -54,6 +79,7 @@ function showMatching(linkedId) {
     terms.every((term) => row.text.includes(term)));
   // A linked case beyond the first page is put first, rather than thousands being built to reach it.
   const at = matching.findIndex((row) => row.id === linkedId);
+  liftedId = at >= PAGE ? linkedId : undefined;
   if (at >= PAGE) matching.unshift(...matching.splice(at, 1));
   shown = 0;
   byId("list").replaceChildren();
@@ -71,9 +97,17 @@ function showAddress() {
     if (control.options && ![...control.options].some((option) => option.value === value)) control.add(new Option(value));
     control.value = value;
   }
-  showMatching(state.get("case"));
-  const linked = [...byId("list").children].find((view) => view.dataset.id === state.get("case"));
-  if (linked) linked.open = true;
+  const id = state.get("case");
+  byId("missing").hidden = !id || rows.some((row) => row.id === id);
+  byId("missing").textContent = t.page.no_such_case.replace("{id}", () => id);
+  if (history.state) returnTo(history.state);
+  else goTo(id);
+}
+
+function goTo(id) {
+  showMatching(id);
+  const linked = [...byId("list").children].find((view) => view.dataset.id === id);
+  linked?.unfold();
   if (location.hash && location.hash !== "#top") {
     (linked ?? byId("cases")).scrollIntoView();
     (linked?.firstChild ?? byId("cases").querySelector("h2")).focus({ preventScroll: true });
@@ -85,6 +119,7 @@ form.addEventListener("input", ({ target }) => {
   // A search is one step of the history, not one for each letter.
   const isTyping = target.name === "search" && new URLSearchParams(location.hash.slice(1)).has("search");
   remember(filters(), isTyping ? "replaceState" : "pushState");
+  byId("missing").hidden = true;
   showMatching();
 });
 byId("more").addEventListener("click", () => showMore()[0].firstChild.focus());
@@ -94,5 +129,14 @@ document.addEventListener("click", ({ target }) => {
 });
 // On a phone the notes would fill the screen above the cases.
 if (matchMedia("(max-width: 700px)").matches) byId("notes")?.removeAttribute("open");
+history.scrollRestoration = "manual";
+let noting;
+addEventListener("scroll", () => {
+  // Browsers limit how often the history may be written.
+  clearTimeout(noting);
+  noting = setTimeout(notePlace, 100);
+});
+addEventListener("click", notePlace, { capture: true });
+addEventListener("beforeunload", notePlace);
 addEventListener("hashchange", showAddress);
 showAddress();
