@@ -72,3 +72,12 @@ def test_it_can_be_a_known_issue_or_be_accepted(run, cli, serve):
     assert run([*CASES[:2], known], "--url", url, *QUICKLY).code == 0
     cli("accept", run(CASES, "--url", url, *QUICKLY).folder)
     assert run(CASES, "--url", url, "--baseline", "baseline", *QUICKLY).code == 0
+
+
+def test_against_a_baseline_it_is_a_regression_that_needs_no_more_asking(run, serve):
+    api = serve(thermoses())
+    run(CASES, "--url", api.url)
+    api.answer = broken_by("middle")
+    ran = run(CASES, "--url", api.url, "--baseline", "latest", *QUICKLY)
+    assert (ran.code, len(ran.lines), len(api.requests)) == (1, 3, 3 + 3 + 8)
+    assert ("Regressed 1" in ran.output, "may be chance" in ran.output) == (True, False)
