@@ -199,5 +199,5 @@ def _sum_up(found: Exploration, explorer: Explorer, logged: Sequence[Logged]) ->
     found.findings.sort(key=lambda it: (-it.searches, -it.seen))
     empty = (it for it in asked if pool.replies[it.turns].is_a_search and not pool.replies[it.turns].reply.products)
     found.empty = [Asked(questions=list(it.turns), count=it.count) for it in empty]
-    if prober := explorer.prober:
-        found.not_understood = [text for kind, text in prober.not_understood.items() if not prober.hearing.knows(*kind)]
+    if known := explorer.prober and explorer.prober.known:
+        found.not_understood = [text for kind, text in known.not_understood.items() if not known.hearing.knows(*kind)]

@@ -180,7 +180,7 @@ def test_the_demo_shop_is_explored_with_no_set_up(cli):
         ("500ml的杯子，200元以内", "words", "500ml的杯子，两百元以内"),
         ("酒，1500元以内", "spoken", "酒，一千五以内"),
         ("酒，1000元以内", "spoken", "酒，1000元以内"),
-        ("酒，300到500元", "words", "酒，三百到五百元"),
+        ("酒，300到500元", "words", "酒，300到500元"),
         ("between $40 and $42", "words", "between $40 and $42"),
         ("model 1200 under $1500", "commas", "model 1200 under $1,500"),
         ("lamps under $50", "words", "lamps under fifty dollars"),

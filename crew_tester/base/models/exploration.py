@@ -29,6 +29,8 @@ Breach = Literal[
     "total_grew", "total_differs",
     # The last reply has the total `expected`, and shows only `actual` products on a page that holds more.
     "page_short",
+    # The last reply is the page after the first's. It shows `actual` products, where the total leaves `expected`.
+    "page_skips",
     # The catalogue has `expected` products that the last reply's filter admits, and its total is `actual`.
     "total_short",
     # Both ask for the same, and the API reports `expected` for the first and `actual` for the last, by parameter.
@@ -37,6 +39,8 @@ Breach = Literal[
     "misread",
     # The last question opens a new conversation, and is searched with `actual`, which only the first asked for.
     "leak",
+    # The last conversation is still searched with `actual`, which a later turn ended.
+    "outlives",
     # `field` of `products` is `expected` in the first reply or else the catalogue, and `actual` in the last.
     "fact_differs",
     # The last reply shows `products`, whose column `field` in the catalogue says `expected`, such as "discontinued".

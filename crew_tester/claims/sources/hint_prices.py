@@ -73,6 +73,10 @@ class _Prices:
         return [priced for field in fields if (priced := list(filter(None, self._sums[field])))]
 
     @cached_property
+    def _current_fields(self) -> list[Field]:
+        return [field for field in self._sums if "former_price" not in field.subjects]
+
+    @cached_property
     def _units(self) -> set[str | None]:
         """The currencies that the prices state. None stands for a bare number."""
         amounts = (it for field, all in self._amounts.items() if "price" in field.subjects for own in all for it in own)
@@ -129,9 +133,12 @@ class _Prices:
     def _of_a_product(self, quote: Quote, mark: str, words: str) -> bool | None:
         positions = self.hint.products_marked(mark)
         own = [price for sums in self._sums.values() for at in positions for price in sums[at]]
+        is_plain = bool(own) and not (unframed(words) or re.search(rf"\d|{TITLE}", words))
         if self._is_among(quote, own):
-            return True
-        if own and not (unframed(words) or re.search(rf"\d|{TITLE}", words)):
+            # With no word such as "was", the price that is struck through is not the product's price.
+            paid = [price for field in self._current_fields for at in positions for price in self._sums[field][at]]
+            return not (is_plain and paid) or self._is_among(quote, paid)
+        if is_plain:
             return False
         # Among other words it may be the budget and, in a clause without the title, another product's price.
         is_apart = not re.search(TITLE, quote.clause) and unframed(quote.clause)

@@ -14,7 +14,7 @@ REPEATS = 4
 _MOST_TRIES_TO_SHRINK = 12
 _OF_THE_TOTALS = ("total_grew", "total_differs", "total_short")
 _OF_THE_RESULTS = ("missing", "passed_over", *_OF_THE_TOTALS)
-_OF_THE_FILTERS = ("filter_differs", "misread")
+_OF_THE_FILTERS = ("filter_differs", "misread", "outlives")
 _PIECES = re.compile(r"[^\s,，。;；、!！?？的]+的?[\s,，。;；、!！?？]*")
 
 
@@ -29,24 +29,22 @@ class Cause:
 
     def explains(self, probe: Probe, broken: Broken, pool: Pool) -> bool:
         own, steps = self.broken, self.probe.steps
+        if self._has_one_of(broken.products, pool):
+            return True
         if own.breach == "leak":
             # Any question may then be searched with another's filters.
             return broken.breach in ("leak", *_OF_THE_FILTERS)
-        if own.breach in ("fault", "claim") and not own.is_reversed:
-            # A product that is shown whatever was asked breaks one filter after another.
-            are_of_filters = own.mark == broken.mark == "breaks_rule"
-            return own.is_the_same(broken) or (are_of_filters and self._has_one_of(broken, pool))
         if own.breach in _OF_THE_FILTERS and broken.breach in _OF_THE_FILTERS:
             is_of_one_kind = (self.probe.relation == "conversations") == (probe.relation == "conversations")
             return is_of_one_kind or own.breach == "misread"
-        if own.breach == "fact_differs" and _is_of_the_results(broken):
-            # At another price, a product falls outside other limits.
-            is_brought_about = bool(steps) and steps <= {*probe.steps, *pool.replies[probe.asks[0]].settings}
-            return is_brought_about or self._has_one_of(broken, pool)
         if _is_of_the_results(own) and _is_of_the_results(broken):
             is_simpler = steps <= probe.steps if steps else probe.relation == self.probe.relation
-            is_simpler |= own.breach == broken.breach == "passed_over"
-            return is_simpler or self._has_one_of(broken, pool)
+            return is_simpler or own.breach == broken.breach == "passed_over"
+        if own.products and _is_of_the_results(broken):
+            # A product that is wrongly there, or there at another price, moves the others and the total.
+            return self._has_one_of([it for ask in probe.asks for it in pool.replies[ask].reply.products], pool)
+        if own.breach in ("fault", "claim"):
+            return own.is_the_same(broken) or _are_of_one_place(own, broken)
         is_a_cut_page = {own.breach, broken.breach} <= {"page_short", *_OF_THE_RESULTS}
         return is_a_cut_page or (own.breach, own.field) == (broken.breach, broken.field)
 
@@ -54,9 +52,15 @@ class Cause:
     def products(self) -> list[Product]:
         return [product for broken in self.seen.values() for product in broken.products]
 
-    def _has_one_of(self, broken: Broken, pool: Pool) -> bool:
+    def _has_one_of(self, products: Sequence[Product], pool: Pool) -> bool:
         own = {key_of(product, pool.profile) for product in self.products}
-        return any(key_of(product, pool.profile) in own for product in broken.products)
+        return any(key_of(product, pool.profile) in own for product in products)
+
+
+def _are_of_one_place(one: Broken, other: Broken) -> bool:
+    """A product that is put in a fixed place, whatever was asked, breaks one filter after another."""
+    places = [it.finding.products for it in (one, other) if it.finding and it.mark == "breaks_rule"]
+    return len(places) == 2 and places[0] == places[1] and len(places[0]) == 1
 
 
 def _is_of_the_results(broken: Broken) -> bool:

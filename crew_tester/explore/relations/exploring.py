@@ -87,7 +87,7 @@ class Explorer:
                 else:
                     asks += new
             pool.ask(asks)
-            prober.learn()
+            prober.known.learn()
             idle = idle + 1 if pool.sent == sent else 0
 
     def _ask_in_order(self, probe: Probe) -> None:

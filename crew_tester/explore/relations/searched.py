@@ -79,6 +79,10 @@ class Searched:
         others = (it for it in self.context.reported.items() if it[0] not in self.limits and self._may_narrow(*it))
         return {param: value for param, value in others if not param.asks_nothing(value)}
 
+    @property
+    def filters(self) -> dict[Param, Any]:
+        return self.rest | self.limits
+
     def _may_narrow(self, param: Param, value: Any) -> bool:
         """What we take for no filter may be one after all, if it has words of the shopper's."""
         asked, said = " ".join(self.ask), [it for it in as_list(value) if isinstance(it, str)]
@@ -102,7 +106,7 @@ class Searched:
         """All that shapes the search, by name: what it is for, its limits and its order."""
         order = self.profile.order(self.context.reported)
         ordered = {order.param.name: order.code} if order and not order.is_the_default else {}
-        return {param.name: value for param, value in (self.rest | self.limits).items()} | ordered
+        return {param.name: value for param, value in self.filters.items()} | ordered
 
     @cached_property
     def order(self) -> tuple[Field, bool] | None:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from crew_tester.base.language.numbers import numbers_in, spellings
+from crew_tester.base.language.numbers import Number, numbers_in, spellings
 from crew_tester.base.models.case import Expectation, Language, ProductsExpectation, Rule
-from crew_tester.base.models.finding import Finding
-from crew_tester.base.values import as_list, as_number, as_text, equal
+from crew_tester.base.values import as_text
 from crew_tester.claims.matching import has_words
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Outcome
@@ -105,25 +104,26 @@ def rewordings(text: str, lang: Language, random: Random) -> Iterator[tuple[str,
 
 
 def respelled_in(text: str, style: str, lang: Language) -> str:
-    """Only sums of money: a model number or a size stays as it is."""
+    """Only a lone sum of money: a model number or a size stays as it is."""
     if style == "spoken":
         # 一千五百元以内 is said as 一千五以内.
         spoken, count = _LAST_UNIT.subn("", respelled_in(text, "words", lang))
         return spoken if count else text
-    respelled = text
-    for number in reversed(list(numbers_in(text))):
-        before, after = respelled[: number.start], respelled[number.end :]
-        is_a_sum = re.match(r"(?:到\w+)?[元块]|以[内下上]", after) if lang == "zh" else before[-1:] in _CURRENCIES
-        # 一块 is also "together", and the 2 of 1万2 is no sum of its own.
-        if not is_a_sum or number.value < 10:
-            continue
-        if (spelling := spellings(float(number.value), lang).get(style)) is None:
-            # Nobody writes "between forty dollars and $42".
-            return text
-        if style == "words" and lang == "en":
-            before, spelling = before[:-1], f"{spelling} {_CURRENCIES[before[-1]]}"
-        respelled = before + spelling + after
-    return respelled
+    # Nobody writes "between forty dollars and forty-two dollars".
+    sums = [number for number in numbers_in(text) if _is_a_sum(text, number, lang)]
+    if len(sums) != 1 or (spelling := spellings(float(sums[0].value), lang).get(style)) is None:
+        return text
+    before, after = text[: sums[0].start], text[sums[0].end :]
+    if style == "words" and lang == "en":
+        before, spelling = before[:-1], f"{spelling} {_CURRENCIES[before[-1]]}"
+    return before + spelling + after
+
+
+def _is_a_sum(text: str, number: Number, lang: Language) -> bool:
+    if lang == "en":
+        return text[: number.start][-1:] in _CURRENCIES
+    # 一块 is also "together", and the 2 of 1万2 is no sum of its own.
+    return number.value >= 10 and re.match(r"(?:[到至~-]\w+)?(?:[元块]|以[内下上])", text[number.end :]) is not None
 
 
 def means_the_same(kind: str, pool: Pool, hearing: Hearing, first: Searched, last: Searched) -> Outcome:
@@ -147,72 +147,3 @@ def means_the_same(kind: str, pool: Pool, hearing: Hearing, first: Searched, las
 def filters_differ(first: Searched, last: Searched, names: set[str]) -> Broken:
     expected, actual = ({name: it.settings.get(name) for name in sorted(names)} for it in (first, last))
     return Broken("filter_differs", (), "", expected, actual, guard=same_as(first), mark=as_text([expected, actual]))
-
-
-def turns_add_up(question: Question, pool: Pool, whole: Searched, talk: Searched) -> Outcome:
-    """The last turn says the last of the question's wishes."""
-    is_heard = whole.is_sound and all(wish.is_read(whole) for wish in question.wishes)
-    if not (is_heard and talk.is_a_search) or talk.failure:
-        return None
-    differing = whole.differences(talk)
-    if not differing:
-        pool.plain.add(talk.ask)
-        return "held"
-    word, said = talk.context.product_word, " ".join(talk.ask[1:])
-    # Unless another conversation searched for it, a new product word is what it made of our later turn.
-    is_another_s = any(it.topic == talk.topic for it in pool.replies.values() if len(it.ask) == 1)
-    is_taken_for_a_product = word and not equal(word, whole.context.product_word) and not is_another_s
-    earlier = [talk.after(turns) for turns in range(1, len(talk.ask))]
-    # Each turn must have been understood, and so have changed something.
-    is_followed = all(one.differences(other) for one, other in zip(earlier, [*earlier[1:], talk], strict=True))
-    is_read = question.wishes[-1].is_read(talk) is not None
-    if is_taken_for_a_product or not (is_followed and is_read) or (word and has_words(said, as_text(word))):
-        return None
-    return filters_differ(whole, talk, differing)
-
-
-def is_no_dearer(first: Searched, talk: Searched) -> Outcome:
-    """Asked for cheaper ones, it may lower or drop the price's limits and sort anew, and must keep the rest."""
-    price = first.profile.price_field(first.context.fields)
-    if not (price and first.is_sound and talk.is_sound and first.topic == talk.topic and first.differences(talk)):
-        return None
-    wrong = {it.name for it in first.limits if it.name not in (*talk.settings, *first.limits_on(price.name))}
-    for param, value in talk.limits.items():
-        old, new = as_number(first.settings.get(param.name)), as_number(value)
-        if param.name in talk.limits_on(price.name) and new is not None:
-            has_risen = new > old if old is not None else param.role == "min" and new > 0
-            wrong |= {param.name} if has_risen else set()
-    if not wrong:
-        return "held"
-    expected, actual = talk.ask[-1], {name: talk.settings.get(name) for name in sorted(wrong)}
-    return Broken("misread", (), price.name, expected, actual, mark=as_text(actual))
-
-
-def turns_the_page(first: Searched, talk: Searched) -> Outcome:
-    """The next page of one search has none of the products of the page before."""
-    if not (first.is_sound and talk.is_sound) or first.differences(talk) or first.pages == talk.pages:
-        return None
-    positions = [at for at, key in enumerate(talk.products) if key in first.products]
-    if not positions:
-        return "held"
-    finding = Finding(stage="products", code="duplicates", outcome="failed", products=positions)
-    products = [talk.reply.products[at] for at in positions]
-    return Broken("claim", products, "page", finding=finding, mark="next page")
-
-
-def starts_afresh(whole: Searched, talk: Searched) -> Outcome:
-    """Where the docs say that a new product ends the old search."""
-    if not (whole.is_sound and talk.is_sound and whole.topic == talk.topic):
-        return None
-    return filters_differ(whole, talk, differing) if (differing := whole.differences(talk)) else "held"
-
-
-def owes_nothing(question: Question, first: Searched, last: Searched) -> Outcome:
-    """`first` has the question's wishes, and `last` is a new conversation with none of them."""
-    if not (last.is_a_search and all(wish.is_read(first) for wish in question.wishes)):
-        return None
-    names = [name for wish in question.wishes for name in first.limits_on(wish.about)]
-    leaked = {name: last.settings[name] for name in names if equal(first.settings[name], last.settings.get(name))}
-    leaked = {name: value for name, value in leaked.items() if not has_words(last.ask[0], as_text(as_list(value)[0]))}
-    guard = Expectation(intent="search", params={name: Rule(absent=True) for name in leaked})
-    return Broken("leak", actual=leaked, guard=guard, mark=as_text(leaked)) if leaked else "held"

@@ -1,0 +1,130 @@
+"""Making conversations from the questions that the API has read rightly."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from random import Random
+
+from crew_tester.base.text import language_of
+from crew_tester.claims.sources.relevance import api_words
+from crew_tester.explore.relations.known import Known
+from crew_tester.explore.relations.pool import Pool
+from crew_tester.explore.relations.probe import WORDING, Outcome, Probe
+from crew_tester.explore.relations.searched import Ask, Searched
+from crew_tester.explore.relations.talks import (
+    is_no_dearer,
+    lets_go,
+    owes_nothing,
+    starts_over,
+    switches,
+    turns_add_up,
+    turns_the_page,
+)
+from crew_tester.explore.relations.wishes import Wish
+from crew_tester.explore.relations.wordings import Question
+from crew_tester.explore.sentences import frames
+from crew_tester.spec.profile import Param
+
+
+def _compared(whole: Ask, talk: Ask, check: Callable[..., Outcome]) -> Probe:
+    return Probe("conversations", (whole, talk), check, frozenset([WORDING]))
+
+
+class Talker:
+    def __init__(self, pool: Pool, random: Random, known: Known, logged: Sequence[Ask], can_talk: bool) -> None:
+        self._pool, self._random, self._known, self._can_talk = pool, random, known, can_talk
+        self._turns = Counter[tuple[str, str]]()
+        # The shoppers' own conversations that turn to another product.
+        talks = (pool.replies[ask] for ask in logged if len(ask) > 1)
+        self._switching = [it.ask for it in talks if api_words(it.context) != api_words(it.after(1).context)]
+
+    def probes(self) -> Iterator[Probe]:
+        yield from self._leak()
+        if self._can_talk:
+            for make in (self._followed, self._followed, self._paged, self._switched):
+                yield from make()
+            yield from self._random.choice([self._replaced, self._replaced, self._cheaper])()
+            yield from self._random.choice([self._let_go, self._started_over])()
+
+    def _later(self, wish: Wish, kind: str, question: Question) -> str:
+        is_a_name = wish.kind in ("brand", "colour", "material")
+        return self._random.choice(frames(kind, question.lang)).format(wish.value) if is_a_name else wish.text
+
+    def _talk(self, question: Question, turns: Ask) -> Iterator[Probe]:
+        yield self._known.asking(question)
+        yield _compared(question.ask, turns, partial(turns_add_up, question, self._pool))
+
+    def _followed(self) -> Iterator[Probe]:
+        if (parent := self._known.with_a_wish("followed")) and (wish := self._known.further(parent)):
+            question = parent.plus(wish)
+            # One wish a turn, or all but the last in the first.
+            start = len(parent.wishes) if self._random.random() < 0.6 else self._random.randint(0, 1)
+            opening = Question(parent.base, parent.lang, question.wishes[:start]).ask
+            later = (self._later(it, "only", parent) for it in question.wishes[start:])
+            yield from self._talk(question, (*opening, *later))
+
+    def _replaced(self) -> Iterator[Probe]:
+        parent = self._known.with_a_wish("replaced")
+        if not parent or (old := parent.wishes[-1]).kind in ("either", "not", "other"):
+            return
+        alike = {"cheapest": "dearest", "dearest": "cheapest"}.get(old.kind, old.kind)
+        if new := self._known.heard(parent, lambda it: (it.about, it.kind) == (old.about, alike) and it != old):
+            question = Question(parent.base, parent.lang, (*parent.wishes[:-1], new))
+            if new.value != old.value or not new.value:
+                yield from self._talk(question, (*parent.ask, self._later(new, "instead", parent)))
+
+    def _searching(self, purpose: str) -> tuple[Searched, Param] | None:
+        """A fruitful question with one of its filters. For each purpose, the parameters take turns."""
+        replies = (it for it in self._pool.sound() if len(it.ask) == 1 and it.products)
+        pairs = [(it, param) for it in replies for param in it.filters if param.name != it.context.product_param]
+        chosen = min(pairs, key=lambda it: (self._turns[purpose, it[1].name], self._random.random()), default=None)
+        if chosen:
+            self._turns[purpose, chosen[1].name] += 1
+        return chosen
+
+    def _cheaper(self) -> Iterator[Probe]:
+        if parent := self._known.with_a_wish("cheaper"):
+            turns = (*parent.ask, self._random.choice(frames("cheaper", parent.lang)))
+            yield _compared(parent.ask, turns, is_no_dearer)
+
+    def _paged(self) -> Iterator[Probe]:
+        """Only a list that ends on its second page shows that the page skips some."""
+        cut = [it for it in self._pool.sound() if len(it.ask) == 1 and (it.reply.total or 0) > len(it.products) > 0]
+        short = [it for it in cut if (it.reply.total or 0) <= 2 * len(it.products)]
+        if cut and self._random.random() < 0.5:
+            ask = self._random.choice(short if short and self._random.random() < 0.7 else cut).ask
+            yield _compared(ask, (*ask, self._random.choice(frames("more", language_of(ask[0])))), turns_the_page)
+
+    def _switched(self) -> Iterator[Probe]:
+        if not self._pool.promises.on_a_switch:
+            return
+        check = partial(switches, self._pool.promises)
+        if self._switching:
+            talk = self._switching.pop()
+            yield _compared(talk[-1:], talk, check)
+        if chosen := self._searching("switched"):
+            other = self._random.choice(self._known.bases)
+            yield _compared(other.ask, (*chosen[0].ask, other.base), check)
+
+    def _let_go(self) -> Iterator[Probe]:
+        if (chosen := self._searching("let go")) and chosen[1].role != "exclude":
+            ask, param = chosen[0].ask, chosen[1]
+            words = [*param.words, *(field.name for field in [chosen[0].field_of(param)] if field)]
+            said = (frame.format(word) for frame in frames("any", language_of(ask[0])) for word in words)
+            if turn := next(filter(self._pool.promises.quotes, said), None):
+                yield _compared(ask, (*ask, turn), partial(lets_go, param.name))
+
+    def _started_over(self) -> Iterator[Probe]:
+        if chosen := self._searching("started over"):
+            other = self._random.choice(self._known.bases)
+            for turn in filter(self._pool.promises.quotes, frames("start_over", other.lang)):
+                yield _compared(other.ask, (*chosen[0].ask, turn, other.base), starts_over)
+
+    def _leak(self) -> Iterator[Probe]:
+        if parent := self._known.with_a_wish("leak"):
+            bases = [parent.base, self._random.choice(self._known.bases).base]
+            others = [base for base in bases if not self._pool.replies[base,].limits]
+            # A wish with no product looks like a later turn.
+            others += [wish.text for wish in [self._known.further(parent)] if wish]
+            for other in self._random.sample(others, min(len(others), 1)):
+                yield Probe("conversations", (parent.ask, (other,)), partial(owes_nothing, parent), is_in_order=True)
