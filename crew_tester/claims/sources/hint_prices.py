@@ -73,10 +73,6 @@ class _Prices:
         return [priced for field in fields if (priced := list(filter(None, self._sums[field])))]
 
     @cached_property
-    def _current_fields(self) -> list[Field]:
-        return [field for field in self._sums if "former_price" not in field.subjects]
-
-    @cached_property
     def _units(self) -> set[str | None]:
         """The currencies that the prices state. None stands for a bare number."""
         amounts = (it for field, all in self._amounts.items() if "price" in field.subjects for own in all for it in own)
@@ -133,16 +129,20 @@ class _Prices:
     def _of_a_product(self, quote: Quote, mark: str, words: str) -> bool | None:
         positions = self.hint.products_marked(mark)
         own = [price for sums in self._sums.values() for at in positions for price in sums[at]]
-        is_plain = bool(own) and not (unframed(words) or re.search(rf"\d|{TITLE}", words))
         if self._is_among(quote, own):
-            # With no word such as "was", the price that is struck through is not the product's price.
-            paid = [price for field in self._current_fields for at in positions for price in self._sums[field][at]]
-            return not (is_plain and paid) or self._is_among(quote, paid)
-        if is_plain:
+            return not self._is_only_the_former_price(quote, positions)
+        if own and not (unframed(words) or re.search(rf"\d|{TITLE}", words)):
             return False
         # Among other words it may be the budget and, in a clause without the title, another product's price.
         is_apart = not re.search(TITLE, quote.clause) and unframed(quote.clause)
         return (self._of_any_product(quote, "price") if is_apart else self._is_asked_or_listed(quote)) or None
+
+    def _is_only_the_former_price(self, quote: Quote, positions: list[int]) -> bool:
+        """With no word such as "was", and with what the product costs now nowhere in the hint."""
+        fields = (field for field in self._sums if "former_price" not in field.subjects)
+        now = [price for field in fields for at in positions for price in self._sums[field][at]]
+        is_plain = not (unframed(quote.clause.replace(quote.written, " ")) or SUMS["former"].search(quote.lead))
+        return bool(now) and is_plain and not any(self._is_among(other, now) for other in self.hint.quotes)
 
     def _of_any_product(self, quote: Quote, role: SumRole) -> bool | None:
         sums = [price for sums in self._sums.values() for own in sums for price in own]

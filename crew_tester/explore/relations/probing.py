@@ -74,11 +74,11 @@ class Prober:
         wishes = [wish for wish in wishes if wish.about not in taken and (wish.about, wish.form) not in deaf]
         # Words that we took from the docs are tried alone first, or they may be taken for a part of another wish.
         wishes = [wish for wish in wishes if wish.kind != "other" or not parent.wishes]
-        about = min(wishes, key=lambda wish: (self._asked[wish.about], self._random.random())).about if wishes else ""
+        turn = min(wishes, key=lambda wish: (self._asked[wish.turn], self._random.random())).turn if wishes else ""
         # The price has the most ways to go wrong.
         is_on_price = self._random.random() < 0.2
-        fitting = [it for it in wishes if it.about == about or (is_on_price and it.rule and it.rule.is_bounded)]
-        self._asked[about] += 1
+        fitting = [it for it in wishes if it.turn == turn or (is_on_price and it.rule and it.rule.is_bounded)]
+        self._asked[turn] += 1
         return self._random.choice(fitting) if fitting else None
 
     def _product(self, searched: Searched) -> Product:

@@ -42,6 +42,11 @@ class Wish:
     value: str = ""
 
     @property
+    def turn(self) -> str:
+        """Each field, and each order, is asked for in its turn."""
+        return self.text if self.about == "order" else self.about
+
+    @property
     def form(self) -> str:
         """Its words without its value. An API may know one wording of a kind and not another."""
         return re.sub(r"\d+", "#", self.text.replace(self.value, "#") if self.value else self.text)
