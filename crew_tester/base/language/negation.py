@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crew_tester.base.language.lists import any_of, word_lists
+from crew_tester.base.text import fold
 
 PLAIN, UNWANTED, LACKING_BEFORE, LACKING_AFTER = (
     word_lists("negation")[name] for name in ("plain", "unwanted", "lacking_before", "lacking_after")
@@ -12,6 +13,8 @@ NEGATION = rf"(?:{any_of(PLAIN)}|别|n't\b)"
 _LONGEST_DENIAL = 16
 _DENIES_NEXT = re.compile(rf"(?:{any_of(LACKING_BEFORE)}|不|没|未能?)(?:[ -]| an? | any )?$")
 _DENIES_LAST = re.compile(rf"[ -]{any_of(LACKING_AFTER)}|以外|除外")
+# 要不要, 有没有 and "why not" refuse nothing.
+_REFUSES_NEXT = re.compile(rf"(?<![有是要带含需想])(?<!why )(?:{any_of(UNWANTED)}|n't want) ?$")
 _DENIAL = re.compile(rf"(?!{any_of(word_lists('negation')['not_denials'])}){NEGATION}")
 
 
@@ -35,3 +38,9 @@ def undenied(words: str, text: str) -> Iterator[tuple[int, int]]:
 def is_denied(text: str, start: int, end: int) -> bool:
     """Whether the words at this place are said not to be so."""
     return bool(_DENIES_NEXT.search(text[max(0, start - _LONGEST_DENIAL) : start]) or _DENIES_LAST.match(text, end))
+
+
+def is_refused(words: str, question: str) -> bool:
+    """Whether the words stand in a shopper's question only once, and right after a refusal."""
+    before, *after = re.split(rf"(?<![a-z\d]){re.escape(fold(words))}(?![a-z\d])", fold(question))
+    return len(after) == 1 and _REFUSES_NEXT.search(before) is not None

@@ -7,6 +7,7 @@ from typing import Any
 
 from crew_tester.base.language.amounts import read_amount
 from crew_tester.base.language.dates import read_date
+from crew_tester.base.language.names import side_named
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.docs import Parameter
 from crew_tester.base.models.finding import Source
@@ -65,7 +66,10 @@ def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Ite
         yield claim(context.obeys(path, rule), code="out_of_range", expected=rule)
     # We may have missed a code in the docs' sentence.
     is_written_there = re.search(rf"(?<![\w.]){re.escape(as_text(value))}(?![\w.])", parameter.description, re.A)
-    if parameter.allowed and not (is_written_there and isinstance(value, str) and len(value) > 1):
+    # Words under "values" beside a bound explain it, and list nothing.
+    is_explained = side_named(parameter.name) and as_number(value) is not None
+    is_a_list = any(as_number(it) is not None or not is_explained for it in parameter.allowed)
+    if is_a_list and not (is_written_there and isinstance(value, str) and len(value) > 1):
         yield claim(one_of(path, parameter.allowed), code="unknown_value", expected=Rule(one_of=parameter.allowed))
 
 

@@ -102,7 +102,7 @@ class _Prices:
         if self._is_among(quote, ends):
             return True
         if role in ("lowest", "highest"):
-            if any((quote.number < end) != (side == "min") for end in ends):
+            if all((quote.number < end) != (side == "min") for end in ends):
                 return False if self._is_plain(quote.frame) else None
             # No product is so cheap, whichever of them it speaks of. One on a later page may be.
             has_more = (self.hint.context.reply.total or 0) > len(self.hint.titles)

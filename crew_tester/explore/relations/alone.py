@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from crew_tester.base.language.damage import trace_in
+from crew_tester.base.language.negation import is_refused
 from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.exchange import FaultKind
 from crew_tester.base.models.finding import Finding
+from crew_tester.base.values import as_list, as_text
 from crew_tester.explore.relations.admission import admission, holds_of
 from crew_tester.explore.relations.pool import Paging, Pool
 from crew_tester.explore.relations.probe import WORDING, Broken, Outcome, Probe
@@ -34,19 +36,28 @@ def _is_right(pool: Pool, paging: Paging, searched: Searched) -> Outcome:
     any_search = Expectation(products=ProductsExpectation(count=Rule(min=0)))
     if fault := searched.fault:
         return Broken("fault", mark=fault.kind, guard=any_search) if fault.kind in _OF_THE_API else None
-    guard = any_search if searched.is_a_search else None
     finding = searched.failure or next(filter(_is_suspect, searched.turns[-1].findings), None)
-    if finding and finding.code == "duplicates":
-        guard = Expectation(products=ProductsExpectation(unique=True))
-    own = None if searched.failure else _short_page(searched, paging) or _damaged_hint(searched)
+    if finding and finding.stage == "params" and searched.ask in pool.misheard:
+        # What it made of a wording of ours is for `Hearing` to weigh.
+        return None
+    faults = _short_page(searched, paging), _damaged_hint(searched), _refusal_turned(searched)
+    own = None if searched.failure else next(filter(None, faults), None)
     if own or not finding:
         return own or "held"
-    is_sure = finding is searched.failure and not _may_be_the_next_best(searched, finding, pool)
-    is_sure &= not _may_be_our_mistake(searched, finding, pool)
+    guard = any_search if searched.is_a_search else None
+    if finding.code == "duplicates":
+        guard = Expectation(products=ProductsExpectation(unique=True))
+    is_sure = finding is searched.failure and not _may_be_right(searched, finding, pool)
     products = [searched.reply.products[at] for at in finding.products]
     field = "" if finding.stage == "hint" else finding.param or finding.field or ""
     mark = "hint_count" if finding.code == "hint_total" else finding.code
     return Broken("claim", products, field, finding=finding, is_sure=is_sure, guard=guard, mark=mark)
+
+
+def _may_be_right(searched: Searched, finding: Finding, pool: Pool) -> bool:
+    """What the docs allow of a parameter is only as we read them."""
+    is_by_the_docs = (finding.source.origin, finding.stage) == ("docs", "params")
+    return is_by_the_docs or _may_fit_any(searched, finding, pool) or _may_be_the_next_best(searched, finding, pool)
 
 
 def _is_suspect(finding: Finding) -> bool:
@@ -55,15 +66,16 @@ def _is_suspect(finding: Finding) -> bool:
     return finding.outcome == "failed" or is_guessed or (finding.outcome == "undecided" and finding.stage == "hint")
 
 
-def _may_be_our_mistake(searched: Searched, finding: Finding, pool: Pool) -> bool:
-    """No reply ever meets a line of the docs, or a filter is only ever broken by one value, such as "one size"."""
-    if finding.source.origin == "docs" and finding.stage == "params":
-        return finding.field not in pool.seen_right
+def _may_fit_any(searched: Searched, finding: Finding, pool: Pool) -> bool:
+    """One value alone passes a filter that does not name it, as "unisex" or "one size" may."""
     choices = (it for it in searched.context.reported if it.name == finding.param and it.role == "one_of")
-    values = pool.breaking[finding.param or ""]
+    if (param := next(choices, None)) is None or "brand" in param.subjects:
+        return False
+    passing = pool.passing[param.name]
+    everywhere = {value for value, asked in passing.items() if len(asked) > 1}
     # Of a value that the docs list, they would have said so.
-    unlisted = (it for it in choices if values.isdisjoint(it.codes | it.listed))
-    return len(values) == 1 and any("brand" not in it.subjects for it in unlisted)
+    unlisted = passing.keys() - (param.codes | param.listed).keys() if len(passing) == 1 else set()
+    return len(everywhere) <= 1 and set(map(as_text, as_list(finding.actual))) <= everywhere | unlisted
 
 
 def _may_be_the_next_best(searched: Searched, finding: Finding, pool: Pool) -> bool:
@@ -90,3 +102,13 @@ def _damaged_hint(searched: Searched) -> Broken | None:
         return None
     finding = Finding(stage="hint", code="hint_damaged", outcome="failed", actual=trace)
     return Broken("claim", finding=finding, guard=Expectation(hint=Rule(not_contains=[trace])), mark=finding.code)
+
+
+def _refusal_turned(searched: Searched) -> Broken | None:
+    """The shopper refused a value in so many words, and it is searched for."""
+    for param, value in searched.limits.items():
+        words = param.in_words(value) if param.role in ("one_of", "all_of") else []
+        if word := next((it for it in words if is_refused(it, searched.ask[-1])), None):
+            guard = Expectation(params={param.name: Rule(not_contains=[word])})
+            return Broken("misread", (), param.name, searched.ask[-1], {param.name: value}, guard=guard, mark=word)
+    return None

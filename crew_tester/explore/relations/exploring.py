@@ -9,6 +9,7 @@ from crew_tester.explore.log import Logged, triaged
 from crew_tester.explore.relations.alone import probes_alone
 from crew_tester.explore.relations.causes import Causes
 from crew_tester.explore.relations.listed import Listed
+from crew_tester.explore.relations.lowest import probes_of_lowest_prices
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Probe
 from crew_tester.explore.relations.probing import Prober, product_words
@@ -101,6 +102,7 @@ class Explorer:
 
     def probes(self) -> Iterator[Probe]:
         yield from probes_alone(self.pool)
+        yield from probes_of_lowest_prices(self.pool)
         yield from self._made
         yield from probes_of_results(self.pool)
         yield from Listed(self._products, self.pool).probes() if self._products else ()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
 
-from crew_tester.base.text import language_of
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Probe
 from crew_tester.explore.relations.wishes import Wish
@@ -15,10 +14,10 @@ _MOST_WISHES = 3
 
 
 class Known:
-    def __init__(self, pool: Pool, random: Random, bases: Sequence[str]) -> None:
+    def __init__(self, pool: Pool, random: Random, bases: Sequence[Question]) -> None:
         self._pool, self._random = pool, random
         self.hearing, self.not_understood = Hearing(pool.promises.may_relax), dict[tuple[str, str], str]()
-        self.bases = [Question(base, language_of(base)) for base in bases]
+        self.bases = list(bases)
         # Those that found products too.
         self.good = list(self.bases)
         self._waiting = list[Question]()

@@ -56,10 +56,8 @@ class Pool:
         # Our own plain wordings that the API read as we meant them, and those that it did not.
         self.plain: set[Ask] = set()
         self.misheard: set[Ask] = set()
-        # The parameters that some reply has had with nothing wrong.
-        self.seen_right: set[str] = set()
-        # For each parameter, the products' values that have broken it.
-        self.breaking: defaultdict[str, set[str]] = defaultdict(set)
+        # For each parameter, the products' values that have broken it, each with what the parameter then was.
+        self.passing: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self.sent = self.answered = self.fruitful = self._faults_in_a_row = self._spare = 0
         self._lock = Lock()
 
@@ -89,9 +87,9 @@ class Pool:
         searched = self.replies[ask] = Searched(ask, turns, self.profile)
         with self._lock:
             self.sent += len(turns)
-        self.seen_right.update(param.name for param in searched.context.reported if searched.is_sound)
         if (failure := searched.failure) and failure.param:
-            self.breaking[failure.param].update(map(as_text, as_list(failure.actual)))
+            for value in as_list(failure.actual):
+                self.passing[failure.param][as_text(value)].add(as_text(searched.context.filters.get(failure.param)))
         self.answered += len(turns) - bool(searched.fault)
         self.fruitful += bool(searched.reply.products)
         self._faults_in_a_row = self._faults_in_a_row + 1 if searched.fault else 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from random import Random
 
-from crew_tester.base.text import fold, language_of
+from crew_tester.base.text import Language, fold, language_of, language_of_most
 from crew_tester.base.values import as_text, lookup
 from crew_tester.claims.sources.relevance import api_words
 from crew_tester.explore.relations.amounts import (
@@ -26,6 +26,7 @@ from crew_tester.explore.relations.wishes import Wish, Wisher
 from crew_tester.explore.relations.wordings import Question, means_the_same, respelled_in, rewordings
 
 _LONGEST_BASE = 40
+_FEWEST_SPEAKERS = 0.1
 
 
 def product_words(replies: Iterable[Searched]) -> list[str]:
@@ -39,17 +40,25 @@ def product_words(replies: Iterable[Searched]) -> list[str]:
     return list({fold(word): word for word in words}.values())
 
 
+def _language_for(base: str, logged: Sequence[Ask]) -> Language:
+    """Chinese shoppers type "thinkpad" too."""
+    own = language_of(base)
+    is_spoken = sum(language_of(ask[0]) == own for ask in logged) >= len(logged) * _FEWEST_SPEAKERS
+    return own if is_spoken else language_of_most([ask[0] for ask in logged])
+
+
 class Prober:
     def __init__(self, pool: Pool, random: Random, bases: Sequence[str], logged: Sequence[Ask], can_talk: bool) -> None:
         self._pool, self._random, self._logged = pool, random, [ask for ask in logged if len(ask) == 1]
-        self.known = Known(pool, random, bases)
+        self.known = Known(pool, random, [Question(base, _language_for(base, logged)) for base in bases])
         self._talker = Talker(pool, random, self.known, logged, can_talk)
         self.listed: Listed | None = None
         # So that each field gets its turn.
         self._asked, self._swapped_times = Counter[str](), Counter[str]()
         seen = [param for searched in pool.replies.values() for param in searched.context.reported]
         params = list({param.name: param for param in (*pool.profile.params.values(), *seen)}.values())
-        self._wishers = {lang: Wisher(lang, random, params, logged) for lang in map(language_of, bases)}
+        answers = [pool.replies[ask] for ask in logged]
+        self._wishers = {lang: Wisher(lang, random, params, answers) for lang in {it.lang for it in self.known.bases}}
         # Those that the API must know, since its docs or its shoppers use them.
         written = [*(section.text for section in pool.profile.docs.sections), *(it for ask in logged for it in ask)]
         self._units = list(dict.fromkeys([*(param.unit for param in params if param.unit), *units_in(written)]))

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from crew_tester.base.language.names import ROLE_NAMES, plain_name
 from crew_tester.base.models.case import Expectation
 from crew_tester.base.models.exchange import Reply
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.models.result import TurnResult
 from crew_tester.base.text import fold
-from crew_tester.base.values import as_list, as_number, as_text, equal, first_text
+from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, leaves
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
 from crew_tester.claims.sources.relevance import is_of_the_product
@@ -85,7 +86,7 @@ class Searched:
 
     def _may_narrow(self, param: Param, value: Any) -> bool:
         """What we take for no filter may be one after all, if it has words of the shopper's."""
-        asked, said = " ".join(self.ask), [it for it in as_list(value) if isinstance(it, str)]
+        asked, said = " ".join(self.ask), [it for it in leaves(value) if isinstance(it, str)]
         return param.is_filter or (
             param.role == "plumbing" and any(it != asked and has_words(asked, it) for it in said)
         )
@@ -93,7 +94,7 @@ class Searched:
     @cached_property
     def topic(self) -> tuple[str, ...]:
         """Replies with one topic can be compared. One that names no product can be compared with no other."""
-        is_named = any(is_of_the_product(param, self.context) for param in self.rest)
+        is_named = any(is_of_the_product(param, self.context) or _holds_a_kind(it) for param, it in self.rest.items())
         said = [f"{param.name}={_canonical(value)}" for param, value in self.rest.items()]
         return tuple(sorted([*said, *self.pages])) if is_named else self.ask
 
@@ -136,6 +137,12 @@ class Searched:
 def key_of(product: Product, profile: Profile) -> str:
     mapping = profile.mapping
     return fold(first_text(product, [*mapping.product_id, *mapping.product_name])) or as_text(product)
+
+
+def _holds_a_kind(value: Any) -> bool:
+    """As `[{"type": "rice"}]` does."""
+    keys = (plain_name(key) for item in as_list(value) if isinstance(item, dict) for key in item)
+    return any(key in (*ROLE_NAMES["product"], *ROLE_NAMES["kind"]) for key in keys)
 
 
 def _canonical(value: Any) -> list[str]:

@@ -1,6 +1,5 @@
 """Questions that a model thinks of. Their replies are held to every relation, and its word decides nothing."""
 
-from dataclasses import replace
 from threading import Lock
 from typing import Any
 
@@ -52,7 +51,7 @@ def _is_read_alike(first: Searched, last: Searched) -> Outcome:
     if not (first.is_sound and last.is_sound):
         return None
     names = first.differences(last)
-    return replace(filters_differ(first, last, names), is_sure=False) if names else "held"
+    return filters_differ(first, last, names, is_sure=False) if names else "held"
 
 
 def _summary(searched: Searched) -> dict[str, Any]:

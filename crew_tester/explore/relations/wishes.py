@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from crew_tester.base.language.lists import word_lists
-from crew_tester.base.language.numbers import digits
+from crew_tester.base.language.numbers import digits, numbers_in
 from crew_tester.base.language.units import unit_named
 from crew_tester.base.models.case import Language, Rule
 from crew_tester.base.text import has_chinese
@@ -20,12 +20,13 @@ from crew_tester.claims.measuring import Measured
 from crew_tester.explore.askable import read_askable
 from crew_tester.explore.catalogue import value_in
 from crew_tester.explore.relations.admission import admission, holds_of
-from crew_tester.explore.relations.searched import Ask, Product, Searched
+from crew_tester.explore.relations.searched import Product, Searched
 from crew_tester.spec.profile import Field, Param
 from crew_tester.spec.profile.params import Role
 
 _NAMED = {"brand", "colour", "material"}
 _LONGEST_VALUE = 30
+_ROUNDING = Decimal("0.02")
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,12 @@ class Wish:
 
 
 class Wisher:
-    def __init__(self, lang: Language, random: Random, params: Sequence[Param], logged: Sequence[Ask]) -> None:
+    def __init__(self, lang: Language, random: Random, params: Sequence[Param], logged: Sequence[Searched]) -> None:
         """`params` are those that the docs, the sample and the replies have shown."""
+        self._bare_price = Decimal("0.01") if any(map(_shows_cents, logged)) else Decimal(1)
         self.lang, self._random, self._params = lang, random, params
         # Where the docs name no currency, we write the shoppers'.
-        self._symbol = next((found[0] for ask in logged if (found := re.search("[$£€]", ask[0]))), "")
+        self._symbol = next((found[0] for it in logged if (found := re.search("[$£€]", it.ask[0]))), "")
 
     def _words(self, kind: str, *values: str) -> str:
         return str(self._random.choice(word_lists("questions")["wishes"][kind][self.lang])).format(*values)
@@ -78,7 +80,7 @@ class Wisher:
         amount = price and Measured(lookup(product, price.name), price, first_text(product, [currency])).amount
         if not (price and amount and amount.low > 1):
             return
-        size = amount.unit.size if amount.unit else Decimal(1)
+        size = amount.unit.size if amount.unit else self._bare_price
         said, whole = amount.low * size, unit_named(amount.unit.currency) if amount.unit else None
         bounded = partial(self._bounded, price, size, f"{whole.symbol if whole else self._symbol}{{}}")
         # The round amounts on either side of it.
@@ -177,6 +179,17 @@ class Wisher:
                     yield Wish(bound.name if bound and param.role != "sort" else "order", "other", clause.text, is_read)
 
 
+def _shows_cents(searched: Searched) -> bool:
+    """Asked for at most 300, it reports 30000 and shows a price such as 25900."""
+    price = searched.profile.price_field(searched.context.fields)
+    if not (price and searched.is_sound):
+        return False
+    limits = filter(None, map(as_number, searched.limits_on(price.name).values()))
+    said = {limit / 100 for limit in limits} & {it.value for it in numbers_in(searched.ask[0])}
+    shown = filter(None, map(as_number, searched.context.values_of(price.name)))
+    return bool(said) and any(number > 10 * max(said) for number in shown)
+
+
 def _is_read(name: str, inside: list[Any], outside: list[Any], searched: Searched) -> bool | None:
     """By what the reported filters would admit, however they are written."""
     if not (limits := searched.limits_on(name)):
@@ -201,7 +214,9 @@ def _is_reported(params: dict[str, Rule], held: Any, searched: Searched) -> bool
     wanted = {name: [rule.equals, *rule.one_of] for name, rule in params.items()}
     if all(any(equal(as_list(it), as_list(reported[name])) for it in wanted[name]) for name in params):
         return True
-    if all(as_number(reported[name]) is not None for name in params):
-        return False
+    pairs = [(as_number(reported[name]), as_number(params[name].equals)) for name in params]
+    if all(number is not None for number, _ in pairs):
+        # It may have rounded it.
+        return None if any(one and other and abs(one / other - 1) < _ROUNDING for one, other in pairs) else False
     # 广东省深圳市 may be reported as 广东.
     return all(has_words(as_text(held), as_text(as_list(reported[name])[0])) for name in params) or None

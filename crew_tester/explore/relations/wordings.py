@@ -72,25 +72,32 @@ class Hearing:
         for wish, is_read in readings.items():
             # The words may have gone into the keywords.
             is_elsewhere = any(has_words(as_text(value), wish.value or wish.text) for value in searched.rest.values())
-            if not (is_read or is_elsewhere) and self._must_be_read(wish, question, is_read):
-                actual = searched.limits_on(wish.about)
-                each = {wish.about: wish.rule or Rule(named=[wish.value])} if wish.rule or wish.value else {}
-                guard = Expectation(products=ProductsExpectation(each=each)) if each else None
-                actual = searched.settings if wish.about == "order" else actual
-                return Broken("misread", (), wish.about, wish.text, actual, guard=guard, mark=as_text(actual))
+            if is_read or is_elsewhere:
+                continue
+            is_sure = self._must_be_read(wish, question, is_read)
+            # It reads other words for such a wish, and makes something else of these.
+            if is_sure or (is_read is False and wish.kind in _EXACT and self.knows(wish.about, wish.kind)):
+                return replace(_misread(wish, searched), is_sure=is_sure)
         return "held" if all(readings.values()) else None
 
     def _must_be_read(self, wish: Wish, question: Question, is_read: bool | None) -> bool:
         if len(question.wishes) > 1 and wish in self.wishes.get(question.base, {}):
             return True
+        # The brands or sums with which it reads these very words.
+        others = self.knows(wish.about, wish.form)
         if is_read is None:
-            # It reads these very words with other brands or other sums.
             is_a_sum = wish.rule is not None and wish.rule.is_bounded and not self._may_relax
-            return (wish.kind == "brand" or is_a_sum) and len(self.knows(wish.about, wish.form)) >= _FEWEST_OTHERS
+            return (wish.kind == "brand" or is_a_sum) and len(others) >= _FEWEST_OTHERS
         if wish.kind in ("either", "not"):
             return any(wish.value in self.knows(wish.about, kind) for kind in ("brand", "colour", "material"))
-        # An API that stretches every budget, as its docs may say, reads none as we meant it.
-        return wish.about == "order" or (wish.kind in (*_EXACT, "other") and bool(self.knows(wish.about, wish.kind)))
+        return wish.about == "order" or (wish.kind in (*_EXACT, "other") and bool(others))
+
+
+def _misread(wish: Wish, searched: Searched) -> Broken:
+    each = {wish.about: wish.rule or Rule(named=[wish.value])} if wish.rule or wish.value else {}
+    guard = Expectation(products=ProductsExpectation(each=each)) if each else None
+    actual = searched.settings if wish.about == "order" else searched.limits_on(wish.about)
+    return Broken("misread", (), wish.about, wish.text, actual, guard=guard, mark=as_text(actual))
 
 
 def rewordings(text: str, lang: Language, random: Random) -> Iterator[tuple[str, str]]:
@@ -140,10 +147,14 @@ def means_the_same(kind: str, pool: Pool, hearing: Hearing, first: Searched, las
     is_only_lost = all(name not in last.settings for name in differing - {first.context.product_param})
     if kind == "words" and is_only_lost:
         # It did not understand the numeral. That is worth a look if it understands others.
-        return replace(filters_differ(first, last, differing), is_sure=False) if hearing.reads_numerals else None
+        return filters_differ(first, last, differing, is_sure=False) if hearing.reads_numerals else None
     return filters_differ(first, last, differing)
 
 
-def filters_differ(first: Searched, last: Searched, names: set[str]) -> Broken:
+def filters_differ(first: Searched, last: Searched, names: set[str], is_sure: bool = True) -> Broken | None:
+    """Unless the shopper gets the same: what differs may be no filter, such as the words that went unused."""
+    if (first.products.keys(), first.reply.total) == (last.products.keys(), last.reply.total):
+        return None
     expected, actual = ({name: it.settings.get(name) for name in sorted(names)} for it in (first, last))
-    return Broken("filter_differs", (), "", expected, actual, guard=same_as(first), mark=as_text([expected, actual]))
+    mark = as_text([expected, actual])
+    return Broken("filter_differs", (), "", expected, actual, is_sure=is_sure, guard=same_as(first), mark=mark)

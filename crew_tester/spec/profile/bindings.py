@@ -80,6 +80,8 @@ def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collect
         ]
         return [_found(param, own, Fit.SAME)] if own else []
     found, fit = best_fields(topic_of(param, params), [field for field in fields if _can_bind(param, field)], rules)
+    # A query's `price` is `price.now` rather than `unit_price.amount`.
+    found = [field for field in found if param.limited and field.name.startswith(f"{param.limited}.")] or found
     if param.role == "exclude" and (listed := _listed_fields(param, fields)):
         named = [field for field in found if fit >= Fit.SAME and "TITLE" not in field.named]
         return [_found(param, [field], Fit.CITED) for field in dict.fromkeys(listed + named)]

@@ -32,7 +32,7 @@ _STATED = re.compile(
 _ASKED = re.compile(rf"(?:多少|几|how many |(?=[天月年]数))({_UNIT})")
 _MONEY_WORD = any_of(word for word in spellings_of("money") if word.isalpha())
 _ANNOUNCED_MONEY = re.compile(
-    rf"(?:(?:[为是用以按:]|单位)[ “\"]*|\b(?:in|are|is|always) (?:\w+ )?)({_MONEY_WORD})(?![\u3400-\u9fff])"
+    rf"(?:(?:[为是用以按:]|单位)[ “\"「*]*|\b(?:in|are|is|always) (?:\w+ )?)({_MONEY_WORD})(?![\u3400-\u9fff])"
 )
 _OF_ALL_MONEY = re.compile(
     r"(?=.*(?:所有|全部|统一|一律|均|\ball\b|\balways\b)).*?(?:金额|价格|money|monetary|prices|amounts)"
@@ -58,6 +58,9 @@ def unit_of(name: str, doc: Parameter | None, descriptions: Iterable[str], usual
         _in_name(name, kind),
     ]
     units = [unit for unit in stated if unit]
+    if (named := stated[-1]) and not is_money and not stated[0] and named.kind != "money":
+        # The line on `weight_kg` may go on to say that lb are converted.
+        units = [named if unit.kind == named.kind else unit for unit in units]
     if is_money or (units and units[0].kind == "money"):
         return _money(units, is_money) or (usual_money if is_money else None)
     if says("share", f"{spaced(name)} {label}") and not stated[0]:
@@ -73,11 +76,17 @@ def usual_money(sentences: Iterable[str]) -> Unit | None:
         unit_named(word, "money")
         for sentence in map(fold, sentences)
         if _OF_ALL_MONEY.match(sentence)
-        for clause in re.split("[,;(]", sentence)
+        for clause in _clauses_on_money(sentence)
         if not has_denial(clause)
         for word in _ANNOUNCED_MONEY.findall(re.sub("为单位|计", " ", clause))
     }
     return units.pop() if len(units) == 1 else None
+
+
+def _clauses_on_money(sentence: str) -> list[str]:
+    """After the clause that gives the unit, another may give that of something else, such as an export."""
+    clauses = re.split("[,;(]", sentence)
+    return [it for it in clauses if _OF_ALL_MONEY.match(it) and _ANNOUNCED_MONEY.search(it)] or clauses
 
 
 def _money(units: list[Unit], is_money: bool) -> Unit | None:

@@ -22,7 +22,7 @@ from crew_tester.spec.profile.described import Described, Kind, documented_kind,
 from crew_tester.spec.profile.fields import Field, Leaf, Shape, shape_of, with_variants
 from crew_tester.spec.profile.measures import unit_of, usual_money
 from crew_tester.spec.profile.orders import Order, bind_order, order_of
-from crew_tester.spec.profile.params import Param, Role
+from crew_tester.spec.profile.params import A_DIRECTION, Param, Role
 from crew_tester.spec.profile.queried import is_spelled_out, keywords_of, limits_in, possible_limits, says_more
 from crew_tester.spec.profile.sample import Sample
 from crew_tester.spec.queries import read_sort
@@ -59,7 +59,7 @@ class Profile:
         self.settings, self.docs, self._title_fields = settings, docs or ApiDocs([], {}), title_fields
         self._sample = sample or Sample()
         self._rules = "\n".join(rule.text for rule in self.docs.business_rules)
-        self._money = usual_money(re.split(r"[。\n]|\. ", self._rules))
+        self._money = usual_money(re.split(r"[。\n]|\. ", "\n".join(it.text for it in self.docs.sections)))
         self._defaults = dict(flatten(settings.defaults))
         self._param = lru_cache(_REMEMBERED)(self._read_param)
         self.implied = lru_cache(_REMEMBERED)(self._read_limit)
@@ -257,12 +257,18 @@ class Profile:
 
     def order_binding(self, order: Order, fields: tuple[Field, ...]) -> Binding | None:
         paid = self.price_field(fields) if (order.topic.labelled or order.topic.named) == {"PRICE"} else None
+        # `unit_price_asc` is by `unit_price`, where there is one.
+        key = [part for part in name_parts(order.code) if not A_DIRECTION.match(part)]
+        own = [it for it in fields if len(key) > 1 and name_parts(it.name)[: len(key)] == key and it.kind == "number"]
+        paid = own[0] if paid and own else paid
         binding = bind_order(order, self.settings.sorts.get(order.code), fields, self._rules, paid)
         return binding and self._credited(binding, order.code)
 
     def price_field(self, fields: tuple[Field, ...]) -> Field | None:
         """What the shopper pays: the field that a limit on the price binds."""
         limits = [param for param in self.params.values() if param.subjects == {"price"} and param.side]
+        # A query can limit any price, the former one too.
+        limits.sort(key=lambda param: bool(param.limited) and param.named != {"PRICE"})
         bindings = self.bindings(limits[0] if limits else self.param("maxPrice", 0), fields)
         return sole_field(bindings)
 

@@ -108,12 +108,13 @@ def _says_it_failed(event: Event, tags: Iterable[Slot]) -> bool:
     return any(named(word, _FAILURE) for word in [event.name, *kinds])
 
 
-def error_selectors(stream: Stream, conditions: list[str]) -> list[Selector]:
-    failures = [*_failing_codes(stream), *dict.fromkeys(_failing_kinds(stream, conditions))]
+def error_selectors(stream: Stream, conditions: list[str], reading: Event | None) -> list[Selector]:
+    """`reading` is the event that has the search parameters."""
+    failures = [*_failing_codes(stream, reading), *dict.fromkeys(_failing_kinds(stream, conditions))]
     return [Selector(when="error || errors", path="error || errors"), *(Selector(when=when) for when in failures)]
 
 
-def _failing_codes(stream: Stream) -> Iterator[str]:
+def _failing_codes(stream: Stream, reading: Event | None) -> Iterator[str]:
     """A code that says "fine" all through this reply says otherwise in one that fails."""
     outcomes: dict[str, list[Slot]] = {}
     for slot in filter(_is_outcome, stream.slots):
@@ -122,7 +123,11 @@ def _failing_codes(stream: Stream) -> Iterator[str]:
         # The one code of a document that we could read is this API's success, whatever its value.
         is_only_code = stream.events[0].document and named(first.key, "code|ret|rc") and not is_prose(first.value)
         is_success = is_only_code or named(str(first.value), _SUCCESS)
-        if is_success and all(slot.value == first.value for slot in later):
+        is_a_word = isinstance(first.value, str) and first.value.isalpha()
+        if is_success and is_a_word and first.event is reading and not later and len(stream.events) > 1:
+            # It tells how the question was read, and "not sold here" is no failure.
+            yield _names_a_failure(first)
+        elif is_success and all(slot.value == first.value for slot in later):
             yield f"{path} != `null` && {path} != {literal(first.value)}"
 
 
@@ -137,8 +142,12 @@ def _failing_kinds(stream: Stream, conditions: list[str]) -> Iterator[str]:
     kinds = {condition_of(tag): tag for tags in stream.tags for tag in tags.values() if isinstance(tag.value, str)}
     for condition, tag in kinds.items():
         if any(condition in used for used in conditions):
-            words = [_in_case_of(tag.value, word) for word in ("error", "fail")]
-            yield " || ".join(f"contains({tag.path} || '', '{word}')" for word in words)
+            yield _names_a_failure(tag)
+
+
+def _names_a_failure(slot: Slot) -> str:
+    words = [_in_case_of(slot.value, word) for word in ("error", "fail")]
+    return " || ".join(f"contains({slot.path} || '', '{word}')" for word in words)
 
 
 def _in_case_of(model: str, word: str) -> str:

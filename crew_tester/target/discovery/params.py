@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from crew_tester.base.language.bounds import IN_NAMES
-from crew_tester.base.language.names import ROLE_NAMES, is_metric, plain_name, subjects_in, terms_of
+from crew_tester.base.language.names import ROLE_NAMES, is_metric, plain_name, says, spaced, subjects_in, terms_of
 from crew_tester.base.language.numbers import numbers_in
 from crew_tester.base.settings.connection import Selector
 from crew_tester.base.text import fold, name_parts
@@ -25,7 +25,7 @@ from crew_tester.target.discovery.slots import KIND, Slot, step
 from crew_tester.target.likeness import is_expression, is_row_of_outputs, named
 
 _PARAMS = "params?|parameters|filters?|query|slots|args|arguments|criteria|conditions?|intent|parsed|参数|条件"
-_WANTED = "products?|entity|keywords?|kw|query|q|items?|goods|category|term|what|name|商品|关键词|品类"
+_WANTED = "products?|entity|keywords?|kw|query|q|items?|goods|categor(?:y|ies)|term|what|name|商品|关键词|品类"
 _BOUND = "|".join([*IN_NAMES, "budget", "预算"])
 # How the search was set up, which a reply may echo and no shopper asked for.
 _SETTINGS = "flags|experiments?|abtests?|ab|toggles|buckets?"
@@ -230,18 +230,16 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
         text = as_text(value[0] if isinstance(value, list) else value)
         columns = clues.products.columns if clues.products else {}
         # A place or a brand is a field of its own in each product.
-        mirrored = any(
-            text in as_text(values[0])
-            for path, values in columns.items()
-            if clues.products and path != clues.products.name
-        )
+        others = (values for path, values in columns.items() if clues.products and path != clues.products.name)
+        mirrored = any(text in as_text(held) for values in others for held in values)
         # "dry food" is in "Dry Dog Food".
         in_names = (
             min(map(clues.names_with, text.split() or [text])) / len(clues.products.names) if clues.products else 0
         )
         echo = fold(text) == fold(clues.question)
         is_said = fold(text) in fold(clues.question + clues.said)
-        is_named_so = named(name, _WANTED) or plain_name(name.rpartition(".")[2]) in ROLE_NAMES["product"]
+        own = name.rpartition(".")[2]
+        is_named_so = named(own, _WANTED) or plain_name(own) in ROLE_NAMES["product"]
         # "Rear Light" is a light, and lists are mostly of features.
         is_the_head = bool(text and clues.products and any(fold(n).endswith(fold(text)) for n in clues.products.names))
         is_a_list = isinstance(value, list)
@@ -256,6 +254,7 @@ def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
         name
         for name, value in params.items()
         if isinstance(value, str | list) and not as_span(value) and not clues.is_an_id(value)
+        if not says("sort", spaced(name))
         if all(isinstance(item, str | int) and not is_expression(name, item) for item in as_list(value))
     ]
     best = max(worded, key=evidence, default=None)

@@ -131,7 +131,8 @@ class _Mapper:
         table |= ending_keys(self._sample, whole, self._preset)
         if table["preset"] == NO_PRESET:
             conditions = [selector.when or "" for part in _SELECTED for selector in table.get(part, [])]
-            table["error"] = error_selectors(whole.stream, conditions)
+            reading = whole.params.slot.event if whole.params else None
+            table["error"] = error_selectors(whole.stream, conditions, reading)
         if marker := _THINKING_MARKER.match(self._read().reply.hint):
             table["thinking_until"] = f"</{marker[1] or marker[2]}>"
         proof = self._read()
