@@ -130,7 +130,9 @@ def _questions(project: Project, paths: Sequence[Path], profile: Profile) -> lis
         case_files = case_paths(project, paths)
     cases = project_cases(project, case_files, profile) if case_files else []
     logged = [it for path in logs for it in read_log(path)]
-    logged += [Logged(tuple(turn.question for turn in case.turns), 1) for case in cases if case.turns]
+    # A known issue would be found again every time.
+    unknown = (case for case in cases if case.turns and not case.known_issue)
+    logged += [Logged(tuple(turn.question for turn in case.turns), 1) for case in unknown]
     if not paths:
         in_chinese = any(has_chinese(section.text) for section in profile.docs.sections)
         words = (it.word for it in known_products(profile, cases, sightings(project, profile), has_meaning))

@@ -2,6 +2,7 @@
 
 import _thread
 import json
+import re
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from crew_tester.explore.relations.wordings import respelled_in
 from tests.support import lamp_shop
 from tests.support.lamp_shop import LampShop
 from tests.support.llm import calling, tool_results
-from tests.support.streams import ROOT
+from tests.support.streams import ROOT, event
 
-QUESTIONS = "lamps\nrugs under $100\nhello\nlamps by Arlo >> cheapest first\nrugs under $5\nrugs under $5\n"
+QUESTIONS = (
+    "lamps\nrugs under $100\nhello\nlamps by Arlo >> cheapest first\nrugs under $5\nrugs under $5\nrugs, 2.5 lb\n"
+)
 
 
 @pytest.fixture
@@ -59,16 +62,21 @@ def test_a_healthy_shop_has_no_finding_and_the_result_says_what_it_rests_on(expl
         ("first_brand", "other_meaning", "misread", []),
         ("forgets", "conversations", "filter_differs", []),
         ("two_prices", "same_product", "fact_differs", ["brands"]),
+        ("keeps_brand", "conversations", "outlives", []),
+        ("sticky", "conversations", "outlives", []),
+        ("adds_brands", "conversations", "filter_differs", []),
+        ("skips", "conversations", "page_skips", []),
+        ("lb_as_kg", "same_meaning", "filter_differs", []),
         ("no_dune", "catalogue", "missing", []),
     ],
 )
 def test_a_bug_is_one_finding_whose_saved_case_guards_it(explore, cli, run, bug, relation, breach, trigger):
     shop = LampShop(bug)
-    code, found = explore(shop, *(["--catalogue", "products.csv"] if relation == "catalogue" else []), budget=160)
+    code, found = explore(shop, *(["--catalogue", "products.csv"] if relation == "catalogue" else []), budget=260)
     assert code == 1
     assert [(it["relation"], it["breach"], it["trigger"]) for it in found["findings"]] == [(relation, breach, trigger)]
-    assert found["sent"] == len(explore.server.requests) <= 160
-    if bug != "first_brand":
+    assert found["sent"] == len(explore.server.requests) <= 260
+    if bug not in ("first_brand", "lb_as_kg"):
         assert cli("save", "found0").code == 0
         assert run(None).result["status"] == "fail"
         shop.bug = ""
@@ -76,12 +84,35 @@ def test_a_bug_is_one_finding_whose_saved_case_guards_it(explore, cli, run, bug,
 
 
 @pytest.mark.parametrize(
-    ("bug", "code"), [("unfilled", "hint_damaged"), ("twice", "duplicates"), ("promoted", "breaks_rule")]
+    ("bug", "code"),
+    [
+        ("unfilled", "hint_damaged"),
+        ("twice", "duplicates"),
+        ("promoted", "breaks_rule"),
+        ("first_as_lowest", "hint_price"),
+    ],
 )
 def test_what_one_reply_shows_is_one_sure_finding(explore, bug, code):
-    _, found = explore(LampShop(bug), budget=90)
+    _, found = explore(LampShop(bug), budget=140)
     failed = [it["finding"] for it in found["findings"] if it["relation"] == "one_reply"]
     assert [(it["code"], it["outcome"]) for it in failed] == [(code, "failed")]
+
+
+def test_a_value_that_a_shopper_refuses_is_not_searched_for(explore):
+    Path("questions.txt").write_text("lamps\nanything but Brix rugs\nwhy not Coda lamps\n")
+    code, found = explore(LampShop(), budget=60)
+    assert (code, list(map(questions_of, found["findings"]))) == (1, [[["anything but Brix rugs"]]])
+
+
+def test_words_that_went_unused_are_no_filter(explore):
+    def echoing(call):
+        unused = event("search", {"unused": re.findall("nice|please|thank", call.json["question"])})
+        return unused + shop(call)
+
+    shop = LampShop()
+    Path("questions.txt").write_text(QUESTIONS + "nice lamps\n")
+    code, found = explore(echoing, budget=160)
+    assert (code, found["findings"]) == (0, [])
 
 
 def test_a_leak_between_conversations_explains_all_other_filters_that_differ(explore):

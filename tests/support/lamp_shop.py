@@ -16,7 +16,11 @@ DOCS = """# Lamp shop
 | maxPrice | number | Highest price in dollars, inclusive |
 | brands | array | Any of these brands |
 | excludeBrands | array | Brands to leave out |
+| maxWeight | number | Highest weight in kg |
 | sort | string | `price_asc` or `price_desc` |
+| page | integer | The page |
+
+"Any brand" lifts that filter, and "start over" lifts all. A different category starts a fresh search.
 
 ## Product fields
 
@@ -27,6 +31,7 @@ DOCS = """# Lamp shop
 | category | string | Category |
 | brand | string | Brand |
 | price | number | Price in dollars |
+| weight | number | Weight in kg |
 | stock | integer | Units in stock |
 """
 SETTINGS = """
@@ -54,6 +59,7 @@ PRODUCTS = [
         "category": kind,
         "brand": BRANDS[number % 4],
         "price": _random.randint(12, 240),
+        "weight": 1 + number % 3,
         "stock": 0 if number in (2, 5, 8) else 5,
     }
     for kind in ("lamp", "rug")
@@ -66,8 +72,8 @@ def as_csv():
     return "\n".join(["SKU,Title,Category,Brand,Price,Stock", *rows])
 
 
-def parse(question):
-    text = question.lower().replace("torch", "lamp")
+def parse(question, bug=""):
+    text = question.lower().replace("torch", "lamp").replace("’", "'").replace("i don't want", "not")
     found = {"category": kind[0]} if (kind := re.search("lamp|rug", text)) else {}
     for name, pattern in (
         ("maxPrice", r"(?:under|up to|and) \$(\d+)|\$(\d+) or less"),
@@ -77,6 +83,8 @@ def parse(question):
             found[name] = int(amount[1] or amount[2])
     for brand in (brand for brand in BRANDS if brand.lower() in text):
         found.setdefault("excludeBrands" if f"not {brand.lower()}" in text else "brands", []).append(brand)
+    if weight := re.search(r"([\d.]+) (kg|lb)", text):
+        found["maxWeight"] = float(weight[1]) * (0.4536 if weight[2] == "lb" and bug != "lb_as_kg" else 1)
     if order := re.search("cheapest|most expensive", text):
         found["sort"] = "price_asc" if order[0] == "cheapest" else "price_desc"
     return found
@@ -86,6 +94,7 @@ def admits(params, product):
     return (
         product["category"] == params.get("category")
         and params.get("minPrice", 0) <= product["price"] <= params.get("maxPrice", 10**6)
+        and product["weight"] <= params.get("maxWeight", 99)
         and product["brand"] in params.get("brands", BRANDS)
         and product["brand"] not in params.get("excludeBrands", [])
     )
@@ -96,7 +105,17 @@ class LampShop:
         self.bug, self._talks, self._last = bug, {}, {}
 
     def _params(self, question, talk):
-        said, before = parse(question), self._talks.get(talk, {})
+        said, before = parse(question, self.bug), dict(self._talks.get(talk, {}))
+        page = before.pop("page", 1)
+        if re.search("next page|show more", question):
+            said["page"] = page + 1
+        if question == "any brand" and self.bug != "keeps_brand":
+            before.pop("brands", None)
+        is_a_switch = before.get("category") not in (None, said.get("category", before.get("category")))
+        if (is_a_switch and self.bug != "sticky") or question == "start over":
+            before = {}
+        if self.bug == "adds_brands" and "brands" in said:
+            said["brands"] = before.get("brands", []) + said["brands"]
         if self.bug == "leak" and talk not in self._talks:
             before, self._last = {"brands": self._last["brands"]} if "brands" in self._last else {}, said
         if self.bug == "forgets" and "category" not in said:
@@ -125,10 +144,13 @@ class LampShop:
             found = [PRODUCTS[0], *found]
         if self.bug == "twice" and "brands" in params:
             found = found[:1] + found
-        total, found = len(found), found[:PAGE] if self.bug == "sorts_the_page" else found
+        start = (params.get("page", 1) - 1) * (PAGE + (self.bug == "skips"))
+        total = len(found)
+        if self.bug == "sorts_the_page":
+            found, start = found[start : start + PAGE], 0
         if "sort" in params:
             found.sort(key=lambda it: it["price"], reverse=params["sort"] == "price_desc")
-        return {"total": total, "items": found[:PAGE]}
+        return {"total": total, "items": found[start : start + PAGE]}
 
     def __call__(self, call):
         question = call.json["question"]
@@ -136,5 +158,7 @@ class LampShop:
             return call.reply({"error": "Oops"}, 500)
         params = self._params(question, call.json["conversationId"])
         hint = "Take a look at {brand}." if self.bug == "unfilled" and "brands" in params else "Take a look."
-        found = event("found", self._found(params, question))
-        return event("search", params) + found + event("say", {"text": hint}) + DONE
+        found = self._found(params, question)
+        if prices := [it["price"] for it in found["items"]]:
+            hint += f" On this page, prices start at ${prices[0] if self.bug == 'first_as_lowest' else min(prices)}."
+        return event("search", params) + event("found", found) + event("say", {"text": hint}) + DONE

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 from crew_tester.base.language.bounds import RANGE_JOINT
@@ -12,7 +13,7 @@ from crew_tester.base.text import fold, language_of
 from crew_tester.base.values import as_number
 from crew_tester.explore.relations.probe import Outcome
 from crew_tester.explore.relations.searched import Searched
-from crew_tester.explore.relations.wordings import filters_differ
+from crew_tester.explore.relations.wordings import other_filters
 
 # 一斤半 and 1斤2两 go on after their unit.
 _UNIT = re.compile(rf" ?({any_of(spellings_of('weight', 'volume', 'length', 'storage', 'power'))})(?![a-z\d半])")
@@ -52,5 +53,6 @@ def is_converted(first: Searched, last: Searched) -> Outcome:
     numbers = {name: (as_number(value), as_number(last.settings[name])) for name, value in first.settings.items()}
     differ = {name: abs(one - other) > _SLACK * one for name, (one, other) in numbers.items() if one and other}
     if wrong := {name for name, differs in differ.items() if differs}:
-        return filters_differ(first, last, wrong)
+        # Either may be the wrong one, and right ones may differ by rounding, so no case can guard it.
+        return replace(other_filters(first, last, wrong), guard=None)
     return "held" if differ else None

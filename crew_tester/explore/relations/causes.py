@@ -45,7 +45,8 @@ class Cause:
             return self._has_one_of([it for ask in probe.asks for it in pool.replies[ask].reply.products], pool)
         if own.breach in ("fault", "claim"):
             return own.is_the_same(broken) or _are_of_one_place(own, broken)
-        is_a_cut_page = {own.breach, broken.breach} <= {"page_short", *_OF_THE_RESULTS}
+        both = {own.breach, broken.breach}
+        is_a_cut_page = both <= {"page_short", *_OF_THE_RESULTS} or both == {"page_short", "page_skips"}
         return is_a_cut_page or (own.breach, own.field) == (broken.breach, broken.field)
 
     @property

@@ -1,9 +1,10 @@
 """Our own questions that the API has read rightly, from which the next ones are made."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
 from random import Random
+from typing import TypeVar
 
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Probe
@@ -11,6 +12,7 @@ from crew_tester.explore.relations.wishes import Wish
 from crew_tester.explore.relations.wordings import Hearing, Question
 
 _MOST_WISHES = 3
+T = TypeVar("T")
 
 
 class Known:
@@ -21,7 +23,7 @@ class Known:
         # Those that found products too.
         self.good = list(self.bases)
         self._waiting = list[Question]()
-        self._turns = Counter[tuple[str, str, bool]]()
+        self._turns = Counter[Hashable]()
 
     def asking(self, question: Question) -> Probe:
         self._waiting += [] if question.ask in self._pool.replies else [question]
@@ -48,20 +50,26 @@ class Known:
         fitting = [it for it in self.good if len(it.wishes) < _MOST_WISHES]
         return self._random.choice(self.bases if self._random.random() < 0.55 else fitting)
 
-    def with_a_wish(self, purpose: str) -> Question | None:
-        """For each purpose the fields and their exclusions take turns, since a fault may be in one alone."""
-
-        def turn_of(question: Question) -> tuple[str, str, bool]:
-            return purpose, question.wishes[-1].about, question.wishes[-1].kind == "not"
-
+    def with_a_wish(self, purpose: str, kinds: Collection[str] = ()) -> Question | None:
         fitting = [it for it in self.good if 0 < len(it.wishes) < _MOST_WISHES]
-        if chosen := min(fitting, key=lambda it: (self._turns[turn_of(it)], self._random.random()), default=None):
-            self._turns[turn_of(chosen)] += 1
-        return chosen
-
-    def heard(self, parent: Question, is_fitting: Callable[[Wish], object]) -> Wish | None:
-        heard = [wish for wish in self.hearing.wishes.get(parent.base, {}) if is_fitting(wish)]
-        return self._random.choice(heard) if heard else None
+        fitting = [it for it in fitting if not kinds or it.wishes[-1].kind in kinds]
+        return self.in_turn(fitting, lambda it: (purpose, it.wishes[-1].about, it.wishes[-1].kind == "not"))
 
     def further(self, parent: Question) -> Wish | None:
-        return self.heard(parent, lambda wish: all(wish.about != own.about for own in parent.wishes))
+        taken = [wish.about for wish in parent.wishes]
+        heard = [wish for wish in self.hearing.wishes.get(parent.base, {}) if wish.about not in taken]
+        return self.in_turn(heard, lambda it: (taken[-1], it.about))
+
+    def instead_of(self, old: Wish) -> Wish | None:
+        """One of the same kind with another value, that was read rightly for any product."""
+        kind = {"cheapest": "dearest", "dearest": "cheapest"}.get(old.kind, old.kind)
+        heard = (wish for own in self.hearing.wishes.values() for wish in own if wish != old)
+        alike = [it for it in heard if (it.about, it.kind) == (old.about, kind) and it.value != (old.value or None)]
+        return self._random.choice(alike) if alike else None
+
+    def in_turn(self, options: Iterable[T], kind_of: Callable[[T], Hashable]) -> T | None:
+        """One of the kind that was chosen least, since a fault may be in one field alone."""
+        chosen = min(options, key=lambda it: (self._turns[kind_of(it)], self._random.random()), default=None)
+        if chosen is not None:
+            self._turns[kind_of(chosen)] += 1
+        return chosen

@@ -1,13 +1,13 @@
 """Making the next questions, from the products that the replies have shown."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from random import Random
 
 from crew_tester.base.text import Language, fold, language_of, language_of_most
-from crew_tester.base.values import as_text, lookup
+from crew_tester.base.values import as_list, as_text, lookup
 from crew_tester.claims.sources.relevance import api_words
 from crew_tester.explore.relations.amounts import (
     in_other_units,
@@ -35,7 +35,8 @@ def product_words(replies: Iterable[Searched]) -> list[str]:
     for searched in replies:
         kinds = [field.name for field in searched.context.fields if field.subjects == {"category"}][-1:]
         held = (as_text(lookup(product, kind) or "") for product in searched.reply.products for kind in kinds)
-        found = (it for it in (*api_words(searched.context), *held) if 0 < len(it) <= _LONGEST_BASE)
+        said = api_words(searched.context) if len(as_list(searched.context.product_word)) < 2 else ()
+        found = (it.replace("_", " ") for it in (*said, *held) if 0 < len(it) <= _LONGEST_BASE)
         words += [it for it in found if language_of(it) == language_of(searched.ask[0])][:1]
     return list({fold(word): word for word in words}.values())
 
@@ -53,8 +54,6 @@ class Prober:
         self.known = Known(pool, random, [Question(base, _language_for(base, logged)) for base in bases])
         self._talker = Talker(pool, random, self.known, logged, can_talk)
         self.listed: Listed | None = None
-        # So that each field gets its turn.
-        self._asked, self._swapped_times = Counter[str](), Counter[str]()
         seen = [param for searched in pool.replies.values() for param in searched.context.reported]
         params = list({param.name: param for param in (*pool.profile.params.values(), *seen)}.values())
         answers = [pool.replies[ask] for ask in logged]
@@ -65,7 +64,7 @@ class Prober:
 
     def probes(self) -> Iterator[Probe]:
         """One of each kind, the commoner kinds several times."""
-        makers = [*[self._narrowed] * 6, self._at_the_edge, self._hopeless, self._combined, self._reordered]
+        makers = [*[self._narrowed] * 5, self._at_the_edge, self._hopeless, self._combined, self._reordered]
         makers += [self._reworded, self._reworded, self._respelled, self._retyped, self._synonym, self._converted]
         makers += [self._swapped, self._swapped]
         for make in [*makers, self._talker.probes] if self.known.bases else ():
@@ -83,12 +82,7 @@ class Prober:
         wishes = [wish for wish in wishes if wish.about not in taken and (wish.about, wish.form) not in deaf]
         # Words that we took from the docs are tried alone first, or they may be taken for a part of another wish.
         wishes = [wish for wish in wishes if wish.kind != "other" or not parent.wishes]
-        turn = min(wishes, key=lambda wish: (self._asked[wish.turn], self._random.random())).turn if wishes else ""
-        # The price has the most ways to go wrong.
-        is_on_price = self._random.random() < 0.2
-        fitting = [it for it in wishes if it.turn == turn or (is_on_price and it.rule and it.rule.is_bounded)]
-        self._asked[turn] += 1
-        return self._random.choice(fitting) if fitting else None
+        return self.known.in_turn(wishes, lambda wish: wish.turn)
 
     def _product(self, searched: Searched) -> Product:
         """Of the catalogue too, so that one that is never shown is asked for."""
@@ -168,10 +162,7 @@ class Prober:
             yield Probe("same_meaning", self._random.choice(pairs), is_converted, frozenset([WORDING]))
 
     def _swapped(self) -> Iterator[Probe]:
-        """The parameters take turns."""
-        if waiting := [name for name, own in self._swaps.items() if own]:
-            name = min(waiting, key=lambda name: self._swapped_times[name])
-            self._swapped_times[name] += 1
+        if name := self.known.in_turn((name for name, own in self._swaps.items() if own), lambda it: ("swapped", it)):
             ask, swap = self._swaps[name].pop(self._random.randrange(len(self._swaps[name])))
             yield Probe("other_meaning", (ask, (swap.question,)), swap.is_read, frozenset([name]))
 

@@ -1,6 +1,5 @@
 """Making conversations from the questions that the API has read rightly."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
@@ -25,6 +24,9 @@ from crew_tester.explore.relations.wordings import Question
 from crew_tester.explore.sentences import frames
 from crew_tester.spec.profile import Param
 
+_NAMES = ("brand", "colour", "material")
+_REPLACEABLE = (*_NAMES, "under", "cheapest", "dearest")
+
 
 def _compared(whole: Ask, talk: Ask, check: Callable[..., Outcome]) -> Probe:
     return Probe("conversations", (whole, talk), check, frozenset([WORDING]))
@@ -33,7 +35,6 @@ def _compared(whole: Ask, talk: Ask, check: Callable[..., Outcome]) -> Probe:
 class Talker:
     def __init__(self, pool: Pool, random: Random, known: Known, logged: Sequence[Ask], can_talk: bool) -> None:
         self._pool, self._random, self._known, self._can_talk = pool, random, known, can_talk
-        self._turns = Counter[tuple[str, str]]()
         # The shoppers' own conversations that turn to another product.
         talks = (pool.replies[ask] for ask in logged if len(ask) > 1)
         self._switching = [it.ask for it in talks if api_words(it.context) != api_words(it.after(1).context)]
@@ -41,14 +42,12 @@ class Talker:
     def probes(self) -> Iterator[Probe]:
         yield from self._leak()
         if self._can_talk:
-            for make in (self._followed, self._followed, self._paged, self._switched):
+            for make in (self._followed, self._followed, self._replaced, self._paged, self._switched):
                 yield from make()
-            yield from self._random.choice([self._replaced, self._replaced, self._cheaper])()
-            yield from self._random.choice([self._let_go, self._started_over])()
+            yield from self._random.choice([self._cheaper, self._let_go, self._started_over])()
 
     def _later(self, wish: Wish, kind: str, question: Question) -> str:
-        is_a_name = wish.kind in ("brand", "colour", "material")
-        return self._random.choice(frames(kind, question.lang)).format(wish.value) if is_a_name else wish.text
+        return self._random.choice(frames(kind, question.lang)).format(wish.value) if wish.kind in _NAMES else wish.text
 
     def _talk(self, question: Question, turns: Ask) -> Iterator[Probe]:
         yield self._known.asking(question)
@@ -64,23 +63,22 @@ class Talker:
             yield from self._talk(question, (*opening, *later))
 
     def _replaced(self) -> Iterator[Probe]:
-        parent = self._known.with_a_wish("replaced")
-        if not parent or (old := parent.wishes[-1]).kind in ("either", "not", "other"):
-            return
-        alike = {"cheapest": "dearest", "dearest": "cheapest"}.get(old.kind, old.kind)
-        if new := self._known.heard(parent, lambda it: (it.about, it.kind) == (old.about, alike) and it != old):
-            question = Question(parent.base, parent.lang, (*parent.wishes[:-1], new))
-            if new.value != old.value or not new.value:
-                yield from self._talk(question, (*parent.ask, self._later(new, "instead", parent)))
+        """Beside a wish that must stay."""
+        parent = self._known.with_a_wish("replaced", _REPLACEABLE)
+        if parent and (new := self._known.instead_of(old := parent.wishes[-1])):
+            staying = (further,) if (further := self._known.further(parent)) else parent.wishes[:-1]
+            opening, whole = (Question(parent.base, parent.lang, (*staying, wish)) for wish in (old, new))
+            yield self._known.asking(opening)
+            yield from self._talk(whole, (*opening.ask, self._later(new, "instead", parent)))
 
-    def _searching(self, purpose: str) -> tuple[Searched, Param] | None:
-        """A fruitful question with one of its filters. For each purpose, the parameters take turns."""
+    def _searches(self) -> list[tuple[Searched, Param]]:
+        """Each fruitful question with each of its filters."""
         replies = (it for it in self._pool.sound() if len(it.ask) == 1 and it.products)
-        pairs = [(it, param) for it in replies for param in it.filters if param.name != it.context.product_param]
-        chosen = min(pairs, key=lambda it: (self._turns[purpose, it[1].name], self._random.random()), default=None)
-        if chosen:
-            self._turns[purpose, chosen[1].name] += 1
-        return chosen
+        return [(it, param) for it in replies for param in it.filters if param.name != it.context.product_param]
+
+    def _searching(self, purpose: str) -> Ask | None:
+        chosen = self._known.in_turn(self._searches(), lambda it: (purpose, it[1].name))
+        return chosen[0].ask if chosen else None
 
     def _cheaper(self) -> Iterator[Probe]:
         if parent := self._known.with_a_wish("cheaper"):
@@ -102,23 +100,27 @@ class Talker:
         if self._switching:
             talk = self._switching.pop()
             yield _compared(talk[-1:], talk, check)
-        if chosen := self._searching("switched"):
+        if ask := self._searching("switched"):
             other = self._random.choice(self._known.bases)
-            yield _compared(other.ask, (*chosen[0].ask, other.base), check)
+            yield _compared(other.ask, (*ask, other.base), check)
 
     def _let_go(self) -> Iterator[Probe]:
-        if (chosen := self._searching("let go")) and chosen[1].role != "exclude":
-            ask, param = chosen[0].ask, chosen[1]
-            words = [*param.words, *(field.name for field in [chosen[0].field_of(param)] if field)]
-            said = (frame.format(word) for frame in frames("any", language_of(ask[0])) for word in words)
-            if turn := next(filter(self._pool.promises.quotes, said), None):
-                yield _compared(ask, (*ask, turn), partial(lets_go, param.name))
+        options = [
+            (searched.ask, param.name, turn)
+            for searched, param in self._searches()
+            for frame in frames("any", language_of(searched.ask[0]))
+            for word in (*param.words, param.name)
+            if param.role != "exclude" and self._pool.promises.quotes(turn := frame.format(word))
+        ]
+        if chosen := self._known.in_turn(options, lambda it: ("let go", it[1])):
+            ask, name, turn = chosen
+            yield _compared(ask, (*ask, turn), partial(lets_go, name))
 
     def _started_over(self) -> Iterator[Probe]:
-        if chosen := self._searching("started over"):
+        if ask := self._searching("started over"):
             other = self._random.choice(self._known.bases)
             for turn in filter(self._pool.promises.quotes, frames("start_over", other.lang)):
-                yield _compared(other.ask, (*chosen[0].ask, turn, other.base), starts_over)
+                yield _compared(other.ask, (*ask, turn, other.base), starts_over)
 
     def _leak(self) -> Iterator[Probe]:
         if parent := self._known.with_a_wish("leak"):

@@ -44,8 +44,8 @@ class Wish:
 
     @property
     def turn(self) -> str:
-        """Each field, and each order, is asked for in its turn."""
-        return self.text if self.about == "order" else self.about
+        """Each order, and each kind of wish on each field, is asked for in its turn."""
+        return self.text if self.about == "order" else f"{self.about} {self.kind}"
 
     @property
     def form(self) -> str:

@@ -153,8 +153,10 @@ def means_the_same(kind: str, pool: Pool, hearing: Hearing, first: Searched, las
 
 def filters_differ(first: Searched, last: Searched, names: set[str], is_sure: bool = True) -> Broken | None:
     """Unless the shopper gets the same: what differs may be no filter, such as the words that went unused."""
-    if (first.products.keys(), first.reply.total) == (last.products.keys(), last.reply.total):
-        return None
+    is_alike = (first.products.keys(), first.reply.total) == (last.products.keys(), last.reply.total)
+    return None if is_alike else replace(other_filters(first, last, names), is_sure=is_sure)
+
+
+def other_filters(first: Searched, last: Searched, names: set[str]) -> Broken:
     expected, actual = ({name: it.settings.get(name) for name in sorted(names)} for it in (first, last))
-    mark = as_text([expected, actual])
-    return Broken("filter_differs", (), "", expected, actual, is_sure=is_sure, guard=same_as(first), mark=mark)
+    return Broken("filter_differs", (), "", expected, actual, guard=same_as(first), mark=as_text([expected, actual]))

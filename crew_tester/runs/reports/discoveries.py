@@ -50,6 +50,7 @@ class Told:
         else:
             params = words.joined(found.actual, "and") if isinstance(found.actual, dict) else ""
             title = words(self._key("breach"), field=found.field, params=params)
+            trigger = [name for name in trigger if name != found.field or found.breach != "misread"]
         if trigger:
             title = words("explore.when", title=title, names=words.joined(trigger, "and"))
         return words("explore.shared", title=title, values=words.value(found.shared)) if found.shared else title
