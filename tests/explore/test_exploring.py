@@ -101,7 +101,7 @@ def test_what_one_reply_shows_is_one_sure_finding(explore, bug, code):
 def test_a_value_that_a_shopper_refuses_is_not_searched_for(explore):
     Path("questions.txt").write_text("lamps\nanything but Brix rugs\nwhy not Coda lamps\n")
     code, found = explore(LampShop(), budget=60)
-    assert (code, list(map(questions_of, found["findings"]))) == (1, [[["anything but Brix rugs"]]])
+    assert (code, list(map(questions_of, found["findings"]))) == (1, [[["anything but Brix"]]])
 
 
 def test_words_that_went_unused_are_no_filter(explore):
@@ -208,6 +208,7 @@ def test_the_demo_shop_is_explored_with_no_set_up(cli):
     [
         ("一千五以内的洋酒", "digits", "1500以内的洋酒"),
         ("和朋友一块喝的，两三百元，1万2以内", "digits", "和朋友一块喝的，两三百元，1万2以内"),
+        ("热水壶 800w以下", "digits", "热水壶 800w以下"),
         ("500ml的杯子，200元以内", "words", "500ml的杯子，两百元以内"),
         ("酒，1500元以内", "spoken", "酒，一千五以内"),
         ("酒，1000元以内", "spoken", "酒，1000元以内"),

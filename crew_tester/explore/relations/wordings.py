@@ -129,8 +129,9 @@ def respelled_in(text: str, style: str, lang: Language) -> str:
 def _is_a_sum(text: str, number: Number, lang: Language) -> bool:
     if lang == "en":
         return text[: number.start][-1:] in _CURRENCIES
-    # 一块 is also "together", and the 2 of 1万2 is no sum of its own.
-    return number.value >= 10 and re.match(r"(?:[到至~-]\w+)?(?:[元块]|以[内下上])", text[number.end :]) is not None
+    # 一块 is also "together", the 2 of 1万2 is no sum of its own, and 800w may be watts.
+    is_plain = number.value >= 10 and not re.search("[a-z]", text[number.start : number.end], re.I)
+    return is_plain and re.match(r"(?:[到至~-]\w+)?(?:[元块]|以[内下上])", text[number.end :]) is not None
 
 
 def means_the_same(kind: str, pool: Pool, hearing: Hearing, first: Searched, last: Searched) -> Outcome:
