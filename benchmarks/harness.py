@@ -44,9 +44,9 @@ def measure(arguments: list[Any], folder: Path, **environment: str) -> Cost:
 
 
 @contextmanager
-def server(*arguments: Any) -> Iterator[str]:
+def server(*arguments: Any, folder: Path = ROOT) -> Iterator[str]:
     """Yields the first address that the process prints."""
-    with subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, env=CLEAN, cwd=ROOT) as process:
+    with subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, env=CLEAN, cwd=folder) as process:
         try:
             assert process.stdout
             yield re.findall(r"http://\S+", process.stdout.readline().decode())[0]

@@ -1,6 +1,10 @@
-"""Takes suites from their keyless run to no `review` in a real browser, then changes sales and stock and runs again.
+"""Takes suites from their keyless run to no `review` in a real browser, and sees what the answers decide afterwards.
 
 usage: python -m benchmarks.review [--answers DIR] [--pictures DIR] SUITE...
+
+It breaks each part of each reply that was answered. Then it changes sales and stock, and runs and reviews again.
+It exits with 1 if an answer decides a broken reply, a suite takes over 40 decisions, or the second review asks
+anything new.
 
 A suite is a folder with request.txt, knowledge/, cases.*, replies.json and truth.json.
 """
@@ -19,6 +23,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.harness import CLEAN, COMMAND, measure, results
 from benchmarks.llm_suites import strings_in
+from benchmarks.review_breaks import decided_by_old_answers
 from benchmarks.review_person import Person
 from tests.support.server import Call, Server
 
@@ -27,6 +32,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # Found by their names here, and not by the tester's own idea of them. A count of 0 stays, as it makes a bug.
 COUNTS = re.compile(r'("(?:\w*(?:sales|sold|stock|orders|inventory)\w*|count)": ?)([1-9]\d*)', re.I)
 STOCK_LEVELS = re.compile(r'(?<=")(in|low)(?=_stock"[,}])', re.I)
+MOST_DECISIONS = 40
 OTHER_LEVEL = {"in": "low", "low": "in", "IN": "LOW", "LOW": "IN"}
 
 
@@ -35,6 +41,14 @@ def replaying(replies: dict[str, str]) -> Server:
         return replies[[text for text in strings_in(call.json) if text in replies][-1]].encode()
 
     return Server(answer)
+
+
+def set_up(suite: Path, work: Path, api: Server) -> None:
+    shutil.copytree(suite / "knowledge", work / "knowledge", copy_function=shutil.copyfile)
+    request = (suite / "request.txt").read_text("utf-8")
+    request = re.sub(r"(127\.0\.0\.1|localhost):\d+", f"127.0.0.1:{api.server_port}", request)
+    (work / "request.txt").write_text(request, "utf-8")
+    measure([*COMMAND, "init", "--curl", "request.txt"], work)
 
 
 def a_day_later(replies: dict[str, str]) -> int:
@@ -51,8 +65,8 @@ def statuses(run: Path) -> dict[str, str]:
     return {result["id"]: result["status"] for result in results(run)}
 
 
-def settle(work: Path, page: Page, person: Person) -> None:
-    command = [*COMMAND, "review", "first", "--no-browser", "--out", "reviewed"]
+def settle(work: Path, run: str, page: Page, person: Person) -> None:
+    command = [*COMMAND, "review", run, "--no-browser", "--out", f"{run}-reviewed"]
     with subprocess.Popen(command, cwd=work, env=CLEAN, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout
@@ -64,33 +78,35 @@ def settle(work: Path, page: Page, person: Person) -> None:
             process.kill()
 
 
-def play(suite: Path, page: Page, answers: Path | None, pictures: Path | None) -> None:
+def play(suite: Path, page: Page, answers: Path | None, pictures: Path | None) -> bool:
     work = Path(tempfile.mkdtemp(prefix=f"review-{suite.name}-"))
     replies, truth = (json.loads((suite / name).read_bytes()) for name in ("replies.json", "truth.json"))
     written = json.loads((answers / f"{suite.name}.json").read_bytes()) if answers else {}
-    person = Person(truth, written, pictures and pictures / suite.name)
-    shutil.copytree(suite / "knowledge", work / "knowledge", copy_function=shutil.copyfile)
+    person, again = (Person(truth, written, pictures and pictures / suite.name / name) for name in ("first", "later"))
     run = [*COMMAND, "run", next(suite.glob("cases.*")), "--out"]
     with replaying(replies) as api:
-        request = re.sub(
-            r"(127\.0\.0\.1|localhost):\d+", f"127.0.0.1:{api.server_port}", (suite / "request.txt").read_text("utf-8")
-        )
-        (work / "request.txt").write_text(request, "utf-8")
-        measure([*COMMAND, "init", "--curl", "request.txt"], work)
+        set_up(suite, work, api)
         measure([*run, "first"], work)
-        settle(work, page, person)
+        settle(work, "first", page, person)
+        broken, decided = decided_by_old_answers(work, "first-reviewed")
         changes = a_day_later(replies)
         measure([*run, "later"], work)
-    first, reviewed, later = (statuses(work / name) for name in ("first", "reviewed", "later"))
-    opened = [case for case in first if first[case] == "review"]
-    kept = [case for case in later if later[case] in ("pass", "fail")]
+        settle(work, "later", page, again)
+    first, reviewed, later, last = (
+        statuses(work / name) for name in ("first", "first-reviewed", "later", "later-reviewed")
+    )
     print(f"{suite.name} ({work}): {len(first)} cases; {scored(first, truth)}")
     print(f"  {person.decisions.total()} decisions {dict(person.decisions)}, from {dict(person.sources)}")
     print(f"  afterwards: {scored(reviewed, truth)}")
-    print(
-        f"  with {changes} counts and stock levels changed: {len(kept) / len(later):.1%} of the cases are decided, and "
-        f"{len(set(opened) & set(kept))} of the {len(opened)} that were reviewed; {scored(later, truth)}"
-    )
+    for status, count in broken.items():
+        parts = decided[status]
+        print(
+            f"  {count} broken replies that were a {status}: {parts.total()} still are, on an old answer {dict(parts)}"
+        )
+    print(f"  with {changes} counts and stock levels changed: {scored(later, truth)}")
+    print(f"  {again.decisions.total()} decisions {dict(again.decisions)}; afterwards: {scored(last, truth)}")
+    is_settled = "review" not in reviewed.values() and person.decisions.total() <= MOST_DECISIONS
+    return is_settled and not any(decided.values()) and again.decisions.keys() <= {"the same again"}
 
 
 def scored(got: dict[str, str], truth: dict[str, Any]) -> str:
@@ -110,8 +126,8 @@ def main() -> None:
     options = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
-        for suite in options.suites:
-            play(suite.resolve(), browser.new_page(), options.answers, options.pictures)
+        met = [play(suite.resolve(), browser.new_page(), options.answers, options.pictures) for suite in options.suites]
+    raise SystemExit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":

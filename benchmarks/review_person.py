@@ -2,8 +2,8 @@
 
 Written answers look like {"CASE": {"WORDS ON THE CARD": "yes", "A PRODUCT'S TITLE": "near"}}, where an answer is
 "yes", "no", "near", "remark", or the rows of a form: [["each:price", "max", "50"]]. Where there is none, the person
-answers yes for a case that truly passes and no for one that truly fails. A guess at a business rule is confirmed, and
-any other unchecked rule is waived.
+answers yes for a case that truly passes and no for one that truly fails. A guess is confirmed, any other unchecked
+business rule is waived, and an earlier answer that is shown beside what changed is given again.
 """
 
 from collections import Counter
@@ -26,6 +26,7 @@ class Person:
     def work_through(self, page: Page) -> None:
         while self.decisions.total() < MOST_DECISIONS:
             page.wait_for_selector("body[aria-busy=false]")
+            page.wait_for_selector("#effect[aria-busy=true]", state="detached")
             if problem := page.inner_text("#problem"):
                 raise SystemExit(f"the page refused an answer: {problem}")
             self._take_a_picture(page)
@@ -48,9 +49,15 @@ class Person:
         return "yes" if self._truth[case]["verdict"] == "pass" else "no", "truth"
 
     def _answer(self, page: Page, case: str) -> str:
+        if page.locator("#earlier dd").count() and page.locator("#again").count():
+            page.keyboard.press("i")
+            return "the same again"
+        if page.locator("#confirm:enabled").count():
+            page.keyboard.press("k")
+            return "guess"
         if page.locator("#waive").count():
-            page.keyboard.press("k" if page.locator("#confirm").count() else "w")
-            return "business rule"
+            page.keyboard.press("v" if page.locator("#waive_all").count() else "w")
+            return "waiver"
         answer, source = self._opinion(case, " ".join(page.locator("#card h2, #card blockquote").all_inner_texts()))
         self.sources[source] += 1
         if isinstance(answer, str):

@@ -38,6 +38,13 @@ def load_cases(
 
     Free text is read beside the profile, and how each sheet was read is added to `notes`.
     """
+    cases = written_cases(paths, settings, notes)
+    understand(cases, profile or Profile(CheckSettings()), reread)
+    return cases
+
+
+def written_cases(paths: Sequence[Path], settings: SheetSettings | None, notes: list[Note] | None) -> list[Case]:
+    """With their free text not yet read."""
     problems: list[str] = []
     seen: set[Path] = set()
     files = [file for path in paths for file in _case_files(path, seen, problems)]
@@ -54,7 +61,6 @@ def load_cases(
         raise CrewTesterError(
             tr("{paths}: no cases. Add some in a .json, .jsonl, .csv or .xlsx file.", paths=all_of(map(str, paths)))
         )
-    understand(cases, profile or Profile(CheckSettings()), reread)
     return cases
 
 

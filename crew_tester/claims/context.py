@@ -58,8 +58,8 @@ class CheckContext:
     with_llm: bool = False
     # A model's word on each product outlives the list. A person answers for a whole reply more quickly.
     asks_each_product: bool = False
-    # The reply of the turn before.
-    earlier: Reply | None = None
+    # The replies of the turns before.
+    before: Sequence[Reply] = ()
     # The values that the reply's events have under a name, outside their lists.
     stated: Callable[[str], list[Any]] = lambda name: []
     # Those that are among some codes, under any name.
@@ -75,6 +75,10 @@ class CheckContext:
     @property
     def turn(self) -> int:
         return len(self.questions) - 1
+
+    @property
+    def earlier(self) -> Reply | None:
+        return self.before[-1] if self.before else None
 
     @property
     def intent(self) -> Intent | None:

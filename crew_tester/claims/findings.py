@@ -177,6 +177,8 @@ def _credit_the_judges(finding: Finding, witnesses: Sequence[Witness], is_of_pro
         answers = [answer for answer in answers if answer.holds is not False] or answers
     if not (is_of_products and finding.outcome == "held"):
         finding.answers = answers
+    elif {"label", "llm"} <= {answer.by for answer in answers}:
+        finding.labelled = [it.product or 0 for it in witnesses if it.answer and it.answer.by == "label"]
     finding.by = None if finding.outcome == "undecided" else answers[0].by
     finding.doc = next((answer.doc for answer in answers if answer.doc), finding.doc)
     if finding.outcome == "undecided" and any(answer.why in LLM_TROUBLES for answer in answers):

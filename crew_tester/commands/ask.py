@@ -25,7 +25,8 @@ def ask(project: Project, question: str, watcher: Watcher) -> Exchange:
 
 def drafter(project: Project) -> Callable[[str, Reply], Turn]:
     """Drafts a turn from a question and its reply."""
-    mapping, profile = with_preset(project.settings.reply), project_profile(project.settings, docs_folder(project, []))
+    mapping = with_preset(project.settings.reply)
+    profile = project_profile(project.settings, docs_folder(project, []), config=project.options.config)
     return lambda question, reply: Turn(question=question, expected=draft_expectation(reply, mapping, profile))
 
 

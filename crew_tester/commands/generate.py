@@ -74,7 +74,7 @@ def has_meaning(chinese: str, english: str) -> bool:
 
 
 def _from_docs(project: Project, count: int, seed: int, products: Path | None, blocked: Path | None) -> Written:
-    profile = project_profile(project.settings, docs_folder(project, []))
+    profile = project_profile(project.settings, docs_folder(project, []), config=project.options.config)
     given, forbidden = (read_words(path) if path else [] for path in (products, blocked))
     check_docs(profile, count)
     sections = profile.docs.sections
@@ -144,7 +144,7 @@ def _remarks(generated: Generated, count: int, lang: Language, is_given: bool) -
 
 
 def _variants(project: Project, count: int, seed: int) -> Written:
-    profile = project_profile(project.settings, docs_folder(project, []))
+    profile = project_profile(project.settings, docs_folder(project, []), config=project.options.config)
     if not (cases := vary_cases(project_cases(project, [CASES], profile), count=count, seed=seed)):
         raise CrewTesterError(
             tr("{folder}/ has no single-question search to vary. Write or generate some first.", folder=CASES)

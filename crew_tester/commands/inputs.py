@@ -9,6 +9,7 @@ from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Language
 from crew_tester.base.models.exchange import Exchange
 from crew_tester.base.models.run import Note
+from crew_tester.base.settings.file import SETTINGS_FILE
 from crew_tester.base.settings.project import Project
 from crew_tester.base.settings.schema import JudgeSettings, Settings
 from crew_tester.base.text import language_of_most
@@ -59,9 +60,20 @@ def docs_folder(project: Project, paths: Sequence[Path]) -> Path | None:
     return project_dir() / KNOWLEDGE if uses_demo_project(project, paths) else None
 
 
-def project_profile(settings: Settings, docs: Path | None, embedder: Embedder | None = None) -> Profile:
+def learned_folder(config: Path | None) -> Path:
+    """Beside another project's `crew_tester.toml`, unless that is only where this folder keeps its settings."""
+    if config is None or config.name != SETTINGS_FILE.name:
+        return FOLDER
+    beside = config.parent / FOLDER
+    is_kept_here = any(FOLDER.glob("*.jsonl")) and not SETTINGS_FILE.exists() and not beside.exists()
+    return FOLDER if is_kept_here else beside
+
+
+def project_profile(
+    settings: Settings, docs: Path | None, embedder: Embedder | None = None, config: Path | None = None
+) -> Profile:
     read = load_docs(docs, embedder, settings.search_operation, read_sample().shown)
-    return profile_of(settings, read, Ledger(FOLDER, read))
+    return profile_of(settings, read, Ledger(learned_folder(config), read))
 
 
 def profile_of(settings: Settings, docs: ApiDocs, ledger: Ledger) -> Profile:
@@ -81,12 +93,12 @@ def profile_of(settings: Settings, docs: ApiDocs, ledger: Ledger) -> Profile:
 
 def project_ledger(project: Project, docs: ApiDocs) -> Ledger:
     labels = partial(project_labels, project.settings.judge)
-    return Ledger(FOLDER, docs, lambda text: bool(project.secrets.spans(text)), labels)
+    return Ledger(learned_folder(project.options.config), docs, lambda text: bool(project.secrets.spans(text)), labels)
 
 
 def judging_profile(project: Project, docs: Path | None) -> Profile:
     """With docs that can be searched by meaning too."""
-    return project_profile(project.settings, docs, embedder_for(project.settings.judge))
+    return project_profile(project.settings, docs, embedder_for(project.settings.judge), project.options.config)
 
 
 def project_cases(

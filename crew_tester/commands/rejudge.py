@@ -1,6 +1,6 @@
 """`rejudge`: saved replies judged again, into a new run folder. The search API is never called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Expectation
 from crew_tester.base.models.exchange import Exchange, Fault, Recording, Reply
 from crew_tester.base.models.job import Job
+from crew_tester.base.models.result import Result
 from crew_tester.base.models.run import DEMO, Note
 from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.settings.secrets import Secrets
@@ -52,7 +53,7 @@ def rejudge(
     if paths:
         every = _load(project, paths, profile, notes)
     else:
-        every = as_edited(project, old.cases, old_paths or [CASES], profile, notes)
+        every = as_edited(project, old.cases, old_paths or [CASES], lambda it: _load(project, it, profile, notes))
     cases = select_cases(every, tags=tags, ids=ids)
     asked = {case.id: what_is_sent(stored_case(project, case)) for case in old.cases}
     saved = {case.id: case for case in cases if asked.get(case.id) == what_is_sent(case)}
@@ -83,7 +84,7 @@ def rejudge(
         info.suite_size = old.suite_size if old.is_part else len(every)
         folder = create_run(out, info, earlier)
         copy_screenshots(source.path, folder.path)
-        summary = session.work(folder, [], saved_jobs(source, saved, project), None)
+        summary = session.work(folder, [], _saved_jobs(source, saved, project), None)
     return publish(summary)
 
 
@@ -99,11 +100,11 @@ def _load(project: Project, paths: Sequence[Path], profile: Profile, notes: list
 
 
 def as_edited(
-    project: Project, cases: list[Case], paths: Sequence[Path], profile: Profile, notes: list[Note]
+    project: Project, cases: list[Case], paths: Sequence[Path], load: Callable[[list[Path]], list[Case]]
 ) -> list[Case]:
     """The run's cases, as their files have them now."""
     present = [path for path in paths if path.exists()]
-    current = {case.id: case for case in _load(project, present, profile, notes)} if present else {}
+    current = {case.id: case for case in load(present)} if present else {}
     ran = {case.id for case in cases}
     # A case that states no id gets another with its question, so an edit looks like one gone and one new.
     gone = [case.id for case in cases if case.id not in current and case.id == derived_id(case)]
@@ -112,26 +113,27 @@ def as_edited(
     return [current.get(case.id) or edited.get(case.id) or stored_case(project, case) for case in cases]
 
 
-def saved_jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:
-    expected_then = {case.id: _rules(case) for case in source.info.cases}
+def _saved_jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:
+    ran = {case.id: case for case in source.info.cases}
+    return (saved_job(it, cases[it.id], ran[it.id], project) for _, it in source.results() if it.id in cases)
+
+
+def saved_job(result: Result, case: Case, as_run: Case, project: Project) -> Job:
     mapping = project.settings.reply
-    for _, result in source.results():
-        if (case := cases.get(result.id)) is None:
-            continue
-        recorded = [turn.exchange for turn in result.turns if turn.exchange.fault or turn.exchange.reply]
-        exchanges = [each.each_changed(lambda it: with_unread(_as_recorded(it), mapping)) for each in recorded]
-        for expected, exchange in zip(case.expectations * len(exchanges), exchanges, strict=False):
-            exchange.others = {wording: its for wording, its in exchange.others.items() if wording in expected.same_as}
-        recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
-        job = Job(case, result.attempt, recording)
-        if (turn := _first_masked_turn(case, exchanges, project.secrets)) is not None:
-            # The rules saw what is masked now, so only the verdict that they gave then can be trusted.
-            if _rules(case) == expected_then[case.id]:
-                job.result = conclude(job, result.turns, []).model_copy(update={"docs": result.docs})
-            else:
-                faulted = exchanges[turn].model_copy(update={"fault": Fault(kind="masked")})
-                recording.exchanges = [*exchanges[:turn], faulted]
-        yield job
+    recorded = [turn.exchange for turn in result.turns if turn.exchange.fault or turn.exchange.reply]
+    exchanges = [each.each_changed(lambda it: with_unread(_as_recorded(it), mapping)) for each in recorded]
+    for expected, exchange in zip(case.expectations * len(exchanges), exchanges, strict=False):
+        exchange.others = {wording: its for wording, its in exchange.others.items() if wording in expected.same_as}
+    recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
+    job = Job(case, result.attempt, recording)
+    if (turn := _first_masked_turn(case, exchanges, project.secrets)) is not None:
+        # The rules saw what is masked now, so only the verdict that they gave then can be trusted.
+        if _rules(case) == _rules(as_run):
+            job.result = conclude(job, result.turns, []).model_copy(update={"docs": result.docs})
+        else:
+            faulted = exchanges[turn].model_copy(update={"fault": Fault(kind="masked")})
+            recording.exchanges = [*exchanges[:turn], faulted]
+    return job
 
 
 def _rules(case: Case) -> list[dict[str, Any]]:

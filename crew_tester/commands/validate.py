@@ -62,7 +62,7 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
     with noting():
         with_preset(project.settings.reply)
     with noting():
-        profile = project_profile(project.settings, docs_folder(project, paths))
+        profile = project_profile(project.settings, docs_folder(project, paths), config=project.options.config)
     with noting():
         ledger = project_ledger(project, profile.docs)
         ledger.open()

@@ -159,7 +159,7 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
             has_known_issue=case.known_issue is not None,
             with_llm=setup.judges.asks_about_fit(questions),
             asks_each_product=setup.judges.judges_each_product,
-            earlier=contexts[-1].reply if contexts else None,
+            before=[earlier.reply for earlier in contexts],
             stated=(envelope := Envelope(exchange.raw)).values_under,
             coded=envelope.values_among,
             shown=exchange.shown,

@@ -41,13 +41,35 @@ def label(ask, words, holds, products=UNRATED):
     write("labels.jsonl", *(pair | {"label": holds} for pair in pairs))
 
 
-def test_the_answers_of_format_2_still_decide(cli, workdir):
+def test_the_answers_of_format_2_decide_or_are_proposed_once(cli, workdir):
+    def statuses(name):
+        cli("rejudge", "run", "--out", name)
+        return {result.id: result.status for result in crew_tester.open_run(name).results}
+
     shutil.copytree(ROOT / "tests" / "stored" / "rulings-2", workdir, dirs_exist_ok=True)
     assert {result.status for result in crew_tester.open_run("run").results} == {"review"}
-    cli("rejudge", "run", "--out", "again")
-    now = {result.id: result.status for result in crew_tester.open_run("again").results}
+    old_lines = Path("learned/rulings.jsonl").read_text().splitlines()
+    on_some_parts = ("criterion-yes", "lacking", "unreadable", "order", "quality", "link")
+    assert statuses("again") == dict.fromkeys(on_some_parts, "review") | {"criterion-no": "fail", "product": "pass"}
+    with reviewing_here("again") as url, httpx.Client(trust_env=False) as page:
+        while card := page.post(f"{url}visit", json={}).json()["card"]:
+            action = "yes" if "It is right" in card["earlier"]["answer"] else "no"
+            page.post(f"{url}visit", json={"choice": {"decision": card["id"], "action": action}})
     passing = ("criterion-yes", "lacking", "unreadable", "order", "quality", "product")
-    assert now == dict.fromkeys(passing, "pass") | {"criterion-no": "fail", "link": "fail"}
+    assert statuses("confirmed") == dict.fromkeys(passing, "pass") | {"criterion-no": "fail", "link": "fail"}
+    kept = list(map(json.loads, Path("learned/rulings.jsonl").read_bytes().splitlines()))
+    assert [line for line in map(json.loads, old_lines) if line not in kept] == []
+
+
+def test_an_older_no_is_asked_once_also_when_our_reading_holds(ask):
+    words, rated = "No product is rated below 4", UNRATED[:1]
+    line = {"question": QUESTION, "code": "criterion", "about": words, "holds": False, "parts": ["hint"], "seen": "0"}
+    write("learned/rulings.jsonl", line)
+    assert ask(TEXT, rated)["status"] == "review"
+    with reviewing_here("latest") as url, httpx.Client(trust_env=False) as page:
+        card = page.post(f"{url}visit", json={}).json()["card"]
+        page.post(f"{url}visit", json={"choice": {"decision": card["id"], "action": "no"}})
+    assert [ask(TEXT, shown)["status"] for shown in (rated, [THERMOS | {"rating": 4.5}])] == ["fail", "pass"]
 
 
 @pytest.mark.parametrize("words", [[TEXT], ["No product is rated below 4"], ["No product is rated", "below 4"]])
@@ -98,8 +120,7 @@ def test_a_new_answer_is_kept_under_the_testers_words(ask):
     ask(TEXT)
     with reviewing_here("latest") as url, httpx.Client(trust_env=False) as page:
         card = page.post(f"{url}visit", json={}).json()["card"]
-        parts = [part["value"] for part in card["parts"] if part["chosen"]]
-        page.post(f"{url}visit", json={"choice": {"decision": card["id"], "action": "yes", "parts": parts}})
+        page.post(f"{url}visit", json={"choice": {"decision": card["id"], "action": "yes"}})
     assert json.loads(Path("learned/rulings.jsonl").read_bytes())["about"] == "No product is rated below 4"
     assert ask(TEXT)["status"] == "pass"
     # The same words, read in another way.

@@ -30,11 +30,11 @@ def start(workdir, stack):
 def open_tab(browser, stack):
     """No page may raise an error, or ask for anything outside its own address."""
 
-    def call(url, width=1280):
+    def call(url, width=1280, pauses=False):
         page = stack.enter_context(browser.new_page(viewport={"width": width, "height": 800}))
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("request", lambda request: request.url.startswith(url) or troubles.append(request.url))
-        return Tab(page, url)
+        return Tab(page, url, pauses)
 
     troubles = []
     yield call

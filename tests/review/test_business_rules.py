@@ -18,10 +18,12 @@ def test_each_rule_is_confirmed_written_or_waived(replies, statuses, review, lea
     cases = [{"id": question, "question": question, "expect_result": {"intent": "search"}} for question in replies]
     assert statuses(cases) == {"a teapot": "review", "one teapot": "pass"}
     tab = review(statuses.last.folder)
-    assert (tab.text("blockquote"), "no product is sold out" in tab.text("#card h2")) == (SOLD_OUT, True)
+    assert (tab.text("blockquote"), "no product is sold out" in tab.text("#proposal")) == (SOLD_OUT, True)
     tab.press("w")
     assert tab.totals == {"pass": 2}
-    tab.press("u", "k")
+    tab.press("u")
+    assert tab.text("#effect") == "In this run, it fails 1."
+    tab.press("k")
     assert (tab.totals, tab.text("blockquote"), tab.text("#confirm")) == ({"fail": 1, "pass": 1}, CHEAP, "")
     tab.press("r")
     tab.fill_form(("each:salePrice", "max", "50000"))
@@ -47,3 +49,15 @@ def test_a_waiver_alone_writes_new_reports(replies, statuses, start, open_tab):
     assert (code, "Passed: every case passed\n" in output) == (0, True)
     infos = [json.loads(path.read_bytes()) for path in Path().rglob("run.json")]
     assert sorted(info["business_rules"][0]["state"] for info in infos) == ["unchecked", "waived"]
+
+
+def test_the_rules_with_no_guess_are_listed_and_waived_together(replies, statuses, review, learned):
+    tea_shop.set_up("en", f"\n## Business rules\n\n- {CHEAP}\n- {TONE}\n- {SOLD_OUT}\n")
+    replies["a teapot"] = reply({})
+    statuses([{"question": "a teapot", "expect_result": {"intent": "search"}}])
+    tab = review(statuses.last.folder)
+    assert (tab.text("blockquote"), tab.text("#effect")) == (SOLD_OUT, "It changes no verdict in this run.")
+    tab.press("s")
+    assert tab.text("#rules li").split("\n") == [CHEAP, TONE]
+    tab.press("v")
+    assert [(line["rule"], line["waived"]) for line in learned("business-rules")] == [(CHEAP, True), (TONE, True)]

@@ -1,6 +1,5 @@
 """A clause that was not read, in a browser: a rule, a remark, or an answer for this reply."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -32,7 +31,7 @@ def test_each_relation_of_the_form_passes_and_fails(replies, statuses, review):
     statuses(case("a", "thermos", UNREAD))
     tab = review()
     for target, relation, right, wrong in [
-        ("each:colour", "is", "blue | red", "blue"),
+        ("each:colour", "is", ["blue", "red"], "blue"),
         ("each:colour", "is_not", "blue", "red"),
         ("each:name", "contains", "steel", "glass"),
         ("each:name", "not_contains", "glass", "steel"),
@@ -81,59 +80,3 @@ def test_a_remark_that_cannot_take_effect_is_not_kept(replies, statuses, review,
     tab.press("m")
     assert "See that its case file is still there" in tab.text("#problem")
     assert learned("wordings") == []
-
-
-CHANGES = {
-    "counts": thermos(sales=11, stock=9),
-    "hint": thermos("Go away"),
-    "params": thermos(params={"maxPrice": 70}),
-    "product": thermos(name="Glass thermos"),
-    "price": thermos(price=60),
-}
-
-
-@pytest.mark.parametrize(
-    ("criterion", "reopened_by"),
-    [
-        ("The tone is warm", {"hint"}),
-        ("语气像老朋友", {"hint"}),
-        ("Each item feels sturdy", {"product", "price"}),
-        ("Each item is a bestseller", {"product", "price", "counts"}),
-        ("Never oversells the products", {"hint", "params", "product", "price"}),
-        (UNREAD, {"hint", "params", "product", "price"}),
-    ],
-)
-def test_an_answer_lasts_until_what_it_was_about_changes(replies, statuses, review, criterion, reopened_by):
-    replies["thermos"] = thermos()
-    statuses(case("a", "thermos", {"criteria": [criterion]}))
-    review().press("y")
-    later = {}
-    for change, replies["thermos"] in CHANGES.items():
-        later[change] = statuses()["a"]
-    assert later == {change: "review" if change in reopened_by else "pass" for change in CHANGES}
-
-
-def test_a_person_chooses_the_parts_and_gives_the_report_its_reason(replies, statuses, review):
-    replies["thermos"] = thermos()
-    statuses(case("a", "thermos", UNREAD))
-    tab = review()
-    for part in ("hint", "params", "products", "prices"):
-        tab.page.uncheck(f"[name=part][value={part}]")
-    tab.press("n")
-    assert "Tick at least one part" in tab.text("#problem")
-    tab.page.check("[name=part][value=hint]")
-    tab.page.click("#reason")
-    tab.page.keyboard.type("sounds very dry")
-    tab.press("Escape", "n")
-    replies["thermos"] = CHANGES["product"]
-    assert statuses() == {"a": "fail"}
-    assert "confirmed as a fault on review: sounds very dry" in statuses.last.report
-
-
-def test_a_committed_answer_still_holds(replies, statuses):
-    """Projects keep these lines, so the fingerprint may never change."""
-    Path("learned").mkdir()
-    line = {"question": "thermos", "code": "criterion", "about": UNREAD, "holds": False, "parts": ["hint"]}
-    Path("learned/rulings.jsonl").write_text(json.dumps(line | {"seen": "36a2e27ff2"}))
-    replies["thermos"] = thermos()
-    assert statuses(case("a", "thermos", UNREAD)) == {"a": "fail"}

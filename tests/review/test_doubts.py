@@ -94,7 +94,6 @@ def test_an_answer_to_a_doubt_ends_with_the_value_that_it_was_about(replies, sta
     replies["thermos"] = thermos(stock="plenty")
     statuses(case("a", "thermos", {"products": {"each": {"stock": {"min": 1}}}}))
     review().press("y")
-    replies["thermos"] = thermos(stock="plenty", sales=99)
     assert statuses() == {"a": "pass"}
     replies["thermos"] = thermos(stock="ask us")
     assert statuses() == {"a": "review"}
@@ -145,4 +144,4 @@ def test_an_order_with_no_field_is_waived_once_and_a_guess_is_shown(replies, sta
     tab = review()
     tab.press("x")
     assert (tab.totals, learned("links")[0]["link"]) == ({"pass": 1, "review": 1}, {"unset": ["hot"]})
-    assert "it may mean: every product's overseasSales ≥ 5, if so, the reply meets it" in tab.text("main")
+    assert "“sales at least 5” means: every product's overseasSales ≥ 5" in tab.text("#proposal")

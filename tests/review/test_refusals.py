@@ -33,7 +33,7 @@ def client():
 def yes(url, client):
     """A request that would pass the case."""
     card = client.post(f"{url}visit", json={}).json()["card"]
-    return {"choice": {"decision": card["id"], "action": "yes", "parts": ["hint"]}}
+    return {"choice": {"decision": card["id"], "action": "yes"}}
 
 
 @pytest.mark.browser

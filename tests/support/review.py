@@ -4,12 +4,12 @@ import re
 import subprocess
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from functools import partial
 
 import httpx
-from playwright.sync_api import expect
 
 from crew_tester.base.settings.project import Options
-from crew_tester.commands.review import review
+from crew_tester.commands.review import on_a_page, review
 from tests.support.process import COMMAND
 
 
@@ -36,7 +36,9 @@ class Reviewing:
 def reviewing_here(run):
     opened = Future()
     with ThreadPoolExecutor(1) as pool:
-        serving = pool.submit(review, Options(), str(run), 0, None, lambda url, _: opened.set_result(url))
+        serving = pool.submit(
+            review, Options(), str(run), None, partial(on_a_page, 0, lambda url, _: opened.set_result(url))
+        )
         url = next(as_completed([opened, serving])).result()
         try:
             yield url
@@ -47,18 +49,25 @@ def reviewing_here(run):
 
 
 class Tab:
-    def __init__(self, page, url):
+    def __init__(self, page, url, pauses=False):
         self.page = page
+        if not pauses:
+            # The page waits after each answer, for a person's sake.
+            page.add_init_script("const wait = setTimeout; window.setTimeout = (work) => wait(work, 0)")
         page.goto(url)
         self._wait()
 
     def _wait(self):
-        expect(self.page.locator("body")).to_have_attribute("aria-busy", "false", timeout=120_000)
+        self.page.wait_for_function("() => !document.querySelector('[aria-busy=true]')", timeout=120_000)
 
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
             self._wait()
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+        self._wait()
 
     def click(self, selector):
         self.page.click(selector)
@@ -82,5 +91,8 @@ class Tab:
             row.locator("[name=target]").select_option(target)
             row.locator("[name=relation]").select_option(relation)
             if value is not None:
-                row.locator("[name=value]").fill(value)
+                for at, each in enumerate(value if isinstance(value, list) else [value]):
+                    if at:
+                        row.locator(".another").click()
+                    row.locator("[name=value]").nth(at).fill(each)
         self.click("[type=submit]")

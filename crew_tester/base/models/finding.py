@@ -202,6 +202,8 @@ class Finding(BaseModel):
     by: Decider | None = "rule"
     # The judge's answers: one, or one for each of `products`.
     answers: list[Answer] = Field(default_factory=list)
+    # A finding that held lists neither. Where judges shared it, these are the products that a person answered for.
+    labelled: list[int] = Field(default_factory=list)
     proposal: Proposal | None = None
 
     @model_validator(mode="before")

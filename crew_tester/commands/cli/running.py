@@ -186,13 +186,16 @@ def review(
     lang: flags.Lang = None,
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="[default: a free one]", show_default=False)] = 0,
     browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
+    terminal: Annotated[bool, Option("--terminal", help="Ask in the terminal, with no page.")] = False,
 ) -> None:
-    """Settle what a run left in review, on a page in the browser."""
+    """Settle what a run left in review, on a page in the browser or in the terminal."""
     import threading
     import webbrowser
+    from functools import partial
 
     from crew_tester.commands import review as workflow
     from crew_tester.commands.cli.console import say, show_run
+    from crew_tester.commands.cli.reviewing import in_the_terminal
 
     def opened(url: str, words: "Words") -> None:
         say(words("console.open", url=url))
@@ -201,7 +204,8 @@ def review(
             # Some browsers are waited for until they close.
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    if published := workflow.review(flags.options_of(context), run, port, out, opened):
+    work = in_the_terminal if terminal else partial(workflow.on_a_page, port, opened)
+    if published := workflow.review(flags.options_of(context), run, out, work):
         show_run(published)
         raise Exit(published.exit_code if published.problems else 0)
 

@@ -168,7 +168,29 @@ class Verdict(Entry):
         return self.ask, fold(self.expected), fold(self.actual), self.facts, fold(self.within)
 
 
-ReplyPart = Literal["hint", "thinking", "params", "products", "prices", "order", "stock", "sales", "links", "raw"]
+class SeenReply(BaseModel):
+    """Without trace ids and timings. Parameters and fields go by their dotted paths."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    question: str = ""
+    hint: str = ""
+    thinking: str = ""
+    params: dict[str, Any] = Field(default_factory=dict)
+    total: int | None = None
+    products: list[dict[str, Any]] = Field(default_factory=list)
+
+
+class Seen(BaseModel):
+    """All that a person's answer on one reply rests on."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    reply: SeenReply
+    # The earlier ones, and those of another wording that the reply was compared with.
+    turns: list[SeenReply] = Field(default_factory=list)
+    # What else the question turned on, by the name of its part.
+    besides: dict[str, Any] = Field(default_factory=dict)
 
 
 class Ruling(Entry):
@@ -181,9 +203,12 @@ class Ruling(Entry):
     code: Text
     about: str = ""
     holds: bool
-    # The parts of the reply that the answer rests on, and their fingerprint.
-    parts: list[ReplyPart] = Field(min_length=1)
+    # The parts that the person let change.
+    ignores: list[Text] = Field(default_factory=list)
+    # The fingerprint of `saw`. Older lines have `parts` in its place, and theirs.
     seen: Text
+    saw: Seen | None = None
+    parts: list[Text] = Field(default_factory=list)
 
     @property
     def key(self) -> Key:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from crew_tester.base.models.case import Rule
+from crew_tester.base.models.case import Clause, Rule
 from crew_tester.base.models.exchange import Exchange
 from crew_tester.base.models.finding import Answer, Finding, current_code
 from crew_tester.base.models.result import TurnResult
@@ -16,12 +16,13 @@ from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import Answers
 from crew_tester.claims.findings import Found
 from crew_tester.claims.sources.criteria import digest
-from crew_tester.claims.tree import NEVER
+from crew_tester.claims.tree import NEVER, UNKNOWN
 from crew_tester.claims.verdict import Evaluated, judged_turn, with_answers
 from crew_tester.judge.ledger import Ledger
 from crew_tester.judge.ledger.clauses import Said, about_clauses
 from crew_tester.judge.ledger.entries import Ruling
-from crew_tester.judge.ledger.reply_parts import seen_in
+from crew_tester.judge.ledger.older_rulings import covers_the_reply
+from crew_tester.judge.ledger.reply_parts import changes, seen_in
 
 TurnJudge = Callable[[CheckContext, Exchange, Evaluated, Answers, Ledger], TurnResult]
 
@@ -48,7 +49,8 @@ def ruled(
     labels = ledger.labels.on("meaning", mask(digest(context))) if clauses and ledger.labels else []
     if not (rulings or labels):
         return found
-    shown = replace(context, reply=rewritten(context.reply, mask), earlier=rewritten(context.earlier, mask))
+    parts = {name: getattr(context, name) for name in ("questions", "reply", "before", "others", "shown")}
+    shown = replace(context, **{name: rewritten(part, mask) for name, part in parts.items()})
     said = [Said(label.query, label.holds) for label in labels]
     said += [Said(it.about, it.holds, it.reason) for it in rulings if _lasts(it, on_words(it.about), shown, raw)]
     answered = about_clauses(said, clauses)
@@ -58,7 +60,8 @@ def ruled(
         asked = rewritten(as_asked(each), mask) if is_open else None
         answer = asked and (_on_the_finding(asked, rulings, shown, raw) or _on_its_words(asked, answered))
         settled.append(_settled(each, answer) if answer else each)
-    return [*settled, *_faults_left(answered, settled)]
+    settled += _faults_left(answered, settled)
+    return [*settled, *_faults_to_confirm(rulings, clauses, settled)]
 
 
 def on_words(words: str) -> Finding:
@@ -80,12 +83,23 @@ def subject_of(finding: Finding) -> str:
     return " | ".join(filter(None, [finding.wording, finding.param, finding.field, rule]))
 
 
-def _lasts(ruling: Ruling, finding: Finding, context: CheckContext, raw: str) -> bool:
+def is_about(ruling: Ruling, finding: Finding, context: CheckContext) -> bool:
     # An answer may name a field with its wrapper.
     sent = " / ".join(context.field_at(name).sent_as for name in (finding.field or "").split(" / "))
     subjects = subject_of(finding), subject_of(finding.model_copy(update={"field": sent}))
-    is_about_it = current_code(ruling.code) == finding.code and ruling.about in subjects
-    return is_about_it and ruling.seen == seen_in(context, raw, finding, ruling.parts)
+    return current_code(ruling.code) == finding.code and ruling.about in subjects
+
+
+def title_path(context: CheckContext) -> str:
+    return context.field_at("name").sent_as
+
+
+def _lasts(ruling: Ruling, finding: Finding, context: CheckContext, raw: str) -> bool:
+    if not is_about(ruling, finding, context):
+        return False
+    if ruling.saw is None:
+        return covers_the_reply(ruling, context, raw, finding)
+    return not changes(ruling.saw, seen_in(context, raw, finding), title_path(context), ruling.ignores)
 
 
 def _on_the_finding(finding: Finding, rulings: Sequence[Ruling], context: CheckContext, raw: str) -> Said | None:
@@ -108,6 +122,17 @@ def _faults_left(answered: Mapping[str, Said], found: Sequence[Found]) -> Iterat
     for said in dict.fromkeys(answered.values()):
         if not said.holds and said not in told:
             yield _settled(Found(Claim(NEVER, "criteria"), on_words(said.words), ()), said)
+
+
+def _faults_to_confirm(rulings: Sequence[Ruling], clauses: Sequence[Clause], found: Sequence[Found]) -> Iterator[Found]:
+    """An older no that rested on some parts is asked once more, also when our reading of its words now holds."""
+    answered = {ruling.about for ruling in rulings if ruling.saw}
+    raised = {fold(each.finding.source.words) for each in found if each.finding.outcome in ("failed", "undecided")}
+    raised |= {fold(subject_of(each.finding)) for each in found}
+    for words in sorted({it.about for it in rulings if it.code == "criterion" and not it.holds} - answered):
+        own = about_clauses([Said(words, holds=False)], clauses)
+        if own and raised.isdisjoint([fold(words), *own]):
+            yield Found(Claim(UNKNOWN, "criteria"), on_words(words), ())
 
 
 def _settled(found: Found, said: Said) -> Found:

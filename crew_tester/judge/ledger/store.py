@@ -92,6 +92,11 @@ class Ledger:
             self._write(entries)
             self._put(entries)
 
+    def suppose(self, *entries: Entry) -> None:
+        """In memory only, to see what they would do."""
+        with self._lock:
+            self._put(entries)
+
     def remove(self, entry: Entry) -> None:
         with self._lock:
             with self._changing(type(entry)) as file:

@@ -3,50 +3,59 @@
 from collections.abc import Sequence
 from typing import Any
 
+from crew_tester.base.models.exchange import Reply
+from crew_tester.base.models.finding import OpenQuestion
 from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text, flatten, is_blank, lookup
-from crew_tester.judge.ledger.reply_parts import part_of
+from crew_tester.judge.ledger.facts import facts_for, is_identifier
+from crew_tester.judge.ledger.reply_parts import other_turns
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.judged_run import JudgedTurn
 from crew_tester.runs.review.messages import Shown
-from crew_tester.spec.profile import Field
+from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.described import Described, first_clause
+from crew_tester.spec.profile.fields import shape_of
 
 _LONGEST_VALUE = 300
 _LONGEST_RAW = 100_000
 
 
-def shown_reply(turn: JudgedTurn, words: Words, marked: Sequence[int] = ()) -> Shown:
-    context, reply = turn.context, turn.context.reply
-    fields = sorted((field for field in context.fields if field.is_present), key=_place)
+def shown_reply(turn: JudgedTurn, words: Words, marked: Sequence[int] = (), wording: str = "") -> Shown:
+    context = turn.context
     texts = dict.fromkeys(clause.wording or clause.text for clause in context.expected.clauses)
     # A sentence that was read in part stands there twice.
     wordings = [text for text in texts if not any(text in other and text != other for other in texts)]
-    params = [(context.profile.param(name, value), value) for name, value in flatten(reply.params)]
+    shown = _laid_out(context.questions, context.reply, context.profile, words)
+    shown.case, shown.marked, shown.raw = turn.case.id, list(marked), shorten(turn.exchange.raw, _LONGEST_RAW)
+    shown.expected = "\n".join([*(wordings or words.expectation(context.expected)), context.goal or ""]).strip()
+    if context.intent_code is not None:
+        shown.params.append(f"{words('part.intent')} = {as_text(context.intent_code)}")
+    shown.turns = [_laid_out([asked], it, context.profile, words) for asked, it in other_turns(context, wording)]
+    return shown
+
+
+def _laid_out(questions: list[str], reply: Reply, profile: Profile, words: Words) -> Shown:
+    present = (field for field in profile.fields_for(shape_of(reply.products)) if field.is_present)
+    fields = sorted(
+        present, key=lambda field: (not field.is_title, "price" not in field.subjects, is_identifier(field))
+    )
+    params = [(profile.param(name, value), value) for name, value in flatten(reply.params)]
     return Shown(
-        case=turn.case.id,
-        questions=context.questions,
-        expected="\n".join([*(wordings or words.expectation(context.expected)), context.goal or ""]).strip(),
+        questions=questions,
         hint=reply.hint,
         thinking=reply.thinking,
         params=[f"{words.named(param)} = {_value(param, value, words)}" for param, value in params],
+        count=words.product_count(reply),
         columns=[words.named(field) for field in fields],
         rows=[[_value(field, lookup(product, field.name), words) for field in fields] for product in reply.products],
-        marked=list(marked),
-        raw=shorten(turn.exchange.raw, _LONGEST_RAW),
     )
 
 
-def product_details(turn: JudgedTurn, position: int, words: Words) -> str:
-    """What a product is, beyond its title."""
-    product = turn.context.reply.products[position]
-    fields = [field for field in turn.context.fields if not field.is_title and part_of(field) == "products"]
-    values = [(field, value) for field in fields if not is_blank(value := lookup(product, field.name))]
-    return " · ".join(words.labelled(field.label or field.name, _value(field, value, words)) for field, value in values)
-
-
-def _place(field: Field) -> tuple[bool, bool, bool]:
-    return not field.is_title, part_of(field) == "links", part_of(field) in ("stock", "sales")
+def product_details(turn: JudgedTurn, question: OpenQuestion, words: Words) -> str:
+    """What a verdict on a product rests on, beyond its title."""
+    facts = facts_for(question, turn.context)
+    fields = [field for field in turn.context.fields if not field.is_title and field.sent_as in facts]
+    return " · ".join(words.labelled(it.label or it.name, _value(it, facts[it.sent_as], words)) for it in fields)
 
 
 def _value(described: Described, value: Any, words: Words) -> str:

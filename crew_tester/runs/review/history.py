@@ -1,4 +1,4 @@
-"""Saving a decision so that it can be taken back, also after a restart."""
+"""Saving a decision so that it can be taken back and done again, also after a restart."""
 
 import uuid
 from collections.abc import Sequence
@@ -12,78 +12,100 @@ from crew_tester.judge.ledger import Entry, Ledger
 from crew_tester.judge.ledger.entries import KINDS
 from crew_tester.judge.ledger.entry_file import as_line, slot_of
 
-_FILE = Path(".crew_tester", "review-history.json")
 _MOST_STEPS = 200
 _KINDS = {kind.file: kind for kind in KINDS}
 
 
 class Change(BaseModel):
-    """One line of a file in `learned/`, and the line whose place it took."""
+    """One line of a file in `learned/`, and the line whose place it took. An answer that was withdrawn adds none."""
 
     file: str
-    added: str
+    added: str | None
     replaced: str | None = None
 
-    def entry(self, line: str) -> Entry:
+    @property
+    def entry(self) -> Entry:
+        return self._read(self.added or self.replaced or "")
+
+    def _read(self, line: str) -> Entry:
         return _KINDS[self.file].model_validate_json(line)
+
+    def apply(self, ledger: Ledger, backwards: bool) -> None:
+        """A line that someone has edited since is left alone."""
+        old, new = (self.added, self.replaced) if backwards else (self.replaced, self.added)
+        if _in_place_of(self.entry, ledger) != (self._read(old) if old else None):
+            return
+        if new:
+            ledger.add(self._read(new))
+        else:
+            ledger.remove(self.entry)
 
 
 class Step(BaseModel):
     id: str
     decision: str
-    label: str
     changes: list[Change]
+    is_undone: bool = False
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [change.entry for change in self.changes]
 
 
 _STEPS = TypeAdapter(list[Step])
 
 
-def last_step() -> Step | None:
-    return next(reversed(_read()), None)
+class History:
+    def __init__(self, learned: Path) -> None:
+        self._file = learned.parent / ".crew_tester" / "review-history.json"
 
+    def next_steps(self) -> tuple[Step | None, Step | None]:
+        """The one to undo, and the one to redo."""
+        steps = self._read()
+        done, undone = ([step for step in steps if step.is_undone is state] for state in (False, True))
+        return done[-1] if done else None, undone[0] if undone else None
 
-def save(entries: Sequence[Entry], decision: str, label: str, ledger: Ledger) -> Step:
-    changes = []
-    for entry in entries:
-        old = _in_place_of(entry, ledger)
-        changes.append(Change(file=entry.file, added=as_line(entry), replaced=as_line(old) if old else None))
-    ledger.add(*entries)
-    step = Step(id=uuid.uuid4().hex, decision=decision, label=label, changes=changes)
-    _write([*_read(), step][-_MOST_STEPS:])
-    return step
+    def save(self, entries: Sequence[Entry], decision: str, ledger: Ledger) -> Step:
+        changes = []
+        for entry in entries:
+            old = _in_place_of(entry, ledger)
+            changes.append(Change(file=entry.file, added=as_line(entry), replaced=as_line(old) if old else None))
+        ledger.add(*entries)
+        return self._record(decision, changes)
 
+    def withdraw(self, entry: Entry, ledger: Ledger) -> Step:
+        ledger.remove(entry)
+        return self._record("", [Change(file=entry.file, added=None, replaced=as_line(entry))])
 
-def take_back(step: Step, ledger: Ledger) -> list[Entry]:
-    """Returns the entries that it was made of. A line that someone has edited since is left alone."""
-    added = [change.entry(change.added) for change in step.changes]
-    for change, entry in zip(step.changes, added, strict=True):
-        if _in_place_of(entry, ledger) != entry:
-            continue
-        if change.replaced:
-            ledger.add(change.entry(change.replaced))
-        else:
-            ledger.remove(entry)
-    _write([other for other in _read() if other.id != step.id])
-    return added
+    def turn(self, step: Step, ledger: Ledger) -> None:
+        """Undoes a step, or does one again that was undone."""
+        step.is_undone = not step.is_undone
+        for change in step.changes:
+            change.apply(ledger, backwards=step.is_undone)
+        self._write([step if other.id == step.id else other for other in self._read()])
+
+    def forget(self, step: Step) -> None:
+        self._write([other for other in self._read() if other.id != step.id])
+
+    def _record(self, decision: str, changes: list[Change]) -> Step:
+        step = Step(id=uuid.uuid4().hex, decision=decision, changes=changes)
+        self._write([*(old for old in self._read() if not old.is_undone), step][-_MOST_STEPS:])
+        return step
+
+    def _read(self) -> list[Step]:
+        """The decisions themselves are in `learned/`, so a history that is lost or damaged costs only the undo."""
+        try:
+            steps = _STEPS.validate_json(self._file.read_bytes())
+            return [step for step in steps if step.entries]
+        except (OSError, ValidationError, KeyError):
+            return []
+
+    def _write(self, steps: list[Step]) -> None:
+        with suppress(OSError):
+            self._file.parent.mkdir(exist_ok=True)
+            write_text(self._file, _STEPS.dump_json(steps).decode())
 
 
 def _in_place_of(entry: Entry, ledger: Ledger) -> Entry | None:
     slot = slot_of(entry)
     return next((old for old in ledger.entries(type(entry)) if slot_of(old) == slot), None)
-
-
-def _read() -> list[Step]:
-    """The decisions themselves are in `learned/`, so a history that is lost or damaged costs only the undo."""
-    try:
-        steps = _STEPS.validate_json(_FILE.read_bytes())
-        for change in (change for step in steps[-1:] for change in step.changes):
-            change.entry(change.added), change.entry(change.replaced or change.added)
-    except (OSError, ValidationError, KeyError):
-        return []
-    return steps
-
-
-def _write(steps: list[Step]) -> None:
-    with suppress(OSError):
-        _FILE.parent.mkdir(exist_ok=True)
-        write_text(_FILE, _STEPS.dump_json(steps).decode())

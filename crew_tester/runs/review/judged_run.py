@@ -12,21 +12,26 @@ from crew_tester.claims.context import CheckContext
 from crew_tester.claims.evaluate import Answers
 from crew_tester.claims.findings import Found
 from crew_tester.claims.verdict import Evaluated, judged_turn, with_answers
-from crew_tester.judge.ledger import Entry, Ledger, Verdict, Wording
+from crew_tester.judge.ledger import BusinessRule, Entry, FieldLink, Ledger, SortLink, Verdict, Wording
 from crew_tester.judge.ledger.entries import Ruling
 from crew_tester.judge.ledger.rulings import ruled
 from crew_tester.judge.pipeline import JudgingSetup, judge_job
 from crew_tester.runs.review.replay import with_llm_answers, with_stored_findings
 
 AttemptKey = tuple[str, int]
+# A small run is judged at once. A large one starts from its stored results, and is judged a batch at a time.
+SMALL_RUN = 100
+_BATCH = 25
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """The project as its files have it now, with the run's replies."""
+    """The project as its files have it now."""
 
     setup: JudgingSetup
-    jobs: list[Job]
+    # Those of the run's cases that still ask the same.
+    case_ids: set[str]
+    jobs_of: Callable[[Sequence[Result]], list[Job]]
 
 
 @dataclass(frozen=True)
@@ -42,23 +47,36 @@ class JudgedTurn:
 
 @dataclass
 class JudgedAttempt:
-    job: Job
     result: Result
+    # Empty while the result is the stored one.
     turns: list[JudgedTurn] = field(default_factory=list)
 
-    def bears_on(self, entry: Entry) -> bool:
+    def is_touched_by(self, entry: Entry) -> bool:
+        """As far as its last judging shows."""
+        turns = self.result.turns
         if isinstance(entry, Ruling):
             return any(as_dialogue(turn.context.questions) == entry.question for turn in self.turns)
         if isinstance(entry, Verdict):
             asked = (question for turn in self.turns for question in turn.answers)
-            expected = fold(entry.expected)
-            return any(question.kind == entry.ask and fold(question.expected) == expected for question in asked)
-        # A wording shows in the cases that it changes.
-        return not isinstance(entry, Wording)
+            # A verdict on the shopper's question also holds for the product that it names.
+            return any(it.kind == entry.ask and fold(it.actual) == entry.key[2] for it in asked)
+        if isinstance(entry, Wording):
+            return any(entry.key[0] in fold(it.within or it.text) for turn in turns for it in turn.expected.clauses)
+        if isinstance(entry, BusinessRule):
+            return any(fold(it.source.words) == entry.key[0] for turn in turns for it in turn.findings)
+        if isinstance(entry, FieldLink | SortLink):
+            return any(entry.key[0] in _params_and_order(turn.context) for turn in self.turns)
+        return False
+
+
+def _params_and_order(context: CheckContext) -> set[str]:
+    order = context.profile.order(context.reported)
+    return {*context.expected_params, *(param.name for param in context.reported), order.code if order else ""}
 
 
 class JudgedRun:
-    def __init__(self, load: Callable[[], Inputs], stored: Iterable[Result], by_llm: bool) -> None:
+    def __init__(self, load: Callable[[Sequence[Entry]], Inputs], stored: Iterable[Result], by_llm: bool) -> None:
+        """`load` reads the project as if these entries were in `learned/` too."""
         self._load, self._by_llm = load, by_llm
         self._stored = {(result.id, result.attempt): result for result in stored}
         self.attempts: dict[AttemptKey, JudgedAttempt] = {}
@@ -73,27 +91,52 @@ class JudgedRun:
         return (turn for attempt in self.attempts.values() for turn in attempt.turns)
 
     def reload(self) -> None:
-        self.inputs = self._load()
-        self._judge_again(lambda _: True)
+        self.inputs = self._load(())
+        self.attempts = {
+            key: self.attempts.get(key) or JudgedAttempt(result)
+            for key, result in self._stored.items()
+            if result.id in self.inputs.case_ids
+        }
+        # Not yet judged by the project as it is now.
+        self.pending = sorted(self.attempts, key=lambda key: _urgency(self.attempts[key].result))
+        self.judge_more()
+
+    def judge_more(self) -> None:
+        self.judge(self.pending if len(self.attempts) <= SMALL_RUN else self.pending[:_BATCH])
+
+    def judge(self, keys: Sequence[AttemptKey]) -> None:
+        self.attempts |= self._judged(keys, self.inputs)
+        done = set(keys)
+        self.pending = [key for key in self.pending if key not in done]
 
     def follow(self, changed: Sequence[Entry]) -> None:
-        """Judges again only what these entries bear on, so that a large run answers as fast as a small one."""
-        if not all(isinstance(entry, Verdict | Ruling) for entry in changed):
-            self.inputs = self._load()
-        self._judge_again(lambda attempt: any(map(attempt.bears_on, changed)))
+        touched = [key for key, attempt in self.attempts.items() if any(map(attempt.is_touched_by, changed))]
+        if all(isinstance(entry, Verdict | Ruling) for entry in changed):
+            self.judge(touched)
+        else:
+            self.reload()
+            self.judge([key for key in touched if key in self.pending])
 
-    def _judge_again(self, is_touched: Callable[[JudgedAttempt], bool]) -> None:
-        attempts = {}
-        for job in self.inputs.jobs:
-            old = self.attempts.get(key := (job.case.id, job.attempt))
-            attempts[key] = old if old and old.job.case == job.case and not is_touched(old) else self._judged(job)
-        self.attempts = attempts
+    def supposing(self, entries: Sequence[Entry]) -> Iterator[tuple[Result, Result]]:
+        """Each result that these entries could change, without them and with them. Nothing is changed."""
+        today, supposed, pending = self.inputs, self._load(entries), set(self.pending)
+        attempts = {key: attempt for key, attempt in dict(self.attempts).items() if key[0] in supposed.case_ids}
+        keys = [key for key, attempt in attempts.items() if any(_may_change(attempt, entry) for entry in entries)]
+        for start in range(0, len(keys), _BATCH):
+            after = self._judged(keys[start : start + _BATCH], supposed)
+            changed = [key for key in after if after[key].result.status != attempts[key].result.status]
+            # A stored result may be out of date for another reason.
+            attempts |= self._judged([key for key in changed if key in pending], today)
+            yield from ((attempts[key].result, after[key].result) for key in after)
 
-    def _judged(self, job: Job) -> JudgedAttempt:
-        stored = self._stored[job.case.id, job.attempt]
+    def _judged(self, keys: Sequence[AttemptKey], inputs: Inputs) -> dict[AttemptKey, JudgedAttempt]:
+        jobs = inputs.jobs_of([self._stored[key] for key in keys])
+        return {key: self._attempt(job, self._stored[key], inputs.setup) for key, job in zip(keys, jobs, strict=True)}
+
+    def _attempt(self, job: Job, stored: Result, setup: JudgingSetup) -> JudgedAttempt:
         # No decision can mend an error.
         if job.result or any(turn.exchange.any_fault for turn in stored.turns):
-            return JudgedAttempt(job, job.result or stored)
+            return JudgedAttempt(job.result or stored)
         turns: list[JudgedTurn] = []
 
         def keep(
@@ -108,5 +151,16 @@ class JudgedRun:
             turns.append(JudgedTurn(job.case, context, exchange, found, answers, result))
             return result
 
-        setup = replace(self.inputs.setup, judge_turn=keep)
-        return JudgedAttempt(job, judge_job(job, setup, setup.profile.docs.search), turns)
+        return JudgedAttempt(judge_job(job, replace(setup, judge_turn=keep), setup.profile.docs.search), turns)
+
+
+def _may_change(attempt: JudgedAttempt, entry: Entry) -> bool:
+    is_unknown = not attempt.turns and not isinstance(entry, Wording)
+    return is_unknown or isinstance(entry, BusinessRule) or attempt.is_touched_by(entry)
+
+
+def _urgency(result: Result) -> tuple[bool, bool]:
+    """Those in `review` come first, and among them those with a guess to confirm."""
+    findings = (finding for turn in result.turns for finding in turn.findings if finding.outcome == "undecided")
+    has_a_guess = any(finding.proposal or finding.param or finding.source.origin == "docs" for finding in findings)
+    return result.status != "review", not has_a_guess

@@ -4,9 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from crew_tester.judge.ledger.entries import ReplyPart
-
-Action = Literal["yes", "no", "near", "suggested", "remark", "rule", "link", "order", "unlinked", "confirm", "waive"]
+Action = Literal[
+    "yes", "no", "near", "suggested", "again", "confirm", "remark", "rule", "link", "order", "unlinked", "waive",
+    "waive_all",
+]  # fmt: skip
+KEYS: dict[Action, str] = {
+    "yes": "Y", "no": "N", "near": "C", "suggested": "A", "again": "I", "confirm": "K", "remark": "M", "unlinked": "X",
+    "waive": "W", "waive_all": "V",
+}  # fmt: skip
 Mark = Literal["yes", "no", "near"]
 Short = Annotated[str, Field(max_length=500)]
 MOST_CONDITIONS = 10
@@ -20,11 +25,14 @@ class Option(BaseModel):
 
 class Button(BaseModel):
     action: Action
+    key: str
     label: str
 
 
 class ProductRow(BaseModel):
     id: str
+    # Its row in the reply that is shown, where it has one.
+    number: int
     title: str
     details: str
     # Why it is asked about, or what the suggestion goes by.
@@ -50,17 +58,30 @@ class Form(BaseModel):
 class Shown(BaseModel):
     """One reply, as evidence."""
 
-    case: str
+    case: str = ""
     questions: list[str]
-    expected: str
+    expected: str = ""
     hint: str
     thinking: str
     params: list[str]
+    count: str
     columns: list[str]
     rows: list[list[str]]
     # The rows that the decision is about.
-    marked: list[int]
-    raw: str
+    marked: list[int] = []
+    raw: str = ""
+    # The other turns that an answer rests on.
+    turns: list["Shown"] = []
+
+
+class Changed(BaseModel):
+    part: str
+    lines: list[str]
+
+
+class EarlierAnswer(BaseModel):
+    answer: str
+    changed: list[Changed]
 
 
 class Card(BaseModel):
@@ -72,6 +93,11 @@ class Card(BaseModel):
     title: str
     quote: str = ""
     notes: list[str] = []
+    # The guess that "confirm" would save.
+    proposal: str = ""
+    earlier: EarlierAnswer | None = None
+    # The business rules that "waive_all" is for.
+    rules: list[str] = []
     buttons: list[Button]
     products: list[ProductRow] = []
     form: Form | None = None
@@ -85,15 +111,28 @@ class Card(BaseModel):
 class View(BaseModel):
     totals: list[Option]
     progress: str
+    # Some totals are still the stored ones, and more decisions may come.
+    is_judging: bool
     card: Card | None
     # In place of a card, and under it.
     ending: str = ""
     stuck: list[str] = []
-    # The step that undo would take back, with its number as the value.
-    undo: Option | None = None
+    # The ids of the steps to take back and to do again.
+    undo: str | None = None
+    redo: str | None = None
     has_skipped: bool = False
     optional: str = ""
+    # The earlier answers that were searched for.
+    answers: list[Option] = []
+    # What this request saved or took back, and the cases that changed with it.
+    done: list[str] = []
     news: list[str] = []
+    problem: str = ""
+
+
+class Preview(BaseModel):
+    rule: str = ""
+    effect: str = ""
     problem: str = ""
 
 
@@ -104,7 +143,8 @@ class Sent(BaseModel):
 class Condition(Sent):
     target: Short
     relation: Short
-    value: Short = ""
+    # Each as it was typed. Any one of them will do, or each must or must not be contained.
+    values: list[Short] = []
 
 
 class Choice(Sent):
@@ -113,7 +153,9 @@ class Choice(Sent):
     decision: Short
     action: Action
     products: list[Short] = []
-    parts: list[ReplyPart] = []
+    rules: list[str] = []
+    # The parts of the reply that may change.
+    ignores: list[Annotated[Short, Field(pattern=r"\S")]] = []
     conditions: list[Condition] = Field(default=[], max_length=MOST_CONDITIONS)
     everywhere: bool = False
     reason: Short = ""
@@ -124,5 +166,10 @@ class Visit(Sent):
 
     skipped: list[Short] = []
     with_optional: bool = False
+    showing: Short | None = None
+    search: Short | None = None
+    # At most one of these. `turn` is a step to undo or redo, and `withdraw` an earlier answer.
     choice: Choice | None = None
-    undo: Short | None = None
+    turn: Short | None = None
+    withdraw: Short | None = None
+    judge_more: bool = False

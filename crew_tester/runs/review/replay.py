@@ -32,7 +32,11 @@ def with_llm_answers(found: Sequence[Found], answers: Answers, stored: TurnResul
         old = then.get(_identity(each.finding))
         for question in filter(None, (witness.question for witness in each.witnesses)):
             answer = _answer_then(question, old, stored) if old else None
-            if answer and (answer.by == "llm" or answer.why in LLM_TROUBLES) and answers[question].by != "label":
+            if answer is None or answers[question].by == "label":
+                continue
+            # A finding that held keeps no words of the model's, which `learned/` may have.
+            is_kept = answers[question].by == "llm" and old and old.outcome == "held" and not answer.words
+            if (answer.by == "llm" or answer.why in LLM_TROUBLES) and not is_kept:
                 replayed[question] = answer
     return replayed
 
@@ -55,4 +59,6 @@ def _answer_then(question: OpenQuestion, old: Finding, stored: TurnResult) -> An
         return stored.products[question.product].meaning
     if question.product is not None and old.outcome != "held":
         return dict(zip(old.products, old.answers, strict=False)).get(question.product)
-    return None if old.outcome == "undecided" else Answer(holds=old.outcome == "held", by=old.by)
+    if old.outcome == "undecided" or question.product in old.labelled:
+        return None
+    return Answer(holds=old.outcome == "held", by="llm" if old.labelled else old.by)

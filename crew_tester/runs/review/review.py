@@ -7,106 +7,184 @@ from pathlib import Path
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.result import Result, worst_turn
 from crew_tester.base.text import shorten
-from crew_tester.judge.ledger import FOLDER
 from crew_tester.runs.reports.reasons import turn_reasons
 from crew_tester.runs.reports.words import Words
-from crew_tester.runs.review import history
+from crew_tester.runs.review import answers
 from crew_tester.runs.review.agenda import agenda
 from crew_tester.runs.review.decisions.base import Decision, offered
-from crew_tester.runs.review.judged_run import AttemptKey, JudgedRun
-from crew_tester.runs.review.messages import Card, Choice, Option, View, Visit
+from crew_tester.runs.review.history import History, Step
+from crew_tester.runs.review.judged_run import SMALL_RUN, AttemptKey, JudgedRun
+from crew_tester.runs.review.messages import Card, Choice, Option, Preview, View, Visit
 
 _MOST_LINES = 5
+_MOST_ANSWERS = 50
 
 
 class Review:
     """All that lasts is in the project's files, so any number of pages and processes may work on one run."""
 
-    def __init__(self, run: JudgedRun, words: Words) -> None:
+    def __init__(self, run: JudgedRun, learned: Path, words: Words) -> None:
         self.run, self.words = run, words
+        self._learned, self._history = learned, History(learned)
         self._lock = threading.Lock()
+        # By its action, the choice whose preview is still wanted.
+        self._previewed: dict[str, Choice] = {}
+        # For each decision, the numbers that its products were shown under.
+        self._numbers: dict[str, dict[str, int]] = {}
+        self._stamp = _stamp_of(learned)
         self._settle()
 
     def visit(self, visit: Visit) -> View:
         with self._lock:
             before = self._results()
-            stay, problem = visit.choice.decision if visit.choice else None, ""
+            stay, done, problem = visit.choice.decision if visit.choice else visit.showing, [], ""
             try:
                 self._catch_up()
-                if visit.choice:
-                    self._decide(visit.choice)
-                elif visit.undo:
-                    stay = self._undo(visit.undo)
+                if step := self._act(visit):
+                    stay, done = step.decision, self._told(step)
+                elif self.run.pending and visit.judge_more:
+                    self.run.judge_more()
+                    self._settle()
             except CrewTesterError as error:
                 problem = " ".join(error.problems)
             view = self._view(visit, stay)
-            view.problem, view.news = problem, self._news(before)
+            view.done, view.problem, view.news = done, problem, self._news(before)
             return view
+
+    def preview(self, choice: Choice) -> Preview:
+        """What a rule would be saved as, and what it would do to this run."""
+        words, self._previewed[choice.action] = self.words, choice
+        try:
+            with self._lock:
+                decision = self._decision(choice)
+                entries = decision.entries(choice, self.run.ledger, words)
+            cases: dict[str, set[str]] = {"pass": set(), "fail": set(), "review": set()}
+            # In a large run this takes seconds, so it holds no lock, and gives way to a newer preview.
+            for old, new in self.run.supposing(entries):
+                if self._previewed.get(choice.action) is not choice and len(self.run.attempts) > SMALL_RUN:
+                    return Preview()
+                if new.status != old.status or (new.status == "review" and new.id in decision.cases):
+                    cases.setdefault(new.status, set()).add(new.id)
+        except CrewTesterError as error:
+            return Preview(problem=" ".join(error.problems))
+        counts = [words(f"effect.{it}", count=len(cases[it])) for it in ("pass", "fail", "review") if cases[it]]
+        effect = words("effect.some", counts=words.joined(counts)) if counts else words("effect.none")
+        return Preview(rule=words.joined((answers.reading(it, words) for it in entries), "semicolon"), effect=effect)
 
     def results(self) -> list[Result]:
         with self._lock:
             self._catch_up()
+            self.run.judge(self.run.pending)
             return list(self._results().values())
 
     def _results(self) -> dict[AttemptKey, Result]:
         return {key: attempt.result for key, attempt in self.run.attempts.items()}
 
     def _settle(self) -> None:
-        self._stamp = _stamp_of(FOLDER)
         self._agenda = {decision.id: decision for decision in agenda(self.run)}
 
     def _catch_up(self) -> None:
         """With what another process, an editor or a `git pull` wrote."""
-        if _stamp_of(FOLDER) != self._stamp:
+        if (stamp := _stamp_of(self._learned)) != self._stamp:
             self.run.reload()
+            self._stamp = stamp
             self._settle()
 
-    def _decide(self, choice: Choice) -> None:
+    def _act(self, visit: Visit) -> Step | None:
+        if visit.choice:
+            return self._decide(visit.choice)
+        if visit.withdraw:
+            return self._withdraw(visit.withdraw)
+        return self._turn(visit.turn) if visit.turn else None
+
+    def _decision(self, choice: Choice) -> Decision:
+        cases = self._agenda[choice.decision].cases if choice.decision in self._agenda else set()
+        if behind := [key for key in self.run.pending if key[0] in cases]:
+            self.run.judge(behind)
+            self._settle()
         decision = self._agenda.get(choice.decision)
-        if decision is None or choice.action not in offered(card := decision.card(self.words)):
+        if decision is None or choice.action not in offered(decision.card(self.words)):
             raise CrewTesterError(self.words("trouble.gone"))
-        entries = decision.entries(choice, self.run.ledger, self.words)
-        step = history.save(entries, decision.id, shorten(card.quote or card.title, 40), self.run.ledger)
-        self.run.follow(entries)
-        self._settle()
-        if choice.action in ("rule", "remark") and decision.id in self._agenda:
-            self._take_back(step)
+        return decision
+
+    def _decide(self, choice: Choice) -> Step:
+        decision = self._decision(choice)
+        step = self._history.save(decision.entries(choice, self.run.ledger, self.words), decision.id, self.run.ledger)
+        self._follow(step)
+        if choice.action in ("rule", "remark", "confirm") and decision.id in self._agenda:
+            self._history.forget(self._turn(step.id, step))
             raise CrewTesterError(self.words("trouble.not_applied"))
+        return step
 
-    def _undo(self, step_id: str) -> str:
-        step = history.last_step()
-        if step is None or step.id != step_id:
+    def _withdraw(self, answer: str) -> Step:
+        """The decision that it opens again is the one to show."""
+        if (entry := answers.found_by("", self.run.ledger, self.words).get(answer)) is None:
+            raise CrewTesterError(self.words("trouble.gone"))
+        sizes = {key: decision.size for key, decision in self._agenda.items()}
+        step = self._history.withdraw(entry, self.run.ledger)
+        self._follow(step)
+        step.decision = next((key for key, decision in self._agenda.items() if decision.size > sizes.get(key, -1)), "")
+        return step
+
+    def _turn(self, step_id: str, step: Step | None = None) -> Step:
+        step = step or next((each for each in self._history.next_steps() if each and each.id == step_id), None)
+        if step is None:
             raise CrewTesterError(self.words("trouble.undo_gone"))
-        self._take_back(step)
-        return step.decision
+        self._history.turn(step, self.run.ledger)
+        self._follow(step)
+        return step
 
-    def _take_back(self, step: history.Step) -> None:
-        self.run.follow(history.take_back(step, self.run.ledger))
+    def _follow(self, step: Step) -> None:
+        self._stamp, self._previewed = _stamp_of(self._learned), {}
+        self.run.follow(step.entries)
         self._settle()
+
+    def _told(self, step: Step) -> list[str]:
+        key = "undone" if step.is_undone else "saved" if step.changes[0].added else "withdrawn"
+        key = "restored" if step.is_undone and not step.changes[0].added else key
+        lines = [self.words(f"done.{key}", answer=answers.in_words(entry, self.words)) for entry in step.entries]
+        return self.words.cut(lines, 2)
 
     def _view(self, visit: Visit, stay: str | None) -> View:
-        words, skipped = self.words, set(visit.skipped)
+        words, skipped, pending = self.words, set(visit.skipped), len(self.run.pending)
         needed = [decision for decision in self._agenda.values() if not decision.is_optional]
         due = list(self._agenda.values()) if visit.with_optional else needed
         current = self._agenda.get(stay or "") or next((each for each in due if each.id not in skipped), None)
-        optional, step = len(self._agenda) - len(needed), history.last_step()
+        optional, (undo, redo) = len(self._agenda) - len(needed), self._history.next_steps()
         counts = Counter("known" if each.known == "known" else each.status for each in self._results().values())
         standings = ["review", "pass", "fail", *(standing for standing in ("error", "known") if counts[standing])]
+        judging = words("progress.judging", count=pending) if pending else ""
+        ending = words("progress.skipped" if needed else "progress.stuck" if counts["review"] else "progress.done")
         return View(
             totals=[Option(value=name, label=f"{words(f'standing.{name}')} {counts[name]}") for name in standings],
-            progress=words("progress.left", count=len(needed)) if needed else "",
+            progress=" · ".join(filter(None, [words("progress.left", count=len(needed)) if needed else "", judging])),
+            is_judging=bool(pending),
             card=self._card(current) if current else None,
-            ending=words("progress.skipped" if needed else "progress.stuck" if counts["review"] else "progress.done"),
-            stuck=self._stuck(needed),
-            undo=Option(value=step.id, label=step.label) if step else None,
+            ending=judging or ending,
+            stuck=[] if pending else self._stuck(needed),
+            undo=undo.id if undo else None,
+            redo=redo.id if redo else None,
             has_skipped=any(each.id in skipped for each in due),
             optional=words("progress.optional", count=optional) if optional and not visit.with_optional else "",
+            answers=[] if visit.search is None else self._answers(visit.search),
         )
+
+    def _answers(self, search: str) -> list[Option]:
+        found = list(answers.found_by(search, self.run.ledger, self.words).items())
+        rows = [Option(value=key, label=answers.in_words(entry, self.words)) for key, entry in found[:_MOST_ANSWERS]]
+        rest = self.words("more", count=len(found) - len(rows)) if found else self.words("progress.no_answers")
+        return rows if found and len(rows) == len(found) else [*rows, Option(value="", label=rest)]
 
     def _card(self, decision: Decision) -> Card:
         card, reach = decision.card(self.words), max(decision.reach, len(decision.cases))
         card.id, card.reach = decision.id, self.words("progress.reach", count=reach) if reach > 1 else ""
         card.notes = list(filter(None, card.notes))
+        numbers = self._numbers.setdefault(decision.id, {})
+        for row in card.products:
+            is_free = row.number and row.number not in numbers.values()
+            after_all = max([len(decision.turn.context.names), *numbers.values()]) + 1
+            row.number = numbers.setdefault(row.id, row.number if is_free else after_all)
+        card.products.sort(key=lambda row: row.number)
         return card
 
     def _stuck(self, needed: list[Decision]) -> list[str]:

@@ -1,6 +1,5 @@
 """The small form of field, relation and value, and the rules that it makes."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +16,6 @@ from crew_tester.spec.profile.described import Described
 _BOUNDS = ("max", "min", "below", "above")
 _TEXTS = ("contains", "not_contains")
 _PRESENCE = ("present", "absent")
-_BETWEEN_VALUES = re.compile(r"\s+/\s+|[、，|]")
 _MOST_EXAMPLES = 20
 
 
@@ -98,15 +96,17 @@ def _rule(condition: Condition, kind: str | None, label: str, words: Words) -> d
     relation = condition.relation
     if relation in _PRESENCE:
         return {"absent": relation == "absent"}
-    texts = [text.strip() for text in _BETWEEN_VALUES.split(condition.value) if text.strip()]
+    texts = [text.strip() for text in condition.values if text.strip()]
     if not texts:
         raise CrewTesterError(words("trouble.no_value", field=label))
+    if len(texts) > 1 and (relation in _BOUNDS or kind == "flag"):
+        raise CrewTesterError(words("trouble.one_value", field=label))
     if relation in _BOUNDS:
-        return {relation: number_in(condition.value.strip(), label, words)}
+        return {relation: number_in(texts[0], label, words)}
     if relation in _TEXTS:
         return {relation: texts}
     if kind == "flag":
-        return {"equals": _truth(condition.value.strip(), label, words)}
+        return {"equals": _truth(texts[0], label, words)}
     if kind != "number" and condition.target.startswith("each:"):
         return {"named": texts}
     values = [number_in(text, label, words) if kind == "number" else text for text in texts]

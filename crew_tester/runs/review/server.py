@@ -8,9 +8,10 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
+from typing import TypeVar
 
 import uvicorn
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
@@ -22,9 +23,10 @@ from starlette.routing import Route
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import os_reason, tr
-from crew_tester.runs.review.messages import Visit
+from crew_tester.runs.review.messages import Choice, Sent, Visit
 from crew_tester.runs.review.review import Review
 
+S = TypeVar("S", bound=Sent)
 HOST = "127.0.0.1"
 MOST_BYTES = 256 * 2**10
 _PAGE = files("crew_tester.runs.review").joinpath("page")
@@ -61,6 +63,15 @@ def _json(value: object, background: BackgroundTask | None = None) -> Response:
     return Response(json.dumps(value), media_type="application/json", background=background)
 
 
+async def _answer(request: Request, kind: type[S], work: Callable[[S], BaseModel]) -> Response:
+    try:
+        sent = kind.model_validate_json(await request.body())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        return PlainTextResponse(f"{'.'.join(map(str, problem['loc'])) or 'request'}: {problem['msg']}", 400)
+    return _json((await run_in_threadpool(work, sent)).model_dump())
+
+
 def _app(review: Review, port: int, token: str, finished: threading.Event) -> Starlette:
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         refusal = _refusal(request, port, token)
@@ -76,18 +87,16 @@ def _app(review: Review, port: int, token: str, finished: threading.Event) -> St
         return _json({"lang": review.words.lang, "labels": review.words.group("label")})
 
     async def visit(request: Request) -> Response:
-        try:
-            sent = Visit.model_validate_json(await request.body())
-        except ValidationError as error:
-            problem = error.errors()[0]
-            return PlainTextResponse(f"{'.'.join(map(str, problem['loc'])) or 'request'}: {problem['msg']}", 400)
-        return _json((await run_in_threadpool(review.visit, sent)).model_dump())
+        return await _answer(request, Visit, review.visit)
+
+    async def preview(request: Request) -> Response:
+        return await _answer(request, Choice, review.preview)
 
     async def finish(_: Request) -> Response:
         return _json({}, BackgroundTask(finished.set))
 
     routes = [Route(f"/{token}/{path}", file) for path in ("", *(each.name for each in _PAGE.iterdir()))]
-    routes += [Route(f"/{token}/{answer.__name__}", answer, methods=["POST"]) for answer in (labels, visit, finish)]
+    routes += [Route(f"/{token}/{it.__name__}", it, methods=["POST"]) for it in (labels, visit, preview, finish)]
     return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
 
 

@@ -7,7 +7,7 @@ from crew_tester.judge.ledger import Entry, Ledger
 from crew_tester.judge.ledger.fingerprints import fingerprint
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.judged_run import JudgedTurn
-from crew_tester.runs.review.messages import Action, Button, Card, Choice
+from crew_tester.runs.review.messages import KEYS, Action, Button, Card, Choice
 
 
 @dataclass
@@ -34,6 +34,21 @@ class Decision(ABC):
         """Decisions of one family can all be settled by one rule."""
         return self.id
 
+    @property
+    def size(self) -> int:
+        """How much it leaves open."""
+        return len(self.cases)
+
+    @property
+    def lasts(self) -> bool:
+        """Whether it leads to a rule, which also decides later replies."""
+        return False
+
+    @property
+    def was_answered(self) -> bool:
+        """On another reply to the same question."""
+        return False
+
     def absorb(self, other: "Decision") -> None:
         self.cases |= other.cases
 
@@ -47,7 +62,12 @@ class Decision(ABC):
 
 def buttons(words: Words, **keys: str) -> list[Button]:
     """Each action with the key of its label."""
-    return [Button.model_validate({"action": action, "label": words(f"button.{key}")}) for action, key in keys.items()]
+    by_name = {str(action): action for action in KEYS}
+    return [button(by_name[name], words(f"button.{key}")) for name, key in keys.items()]
+
+
+def button(action: Action, label: str) -> Button:
+    return Button(action=action, key=KEYS[action], label=label)
 
 
 def offered(card: Card) -> set[Action]:

@@ -1,4 +1,4 @@
-"""A clause that was not read. It becomes a rule or a remark, or is answered for this reply."""
+"""A clause that was not read, or not surely. It becomes a rule or a remark, or is answered for this reply."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,6 @@ from crew_tester.base.text import fold
 from crew_tester.base.values import as_list
 from crew_tester.judge.ledger import Entry, Ledger, Part, Wording
 from crew_tester.judge.ledger.wordings import mistakes_in, with_wording
-from crew_tester.runs.reports.reasons import proposed
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.decisions.base import buttons
 from crew_tester.runs.review.decisions.findings import OpenFinding
@@ -20,7 +19,10 @@ from crew_tester.runs.review.rule_form import rule_form, rules_of
 
 
 def clause_behind(finding: Finding, expected: Expectation) -> Clause | None:
-    """The clause that is this criterion and nothing else, so that a rule can take its place."""
+    """The one that is this criterion and nothing else, or whose rule is in doubt, so that a rule can replace it."""
+    if finding.proposal and finding.source.may_ask_less and finding.source.basis != "guessed":
+        own = [clause for clause in expected.clauses if clause.text == finding.source.words]
+        return own[0] if len(own) == 1 and not own[0].is_unread else None
     statement = finding.expected.means if finding.code == "criterion" and finding.expected else None
     for clause in expected.clauses if statement else []:
         said = clause.said or {}
@@ -46,10 +48,21 @@ class UnreadClause(OpenFinding):
     def family(self) -> str:
         return fold(self.clause.text)
 
+    @property
+    def _guess(self) -> dict[str, Any]:
+        proposal = self.found.proposal
+        return (proposal.rules or self.clause.said or {}) if proposal else {}
+
+    @property
+    def lasts(self) -> bool:
+        return bool(self._guess)
+
     def card(self, words: Words) -> Card:
         card = super().card(words)
         card.kind = card.kind if self.is_optional else words("kind.clause")
-        card.notes.append(proposed(self.found, "", words))
+        if self._guess:
+            card.proposal = words("proposal.clause", words=self.clause.text, rules=words.written(self._guess))
+            card.buttons = [*buttons(words, confirm="confirm_rule"), *card.buttons]
         card.form = rule_form(self.turn.context, words)
         # A case of nothing but remarks would check nothing.
         if any(clause.said for clause in self.turn.context.expected.clauses if clause is not self.clause):
@@ -61,7 +74,9 @@ class UnreadClause(OpenFinding):
         return card
 
     def entries(self, choice: Choice, ledger: Ledger, words: Words) -> list[Entry]:
-        if choice.action not in ("rule", "remark"):
+        if choice.action not in ("rule", "remark", "confirm"):
             return super().entries(choice, ledger, words)
-        rules = rules_of(choice.conditions, self.turn.context, words) if choice.action == "rule" else {}
+        rules = self._guess if choice.action == "confirm" else {}
+        if choice.action == "rule":
+            rules = rules_of(choice.conditions, self.turn.context, words)
         return [wording_for(self.clause, rules, choice.everywhere, self.turn, words)]

@@ -1,18 +1,24 @@
 """A doubtful link in the profile: which field a parameter limits, or which a sort code orders by."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+from typing import Any
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.settings.schema import Link
-from crew_tester.base.values import as_text
+from crew_tester.base.values import as_span, as_text
 from crew_tester.claims.context import CheckContext
 from crew_tester.judge.ledger import Entry, FieldLink, Ledger, SortLink
 from crew_tester.runs.reports.words import Words
+from crew_tester.runs.review.answers import reading
 from crew_tester.runs.review.decisions.base import buttons
 from crew_tester.runs.review.decisions.findings import OpenFinding
-from crew_tester.runs.review.messages import Card, Choice, Form, Target
+from crew_tester.runs.review.messages import Card, Choice, Condition, Form, Target
 from crew_tester.runs.review.rule_form import chosen_target, number_in, relations
+from crew_tester.spec.profile import Reading
 
 _OF_AN_ORDER = ("order_in_doubt", "reported_order")
 _OF_A_LINK = (
@@ -25,6 +31,8 @@ _OF_A_LINK = (
 )
 _COMPARES = ("max", "min", "range", "agrees", "all_of", "exclude", "flag")
 _DIRECTIONS = ("ascending", "descending")
+_AS_STATED = {"one_of": "agrees", "on": "flag"}
+_SCALES = ("0.001", "0.01", "1", "100", "1000")
 
 
 def is_about_a_link(finding: Finding, context: CheckContext) -> bool:
@@ -70,7 +78,7 @@ def link_entry(param: str, code: str, form: Form, choice: Choice, ledger: Ledger
     if code:
         return SortLink(code=code, order=f"-{field}" if condition.relation == "descending" else field, docs=docs)
     stated: dict[str, object] = {"field": field, "compare": condition.relation.removeprefix("link_")}
-    if written := condition.value.strip():
+    if written := "".join(condition.values[:1]).strip():
         stated["scale"] = scale = number_in(written, words("label.scale"), words)
         if scale <= 0:
             raise CrewTesterError(words("trouble.scale"))
@@ -87,9 +95,43 @@ class DoubtfulLink(OpenFinding):
     def family(self) -> str:
         return f"{self._param} = {_sort_code(self.finding)}"
 
+    @cached_property
+    def _readings(self) -> list[Reading]:
+        context = self.turn.context
+        if _sort_code(self.finding):
+            order = context.profile.order(context.reported)
+            bindings = [context.profile.order_binding(order, context.fields)] if order else []
+        else:
+            param = context.param(self._param, context.filters.get(self._param))
+            bindings = [*context.profile.bindings(param, context.fields)]
+        return [each for binding in bindings if binding for each in binding.readings]
+
     def _form(self, words: Words) -> Form:
-        guess = (self.finding.field or "").split(" / ")[0]
+        # "Below the list price" is about the price, but a link to the price cannot say it.
+        is_beyond_a_link = any(each.other or each.code for each in self._readings)
+        guess = "" if is_beyond_a_link else (self.finding.field or "").split(" / ")[0]
         return link_form(self._param, _sort_code(self.finding), guess, self.turn.context, words)
+
+    @property
+    def lasts(self) -> bool:
+        return True
+
+    @cached_property
+    def _guess(self) -> Condition | None:
+        """The form as we would fill it in. With several readings there is none, but an order has a usual direction."""
+        context, readings = self.turn.context, self._readings
+        if len({each.field for each in readings}) != 1:
+            return None
+        if _sort_code(self.finding):
+            return Condition(target=readings[0].field.name, relation=readings[0].compare)
+        limit = context.filters.get(self._param)
+        if len(readings) != 1 or self.finding.code not in ("link_in_doubt", "scale_in_doubt"):
+            return None
+        field, compare = readings[0].field, _AS_STATED.get(readings[0].compare, readings[0].compare)
+        if compare not in _COMPARES or not field.is_present:
+            return None
+        scale = _likeliest_scale(context.values_of(field.name), limit) if self.finding.code == "scale_in_doubt" else ""
+        return None if scale is None else Condition(target=field.name, relation=f"link_{compare}", values=[scale])
 
     def card(self, words: Words) -> Card:
         card, code = super().card(words), _sort_code(self.finding)
@@ -98,11 +140,24 @@ class DoubtfulLink(OpenFinding):
         card.title = words("ask.order" if code else "ask.link", param=words.named(param), code=words.value(code))
         card.notes = [card.quote, words("tip.link")]
         card.quote = words.labelled(words("cell.docs"), param.description) if param.description else ""
-        card.buttons = buttons(words, yes="fine_here", no="fault_here")
         card.buttons += buttons(words, unlinked="unlinked")
+        if self._guess:
+            confirming = Choice(decision=self.id, action="confirm")
+            card.proposal = reading(self.entries(confirming, Ledger(), words)[0], words)
+            card.buttons = [*buttons(words, confirm="confirm_rule"), *card.buttons]
         return card
 
     def entries(self, choice: Choice, ledger: Ledger, words: Words) -> list[Entry]:
-        if choice.action in ("yes", "no"):
+        if choice.action in ("yes", "no", "again"):
             return super().entries(choice, ledger, words)
+        if choice.action == "confirm":
+            choice = choice.model_copy(update={"conditions": [self._guess]})
         return [link_entry(self._param, _sort_code(self.finding), self._form(words), choice, ledger, words)]
+
+
+def _likeliest_scale(values: list[Any], limit: Any) -> str | None:
+    """The one that brings the products closest to the limit."""
+    sizes = [float(span[0]) for value in values if (span := as_span(value)) and span[0] > 0]
+    if not sizes or not (bound := as_span(limit)) or bound[0] <= 0:
+        return None
+    return min(_SCALES, key=lambda scale: abs(math.log(float(scale) * median(sizes) / float(bound[0]))))

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from crew_tester.base.text import fold
-from crew_tester.cases.expectations import read_structured
 from crew_tester.judge.ledger import BusinessRule, Entry, FieldLink, Ledger, Part, SortLink, Wording
-from crew_tester.runs.reports.business_rules import held_to
 from crew_tester.runs.reports.words import Words
+from crew_tester.runs.review.answers import about, reading
 from crew_tester.runs.review.decisions.base import Decision, buttons
 from crew_tester.runs.review.decisions.clauses import wording_for
 from crew_tester.runs.review.decisions.links import link_entry, link_form
@@ -52,32 +51,15 @@ class ModelRule(Decision):
 
     def card(self, words: Words) -> Card:
         entry = self.entry
-        source, readings = self._reading(words)
         return Card(
             kind=words("kind.model_rule"),
-            title=words("ask.model_rule", source=words.value(source)),
-            quote=words.joined(readings, "semicolon"),
+            title=words("ask.model_rule", source=about(entry, words)),
+            quote=reading(entry, words),
             notes=[words.labelled(words("tip.made_by", model=entry.model or words("by.llm")), entry.reason)],
             buttons=buttons(words, yes="confirm", no="overrule"),
             form=self._form(words),
             reply=shown_reply(self.turn, words),
         )
-
-    def _reading(self, words: Words) -> tuple[str, list[str]]:
-        """What the model read, and what it made of it."""
-        entry = self.entry
-        if isinstance(entry, Wording):
-            return entry.wording, [line for part in entry.parts for line in _in_words(part.rules, words)]
-        if isinstance(entry, BusinessRule):
-            return entry.rule, held_to(entry, words)
-        if isinstance(entry, SortLink):
-            return entry.code, [words("expect.order", order=words.order(entry.order or ""))]
-        if entry.link is None or entry.link.compare == "off":
-            return entry.param, [words("button.unlinked")]
-        link = entry.link
-        relation = words.if_any(f"relation.link_{link.compare}")
-        scale = words.labelled(words("label.scale"), words.value(link.scale)) if link.scale != 1 else ""
-        return entry.param, [f"{link.field or ''} {relation}".strip(), scale]
 
     def _form(self, words: Words) -> Form | None:
         entry, context = self.entry, self.turn.context
@@ -110,7 +92,3 @@ class ModelRule(Decision):
         if isinstance(entry, BusinessRule):
             return {"rules": {}, "checks": [], "unless_words": [], "unless_params": [], "unless_absent": []}
         return {"link": None} if isinstance(entry, FieldLink) else {"order": None}
-
-
-def _in_words(rules: dict[str, Any], words: Words) -> list[str]:
-    return words.expectation(read_structured(rules)[0]) or [words("expect.remark")]

@@ -11,6 +11,7 @@ from crew_tester.judge.ledger.facts import facts_for
 from crew_tester.judge.ledger.fingerprints import fingerprint
 from crew_tester.runs.reports.reasons import explanation
 from crew_tester.runs.reports.words import Words, percent
+from crew_tester.runs.review.answers import NEAR_GRADE, mark_of
 from crew_tester.runs.review.decisions.base import Decision, buttons
 from crew_tester.runs.review.decisions.findings import question_on
 from crew_tester.runs.review.evidence import product_details, shown_reply
@@ -18,14 +19,9 @@ from crew_tester.runs.review.judged_run import JudgedTurn
 from crew_tester.runs.review.messages import Card, Choice, Mark, ProductRow
 from crew_tester.runs.review.suggestions import Suggestions
 
-_NEAR_GRADE = 2
-_GRADES: dict[Mark, int] = {"yes": EXACT_GRADE, "near": _NEAR_GRADE, "no": 0}
+_GRADES: dict[Mark, int] = {"yes": EXACT_GRADE, "near": NEAR_GRADE, "no": 0}
 # More would be answered without being read. The rest come on the next card.
 _MOST_PRODUCTS = 20
-
-
-def mark_of(holds: bool, grade: int | None) -> Mark:
-    return "yes" if holds else "near" if grade == _NEAR_GRADE else "no"
 
 
 @dataclass(frozen=True)
@@ -57,6 +53,10 @@ class Products(Decision):
     @property
     def key(self) -> object:
         return self._asked.kind, fold(self._asked.expected)
+
+    @property
+    def size(self) -> int:
+        return len(self.cases) + len(self.products)
 
     def absorb(self, other: Decision) -> None:
         super().absorb(other)
@@ -99,8 +99,9 @@ class Products(Decision):
         question, answer = product.question, product.answer
         row = ProductRow(
             id=product.id,
+            number=(question.product or 0) + 1 if product.turn is self.turn else 0,
             title=question.actual,
-            details=product_details(product.turn, question.product or 0, words),
+            details=product_details(product.turn, question, words),
             note=explanation(answer, words, question.actual),
         )
         if answer.holds is not None:

@@ -13,22 +13,21 @@ function productTable(reply) {
 
 const folded = (label, text) => text && element("details", {}, element("summary", {}, label), element("pre", {}, text));
 
-export function replySection(reply) {
+function laidOut(reply) {
   const facts = [
-    [labels.case, reply.case],
+    reply.case && [labels.case, reply.case],
     [labels.question, reply.questions.join("\n→ ")],
-    [labels.expected, reply.expected],
+    reply.case && [labels.expected, reply.expected],
+    reply.thinking && [labels.thinking, reply.thinking],
     [labels.hint, reply.hint],
     [labels.params, reply.params.join("\n")],
-    [labels.products, `${reply.rows.length || ""}`],
+    [labels.products, reply.count],
   ];
-  const list = facts.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text || labels.none)]);
-  return element(
-    "section",
-    { id: "reply" },
-    element("dl", {}, list),
-    reply.rows.length > 0 && productTable(reply),
-    folded(labels.thinking, reply.thinking),
-    folded(labels.raw, reply.raw),
-  );
+  const cells = ([name, text]) => [element("dt", {}, name), element("dd", {}, text || labels.none)];
+  return [element("dl", {}, facts.filter(Boolean).flatMap(cells)), reply.rows.length > 0 && productTable(reply)];
+}
+
+export function replySection(reply) {
+  const turns = reply.turns.map((turn) => element("div", { className: "turn" }, element("h3", {}, labels.turn), laidOut(turn)));
+  return element("section", { id: "reply" }, laidOut(reply), turns, folded(labels.raw, reply.raw));
 }
