@@ -127,3 +127,22 @@ def test_a_check_functions_failure_stands_and_its_crash_can_be_settled(replies, 
     assert "The check is_in_budget gave no verdict" in tab.text("blockquote")
     tab.press("y")
     assert tab.totals == {"pass": 1, "fail": 1}
+
+
+def test_an_llm_that_was_overruled_does_not_decide_once_the_reply_changes(llm, replies, statuses, review):
+    llm.judge = lambda prompt: answers(entry(each, "yes") for each in prompt["questions"])
+    replies["thermos"] = thermos()
+    assert statuses(case("a", "thermos", {"criteria": ["The tone is warm"]})) == {"a": "pass"}
+    tab = review()
+    tab.press("o")
+    while tab.text("#products"):
+        tab.press("s")
+    tab.press("n")
+    replies["thermos"] = thermos(sales=11)
+    assert statuses() == {"a": "review"}
+    assert "a person answered otherwise on an earlier reply" in statuses.last.report
+    later = review()
+    assert "It is a fault" in later.text("#earlier")
+    later.press("y")
+    replies["thermos"] = thermos(sales=12)
+    assert statuses() == {"a": "pass"}

@@ -66,6 +66,7 @@ def test_a_person_narrows_it(tab, replies, statuses, parts, left):
     tab.click("#parts summary")
     for part in parts:
         tab.page.uncheck(f"[name=part][value='{part}']")
+    assert tab.page.is_checked("[value='products.price']") is ("price" in left)
     tab.press("y")
     assert reopened_by(replies, statuses) == left
 

@@ -59,7 +59,11 @@ def ruled(
         is_open = each.finding.outcome == "undecided" or each.finding.by == "llm"
         asked = rewritten(as_asked(each), mask) if is_open else None
         answer = asked and (_on_the_finding(asked, rulings, shown, raw) or _on_its_words(asked, answered))
-        settled.append(_settled(each, answer) if answer else each)
+        if answer:
+            each = _settled(each, answer)
+        elif asked and asked.by == "llm":
+            each = _unless_disputed(each, asked, rulings, shown)
+        settled.append(each)
     settled += _faults_left(answered, settled)
     return [*settled, *_faults_to_confirm(rulings, clauses, settled)]
 
@@ -113,6 +117,16 @@ def _on_its_words(finding: Finding, answered: Mapping[str, Said]) -> Said | None
     words = fold(finding.source.words) if finding.source.origin in ("case", "param") else ""
     said = answered.get(words)
     return said if said and (said.holds or fold(said.words) in words) else None
+
+
+def _unless_disputed(found: Found, asked: Finding, rulings: Sequence[Ruling], context: CheckContext) -> Found:
+    """Where people have only ever overruled the LLM, a change in the reply does not give it the last word."""
+    subjects = asked, on_words(found.words)
+    earlier = {it.holds for it in rulings if any(is_about(it, subject, context) for subject in subjects)}
+    if earlier != {asked.outcome != "held"}:
+        return found
+    answers = [answer.model_copy(update={"why": "disputed"}) for answer in found.finding.answers]
+    return found._replace(finding=asked.model_copy(update={"outcome": "undecided", "by": None, "answers": answers}))
 
 
 def _faults_left(answered: Mapping[str, Said], found: Sequence[Found]) -> Iterator[Found]:

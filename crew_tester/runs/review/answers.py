@@ -1,5 +1,10 @@
 """Entries of `learned/` in plain words: to propose one, to say what was saved, and to find one again."""
 
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from crew_tester.base.models.case import Rule
 from crew_tester.base.text import fold, shorten
 from crew_tester.base.values import as_text
 from crew_tester.judge.ledger import BusinessRule, Definition, Entry, FieldLink, Ledger, SortLink, Verdict, Wording
@@ -30,12 +35,20 @@ def about(entry: Entry, words: Words) -> str:
         case Verdict():
             texts = [entry.expected, entry.actual]
         case Ruling():
-            texts = [entry.question, entry.about]
+            texts = [entry.question, _subject(entry, words)]
         case Definition():
             return entry.name
         case _:
             return entry.key[0]
     return " · ".join(words("quoted", text=shorten(text, 300)) for text in texts if text)
+
+
+def _subject(ruling: Ruling, words: Words) -> str:
+    """That of a doubt may end in its rule, as JSON."""
+    *names, last = ruling.about.split(" | ")
+    with suppress(ValidationError):
+        last = words.stated(Rule.model_validate_json(last)) or last
+    return " ".join([*names, last])
 
 
 def reading(entry: Entry, words: Words) -> str:

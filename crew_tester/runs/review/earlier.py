@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crew_tester.base.text import shorten
-from crew_tester.base.values import as_text, is_blank
+from crew_tester.base.values import as_text, is_blank, lookup
 from crew_tester.claims.context import CheckContext
 from crew_tester.judge.ledger.entries import Ruling
 from crew_tester.judge.ledger.reply_parts import Change
@@ -43,7 +43,8 @@ def part_label(part: str, context: CheckContext, words: Words) -> str:
     """With the docs' words for a parameter or a field."""
     whole, _, name = part.partition(".")
     if name and whole in ("params", "products"):
-        part = f"{whole}.{words.named(context.param(name) if whole == 'params' else context.field_at(name))}"
+        param = context.param(name, lookup(context.reply.params, name))
+        part = f"{whole}.{words.named(param if whole == 'params' else context.field_at(name))}"
     return answers.part_name(part, words)
 
 

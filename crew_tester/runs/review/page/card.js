@@ -26,7 +26,7 @@ function productList(card, choose) {
     return item;
   });
   const tip = element("p", { id: "pick", className: "faint", ariaLive: "polite" });
-  return [element("ol", { id: "products" }, items), tip];
+  return [tip, element("ol", { id: "products" }, items)];
 }
 
 function earlierAnswer({ answer, changed }) {
@@ -54,7 +54,17 @@ function partBoxes(parts) {
   const isNarrowed = parts.some((part) => !part.chosen);
   const summary = element("summary", {}, isNarrowed ? labels.parts_some : labels.parts_all);
   const boxes = row(faint(labels.parts, "span"), parts.map((part) => checkbox(part, "part")));
-  return element("details", { id: "parts", open: isNarrowed }, summary, boxes);
+  // A whole that may change takes its parts with it.
+  const onchange = () => {
+    for (const box of boxes.querySelectorAll("input")) {
+      const name = ["order", "total"].includes(box.value) ? "products" : box.value.split(".")[0];
+      const whole = name !== box.value && boxes.querySelector(`[value="${CSS.escape(name)}"]`);
+      const isGone = Boolean(whole) && !whole.checked;
+      if (isGone !== box.disabled) Object.assign(box, { disabled: isGone, checked: !isGone });
+    }
+  };
+  onchange();
+  return element("details", { id: "parts", open: isNarrowed, onchange }, summary, boxes);
 }
 
 function openForm() {
@@ -68,7 +78,7 @@ export function cardSection(card, send, skip, tryOut) {
     action,
     products: card.products.filter((product) => action !== "suggested" || product.suggested).map(({ id }) => id),
     rules: card.rules,
-    ignores: findAll("[name=part]:not(:checked)").map((box) => box.value),
+    ignores: findAll("[name=part]:enabled:not(:checked)").map((box) => box.value),
     everywhere: Boolean(find("[name=everywhere]:checked")),
     reason: find("#reason")?.value.trim() ?? "",
     ...more,

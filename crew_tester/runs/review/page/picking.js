@@ -9,8 +9,8 @@ export function pick(digits = typed) {
   const items = findAll("#products li");
   items.forEach((item) => item.classList.toggle("picked", typed !== "" && +item.dataset.number === +typed));
   const picked = find(".picked");
-  picked?.scrollIntoView({ block: "nearest" });
   if (items.length === 0) return;
+  if (typed) (picked ?? find("#pick")).scrollIntoView({ block: "nearest" });
   const tip = typed === "" ? (items.length > 1 ? labels.pick : "") : `${picked ? labels.picked : labels.no_product} ${labels.clear}`;
   find("#pick").textContent = tip.replace("{number}", typed);
   find("#pick").className = typed !== "" && !picked ? "no" : "faint";
