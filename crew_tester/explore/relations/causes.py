@@ -40,7 +40,7 @@ class Cause:
         if _is_of_the_results(own) and _is_of_the_results(broken):
             is_simpler = steps <= probe.steps if steps else probe.relation == self.probe.relation
             return is_simpler or own.breach == broken.breach == "passed_over"
-        if own.products and _is_of_the_results(broken):
+        if own.products and (_is_of_the_results(broken) or (own.breach == "fact_differs" and broken.finding)):
             # A product that is wrongly there, or there at another price, moves the others and the total.
             return self._has_one_of([it for ask in probe.asks for it in pool.replies[ask].reply.products], pool)
         if own.breach in ("fault", "claim"):
@@ -150,10 +150,11 @@ class Causes:
 
 def _rank(probe: Probe, broken: Broken) -> tuple[object, ...]:
     """Two replies tell more than one beside a catalogue, and a product more than a total."""
-    first = broken.breach not in ("leak", "fault", "claim") or broken.is_reversed, broken.breach != "leak"
-    steps, *length = probe.size
     is_of_facts = broken.breach == "fact_differs"
-    return *first, probe.relation == "catalogue", not broken.products, steps, not is_of_facts, *length
+    is_alone = broken.breach in ("fault", "claim") and not broken.is_reversed
+    steps, *length = probe.size
+    first = broken.breach != "leak", not is_of_facts, not is_alone
+    return *first, probe.relation == "catalogue", not broken.products, steps, *length
 
 
 def _shorter(ask: Ask) -> Iterator[Ask]:

@@ -10,12 +10,11 @@ from crew_tester.base.language.names import is_word, subjects_in, terms_of
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_list, as_number, as_text, first_text, lookup
 from crew_tester.claims.matching import has_words
-from crew_tester.claims.sources.relevance import is_of_the_product
 from crew_tester.explore.relations.admission import admission, holds_of
 from crew_tester.explore.relations.pool import Paging, Pool
 from crew_tester.explore.relations.probe import WORDING, Broken, Outcome, Probe
 from crew_tester.explore.relations.results import are_shown, facts_agree, is_sold_out
-from crew_tester.explore.relations.searched import PLAIN_SUBJECTS, Product, Searched, key_of
+from crew_tester.explore.relations.searched import PLAIN_SUBJECTS, Product, Searched, key_of, kind_fields
 from crew_tester.spec.profile.fields import shape_of
 from crew_tester.spec.profile.promises import stock_field
 
@@ -34,7 +33,7 @@ class Listed:
         self._shown = {key: product for it in reversed(self._replies) for key, product in it.products.items()}
         self._fields = pool.profile.fields_for(shape_of(self._shown.values()))
         self._rows = {key: row for row in products if (key := key_of(row, pool.profile)) in self._shown}
-        self._kinds = [field.name for field in self._fields if field.subjects == {"category"}]
+        self._kinds = kind_fields(self._fields)
         self._of_topic: dict[tuple[str, ...], tuple[list[int], bool]] = {}
 
     def probes(self) -> Iterator[Probe]:
@@ -99,7 +98,7 @@ class Listed:
         return self._of_topic[searched.topic]
 
     def _find(self, searched: Searched) -> tuple[list[int], bool]:
-        if not searched.rest or not all(is_of_the_product(param, searched.context) for param in searched.rest):
+        if not searched.rest or not all(map(searched.names_the_product, searched.rest)):
             return [], False
         shown = [product for it in self._replies if it.topic == searched.topic for product in it.reply.products]
         positions, is_sure = set(self._on_sale), True
@@ -156,7 +155,7 @@ class Listed:
             for name, value in row.items():
                 if len(values[name]) <= _FEW_VALUES:
                     values[name].add(as_text(value))
-        plain = {field.name for field in self._fields if field.subjects & {*PLAIN_SUBJECTS, "category"}}
+        plain = {*self._kinds, *(field.name for field in self._fields if field.subjects & PLAIN_SUBJECTS)}
         return {name for name, own in values.items() if len(own) <= _FEW_VALUES and name not in plain}
 
 

@@ -8,7 +8,6 @@ from random import Random
 
 from crew_tester.base.text import Language, fold, language_of, language_of_most
 from crew_tester.base.values import as_list, as_text, lookup
-from crew_tester.claims.sources.relevance import api_words
 from crew_tester.explore.relations.amounts import (
     in_other_units,
     is_converted,
@@ -19,13 +18,15 @@ from crew_tester.explore.relations.listed import Listed
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Probe
 from crew_tester.explore.relations.results import at_the_boundary
-from crew_tester.explore.relations.searched import Ask, Product, Searched
-from crew_tester.explore.relations.swaps import Swap, swaps
+from crew_tester.explore.relations.searched import Ask, Product, Searched, kind_fields
+from crew_tester.explore.relations.swaps import Swap, finds_its_kind, swaps
 from crew_tester.explore.relations.talking import Talker
 from crew_tester.explore.relations.wishes import Wish, Wisher
 from crew_tester.explore.relations.wordings import Question, means_the_same, respelled_in, rewordings
 
 _LONGEST_BASE = 40
+# A share of the budget.
+_FOR_THE_KINDS = 0.03
 _FEWEST_SPEAKERS = 0.1
 
 
@@ -33,9 +34,10 @@ def product_words(replies: Iterable[Searched]) -> list[str]:
     """What these searches were for, in the API's own words and those of its categories."""
     words = []
     for searched in replies:
-        kinds = [field.name for field in searched.context.fields if field.subjects == {"category"}][-1:]
+        kinds = kind_fields(searched.context.fields)[-1:]
         held = (as_text(lookup(product, kind) or "") for product in searched.reply.products for kind in kinds)
-        said = api_words(searched.context) if len(as_list(searched.context.product_word)) < 2 else ()
+        wanted = (as_list(value) for param, value in searched.rest.items() if searched.names_the_product(param))
+        said = () if any(len(it) > 1 for it in wanted) else searched.product_words
         found = (it.replace("_", " ") for it in (*said, *held) if 0 < len(it) <= _LONGEST_BASE)
         words += [it for it in found if language_of(it) == language_of(searched.ask[0])][:1]
     return list({fold(word): word for word in words}.values())
@@ -66,7 +68,7 @@ class Prober:
         """One of each kind, the commoner kinds several times."""
         makers = [*[self._narrowed] * 5, self._at_the_edge, self._hopeless, self._combined, self._reordered]
         makers += [self._reworded, self._reworded, self._respelled, self._retyped, self._synonym, self._converted]
-        makers += [self._swapped, self._swapped]
+        makers += [self._swapped, self._swapped, self._by_kind]
         for make in [*makers, self._talker.probes] if self.known.bases else ():
             yield from make()
 
@@ -166,14 +168,26 @@ class Prober:
             ask, swap = self._swaps[name].pop(self._random.randrange(len(self._swaps[name])))
             yield Probe("other_meaning", (ask, (swap.question,)), swap.is_read, frozenset([name]))
 
+    def _by_kind(self) -> Iterator[Probe]:
+        """Each kind of product that a reply has shown, by its own name."""
+        shown = (
+            (field, kind)
+            for searched in self._pool.sound()
+            for field in kind_fields(searched.context.fields)[-1:]
+            for kind in searched.context.values_of(field)
+            if isinstance(kind, str) and 0 < len(kind) <= _LONGEST_BASE
+        )
+        for field, kind in list(dict.fromkeys(shown))[: int(self._pool.budget * _FOR_THE_KINDS)]:
+            yield Probe("other_meaning", ((kind.replace("_", " "),),), partial(finds_its_kind, field, kind))
+
     @cached_property
     def _swaps(self) -> dict[str, list[tuple[Ask, Swap]]]:
         """By parameter. The values are those of products of the same kind."""
-        of_a_kind, found = defaultdict[str, list[Product]](list), defaultdict(list)
+        of_a_kind, found = defaultdict[tuple[str, ...], list[Product]](list), defaultdict(list)
         for searched in self._pool.replies.values():
-            of_a_kind[as_text(searched.context.product_word)] += searched.reply.products
+            of_a_kind[searched.product_words] += searched.reply.products
         for searched in map(self._pool.replies.__getitem__, self._logged):
-            for swap in swaps(searched, of_a_kind[as_text(searched.context.product_word)]):
+            for swap in swaps(searched, of_a_kind[searched.product_words]):
                 found[swap.param.name].append((searched.ask, swap))
         return found
 

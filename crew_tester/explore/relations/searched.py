@@ -1,6 +1,6 @@
 """One conversation's last reply, as the relations see it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +9,11 @@ from crew_tester.base.models.case import Expectation
 from crew_tester.base.models.exchange import Reply
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.models.result import TurnResult
-from crew_tester.base.text import fold
+from crew_tester.base.text import fold, name_parts
 from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, leaves
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
-from crew_tester.claims.sources.relevance import is_of_the_product
+from crew_tester.claims.sources.relevance import api_words, is_of_the_product
 from crew_tester.spec.profile import Field, Param, Profile
 from crew_tester.spec.profile.bindings import sole_field
 
@@ -22,6 +22,7 @@ Ask = tuple[str, ...]
 Product = dict[str, Any]
 # A shop hides nothing of these until it is asked for, as it may hide used goods.
 PLAIN_SUBJECTS = {"price", "brand", "colour", "material", "size", "rating"}
+_KINDS = set(ROLE_NAMES["kind"])
 _NO_REPLY = Reply(conversation_id=None, thinking="", hint="", params={}, products=[])
 
 
@@ -65,9 +66,21 @@ class Searched:
         return {param: value for param, value in filters.items() if self.field_of(param)}
 
     def field_of(self, param: Param) -> Field | None:
-        if is_of_the_product(param, self.context) or param.link.compare == "off":
+        if self.names_the_product(param) or param.link.compare == "off":
             return None
         return sole_field(self.profile.bindings(param, self.context.fields))
+
+    def names_the_product(self, param: Param) -> bool:
+        if is_of_the_product(param, self.context):
+            return True
+        field = sole_field(self.profile.bindings(param, self.context.fields)) if param.role == "one_of" else None
+        return field is not None and field.name in kind_fields(self.context.fields)
+
+    @cached_property
+    def product_words(self) -> tuple[str, ...]:
+        """What the API took the product to be."""
+        kinds = (it.in_words(value) for it, value in self.context.reported.items() if self.names_the_product(it))
+        return api_words(self.context) or tuple(word for words in kinds for word in words)
 
     def limits_on(self, name: str) -> dict[str, Any]:
         """Those on one field, by parameter."""
@@ -94,7 +107,7 @@ class Searched:
     @cached_property
     def topic(self) -> tuple[str, ...]:
         """Replies with one topic can be compared. One that names no product can be compared with no other."""
-        is_named = any(is_of_the_product(param, self.context) or _holds_a_kind(it) for param, it in self.rest.items())
+        is_named = any(self.names_the_product(param) or _holds_a_kind(it) for param, it in self.rest.items())
         said = [f"{param.name}={_canonical(value)}" for param, value in self.rest.items()]
         return tuple(sorted([*said, *self.pages])) if is_named else self.ask
 
@@ -139,10 +152,16 @@ def key_of(product: Product, profile: Profile) -> str:
     return fold(first_text(product, [*mapping.product_id, *mapping.product_name])) or as_text(product)
 
 
+def kind_fields(fields: Sequence[Field]) -> list[str]:
+    """The categories or, where there are none, a field such as `type`."""
+    typed = [it.name for it in fields if it.kind == "text" and set(name_parts(it.name)[-1:]) & _KINDS]
+    return [it.name for it in fields if it.subjects == {"category"}] or (typed if len(typed) == 1 else [])
+
+
 def _holds_a_kind(value: Any) -> bool:
     """As `[{"type": "rice"}]` does."""
     keys = (plain_name(key) for item in as_list(value) if isinstance(item, dict) for key in item)
-    return any(key in (*ROLE_NAMES["product"], *ROLE_NAMES["kind"]) for key in keys)
+    return any(key in (*ROLE_NAMES["product"], *_KINDS) for key in keys)
 
 
 def _canonical(value: Any) -> list[str]:

@@ -1,11 +1,11 @@
-"""A shopper's question with another value in it. Its wording is one that the API is known to read."""
+"""Questions with a value that products have: in a shopper's wording, which the API is known to read, or alone."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from crew_tester.base.models.case import Expectation, Rule
-from crew_tester.base.values import as_list, as_number, as_text, lookup
+from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
+from crew_tester.base.values import as_list, as_number, as_text, equal, lookup
 from crew_tester.explore.relations.probe import Broken, Outcome
 from crew_tester.explore.relations.searched import Product, Searched
 from crew_tester.spec.profile import Param
@@ -38,7 +38,8 @@ def swaps(searched: Searched, products: Sequence[Product]) -> Iterator[Swap]:
     question = searched.ask[0]
     for param, value in searched.context.reported.items():
         bindings = searched.profile.bindings(param, searched.context.fields) if param.is_filter else []
-        if not bindings or param.subjects & {"price", "category"} or len(values := as_list(value)) != 1:
+        bindings = [] if searched.names_the_product(param) else bindings
+        if not bindings or "price" in param.subjects or len(values := as_list(value)) != 1:
             continue
         own = as_text(values[0])
         around = re.split(rf"(?<![a-z\d.'’]){re.escape(own)}(?![a-z\d]|\.\d)", question, flags=re.I)
@@ -46,4 +47,14 @@ def swaps(searched: Searched, products: Sequence[Product]) -> Iterator[Swap]:
         others = {as_text(it) for it in held if isinstance(it, str | int | float) and not isinstance(it, bool)}
         for other in sorted(others - {own, ""}) if len(around) == 2 else ():
             if len(other) <= _LONGEST_VALUE and (as_number(other) is None) == (as_number(own) is None):
-                yield Swap(param, other, other.join(around))
+                yield Swap(param, other, other.replace("_", " ").join(around))
+
+
+def finds_its_kind(field: str, kind: str, searched: Searched) -> Outcome:
+    """Asked for by the name that the products give it, a kind is not taken for one other."""
+    shown = set(map(as_text, searched.context.values_of(field)))
+    actual = {param.name: value for param, value in searched.rest.items() if equal(as_list(value), [*shown])}
+    if kind in shown or not (searched.is_sound and actual):
+        return "held" if kind in shown else None
+    guard = Expectation(products=ProductsExpectation(some={field: Rule(equals=kind)}))
+    return Broken("misread", (), field, searched.ask[0], actual, guard=guard, mark=as_text(actual))

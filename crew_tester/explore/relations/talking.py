@@ -5,7 +5,6 @@ from functools import partial
 from random import Random
 
 from crew_tester.base.text import language_of
-from crew_tester.claims.sources.relevance import api_words
 from crew_tester.explore.relations.known import Known
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Outcome, Probe
@@ -37,7 +36,7 @@ class Talker:
         self._pool, self._random, self._known, self._can_talk = pool, random, known, can_talk
         # The shoppers' own conversations that turn to another product.
         talks = (pool.replies[ask] for ask in logged if len(ask) > 1)
-        self._switching = [it.ask for it in talks if api_words(it.context) != api_words(it.after(1).context)]
+        self._switching = [it.ask for it in talks if it.product_words != it.after(1).product_words]
 
     def probes(self) -> Iterator[Probe]:
         yield from self._leak()
@@ -74,7 +73,7 @@ class Talker:
     def _searches(self) -> list[tuple[Searched, Param]]:
         """Each fruitful question with each of its filters."""
         replies = (it for it in self._pool.sound() if len(it.ask) == 1 and it.products)
-        return [(it, param) for it in replies for param in it.filters if param.name != it.context.product_param]
+        return [(it, param) for it in replies for param in it.filters if not it.names_the_product(param)]
 
     def _searching(self, purpose: str) -> Ask | None:
         chosen = self._known.in_turn(self._searches(), lambda it: (purpose, it[1].name))

@@ -4,7 +4,6 @@ from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.values import as_list, as_number, as_text, equal
 from crew_tester.claims.matching import has_words
-from crew_tester.claims.sources.relevance import api_words
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Outcome
 from crew_tester.explore.relations.promises import Promises
@@ -70,11 +69,11 @@ def turns_the_page(first: Searched, talk: Searched) -> Outcome:
 
 def switches(promises: Promises, alone: Searched, talk: Searched) -> Outcome:
     """`talk` ends with the question of `alone`, which is for another product."""
-    words, earlier = set(api_words(alone.context)), talk.after(len(talk.ask) - 1)
-    is_a_switch = words and words.isdisjoint(api_words(earlier.context)) and api_words(earlier.context)
+    words, earlier = set(alone.product_words), talk.after(len(talk.ask) - 1)
+    is_a_switch = words and words.isdisjoint(earlier.product_words) and earlier.product_words
     if not (is_a_switch and alone.is_sound and alone.products and talk.is_a_search):
         return None
-    if not words <= set(api_words(talk.context)):
+    if not words <= set(talk.product_words):
         return None
     kept = [it for it in talk.filters if it.name in earlier.settings.keys() - alone.settings.keys()]
     # Our reading of what is dropped is a guess, so the shopper must also be left with nothing for no plain reason.
