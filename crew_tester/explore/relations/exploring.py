@@ -72,7 +72,9 @@ class Explorer:
                 by_topic.setdefault(searched.topic, searched.ask[0])
         # The replies to one whose product the API does not name can be compared with no others.
         named = [word for topic, word in by_topic.items() if topic != (word,)]
-        return (named or list(by_topic.values()))[:most]
+        bases = (named or list(by_topic.values()))[:most]
+        pool.plain.update((base,) for base in bases)
+        return bases
 
     def _probe(self, prober: Prober, share: float) -> None:
         pool, idle = self.pool, 0

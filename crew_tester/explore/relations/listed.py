@@ -1,5 +1,6 @@
 """What the catalogue has, and a reply's filters admit, must be found, with the same facts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from random import Random
 
 from crew_tester.base.language.names import is_word, subjects_in, terms_of
 from crew_tester.base.text import fold
-from crew_tester.base.values import as_list, as_number, as_text, first_text, lookup
+from crew_tester.base.values import as_list, as_number, as_text, first_text, leaves, lookup
 from crew_tester.claims.matching import has_words
 from crew_tester.explore.relations.admission import admission, holds_of
 from crew_tester.explore.relations.pool import Paging, Pool
@@ -42,8 +43,8 @@ class Listed:
             steps = {name for name in searched.settings if name not in {param.name for param in searched.rest}}
             steps |= set() if searched.ask in self._pool.plain else {WORDING}
             yield Probe("catalogue", (searched.ask,), self._facts_agree, frozenset(steps))
-            is_first_page = len(searched.ask) == 1 or searched.ask in self._pool.plain
-            if is_first_page and (room := room - len(self._positions(searched)[0])) > 0:
+            # Only of our own questions do we know all that they ask.
+            if searched.ask in self._pool.plain and (room := room - len(self._positions(searched)[0])) > 0:
                 yield Probe("catalogue", (searched.ask,), partial(self._are_found, paging), frozenset(steps))
 
     def sample(self, searched: Searched, random: Random) -> Product | None:
@@ -69,7 +70,18 @@ class Listed:
                 values = lookup(row, stock.name), lookup(shown, stock.name)
                 if is_sold_out(row, stock) and values[1] is not None and not is_sold_out(shown, stock):
                     return Broken("fact_differs", [shown], stock.name, *values, mark=key_of(shown, searched.profile))
-        return facts_agree([pair for pair in pairs if not self._has_another_price(*pair)], searched)
+        pairs = [(self._in_shown_words(row), shown) for row, shown in pairs if not self._has_another_price(row, shown)]
+        return facts_agree(pairs, searched)
+
+    def _in_shown_words(self, row: Product) -> Product:
+        """Without the words that no reply has, since an export may have other names for things: "Road Bikes"."""
+        texts = {name for name, value in row.items() if any(isinstance(it, str) for it in as_list(value))}
+        unknown = {name for name in texts if not set(map(as_text, as_list(row[name]))) <= self._shown_words}
+        return {name: value for name, value in row.items() if name not in unknown or as_number(value) is not None}
+
+    @cached_property
+    def _shown_words(self) -> set[str]:
+        return {as_text(it) for product in self._shown.values() for it in leaves(product)}
 
     def _has_another_price(self, row: Product, shown: Product) -> bool:
         """A reply may give the sale price, which stands in a column of its own."""
@@ -103,9 +115,9 @@ class Listed:
         shown = [product for it in self._replies if it.topic == searched.topic for product in it.reply.products]
         positions, is_sure = set(self._on_sale), True
         for param, value in searched.rest.items():
-            words = {fold(text) for text in (*map(as_text, as_list(value)), *param.in_words(value))}
+            words = set(map(_plain, (*as_list(value), *param.in_words(value))))
             named = (kind for kind in self._kinds if words & self._by_kind[kind].keys())
-            if kind := next((it for it in named if all(fold(as_text(lookup(p, it))) in words for p in shown)), None):
+            if kind := next((it for it in named if all(_plain(lookup(p, it)) in words for p in shown)), None):
                 positions &= {at for word in words for at in self._by_kind[kind].get(word, [])}
             else:
                 positions, is_sure = self._by_title(as_text(value), shown, positions), is_sure and bool(self._kinds)
@@ -117,7 +129,7 @@ class Listed:
         if not shown or not all(has_words(first_text(product, titles), words) for product in shown):
             return set()
         for kind in self._kinds:
-            seen = {fold(as_text(lookup(product, kind))) for product in shown}
+            seen = {_plain(lookup(product, kind)) for product in shown}
             positions = positions & {at for value in seen for at in self._by_kind[kind].get(value, [])}
         return {at for at in positions if has_words(first_text(self._products[at], titles), words)}
 
@@ -127,7 +139,7 @@ class Listed:
         for at, row in enumerate(self._products):
             for kind in self._kinds:
                 if (value := lookup(row, kind)) is not None:
-                    found[kind][fold(as_text(value))].append(at)
+                    found[kind][_plain(value)].append(at)
         return found
 
     @cached_property
@@ -157,6 +169,10 @@ class Listed:
                     values[name].add(as_text(value))
         plain = {*self._kinds, *(field.name for field in self._fields if field.subjects & PLAIN_SUBJECTS)}
         return {name for name, own in values.items() if len(own) <= _FEW_VALUES and name not in plain}
+
+
+def _plain(kind: object) -> str:
+    return re.sub("[_-]", " ", fold(as_text(kind)))
 
 
 def _is_delisted(column: str, value: object) -> bool:

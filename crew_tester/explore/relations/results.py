@@ -37,6 +37,9 @@ def probes_of_results(pool: Pool) -> Iterator[Probe]:
     for replies in by_topic.values():
         for at, one in enumerate(replies):
             for other in _partners(one, replies[:at]):
+                # Only of our own questions do we know all that they ask.
+                if not {one.ask, other.ask} <= pool.plain and one.differs_unaccountably(other):
+                    continue
                 yield from (_probe(first, last, pool, paging) for first, last in ((other, one), (one, other)))
         yield from _probes_of_facts(replies, pool)
 

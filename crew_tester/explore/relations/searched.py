@@ -10,12 +10,13 @@ from crew_tester.base.models.exchange import Reply
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.models.result import TurnResult
 from crew_tester.base.text import fold, name_parts
-from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, leaves
+from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, flatten, leaves
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
 from crew_tester.claims.sources.relevance import api_words, is_of_the_product
 from crew_tester.spec.profile import Field, Param, Profile
 from crew_tester.spec.profile.bindings import sole_field
+from crew_tester.spec.queries.places import is_within
 
 # The turns of one conversation.
 Ask = tuple[str, ...]
@@ -137,6 +138,17 @@ class Searched:
     def differences(self, other: "Searched") -> set[str]:
         ours, theirs = self.settings, other.settings
         return {name for name in ours | theirs if not equal(ours.get(name), theirs.get(name))}
+
+    def differs_unaccountably(self, other: "Searched") -> bool:
+        """In a parameter that we take for no filter, as `spicy = false` may be one after all."""
+        accounted = self.settings.keys() | other.settings.keys()
+        ours, theirs = ({k: v for k, v in it._other_params.items() if k not in accounted} for it in (self, other))
+        return ours != theirs
+
+    @cached_property
+    def _other_params(self) -> dict[str, Any]:
+        params = ((name, it) for name, it in flatten(self.reply.params) if not is_within(name, self.context.queries))
+        return {name: it for name, it in params if it not in self.ask and self.profile.param(name, it).role != "sort"}
 
     def is_within(self, wider: "Searched") -> bool:
         """Whether all that its limits admit, those of `wider` admit too."""
