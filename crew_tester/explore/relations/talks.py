@@ -69,11 +69,11 @@ def turns_the_page(first: Searched, talk: Searched) -> Outcome:
 
 def switches(promises: Promises, alone: Searched, talk: Searched) -> Outcome:
     """`talk` ends with the question of `alone`, which is for another product."""
-    words, earlier = set(alone.product_words), talk.after(len(talk.ask) - 1)
-    is_a_switch = words and words.isdisjoint(earlier.product_words) and earlier.product_words
-    if not (is_a_switch and alone.is_sound and alone.products and talk.is_a_search):
-        return None
-    if not words <= set(talk.product_words):
+    earlier = talk.after(len(talk.ask) - 1)
+    # Both must name their product by one parameter. A kind that follows a model's name only narrows it.
+    kinds = {it.name for it in alone.rest if alone.names_the_product(it)} & earlier.settings.keys()
+    is_a_switch = kinds and set(alone.product_words).isdisjoint(earlier.product_words)
+    if not (is_a_switch and alone.is_sound and alone.products and talk.is_a_search) or kinds & alone.differences(talk):
         return None
     kept = [it for it in talk.filters if it.name in earlier.settings.keys() - alone.settings.keys()]
     # Our reading of what is dropped is a guess, so the shopper must also be left with nothing for no plain reason.
