@@ -212,3 +212,19 @@ def test_the_reason_gives_the_words_the_count_and_the_total(run, serve):
     ran = run({"question": "kettle", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
     assert "i found 12 kettles”, but 3 products came, of 20 in all" in ran.report
     assert "3 (of 20 in all)" in ran.read("info_gather_task_result.md")
+
+
+@pytest.mark.parametrize(
+    ("hint", "status"),
+    [
+        ("First up is the Birch Steel Kettle, priced at $49.", "fail"),
+        ("First up is the Birch Steel Kettle, priced at $39.", "pass"),
+        ("The Birch Steel Kettle is down from $49.", "pass"),
+        ("The Birch Steel Kettle, $49, now $39.", "pass"),
+    ],
+)
+def test_a_former_price_is_not_given_as_the_price(run, serve, hint, status):
+    products = [kettle | {"listPrice": kettle["price"] + 10} for kettle in KETTLES]
+    reply = stream(params={"keyword": "kettle"}, products=products, hint=hint)
+    ran = run({"question": "kettles", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
+    assert ran.result["status"] == status

@@ -1,6 +1,7 @@
 """`init` takes the whole search for the parameters, and only the shopper's words for the hint."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -222,3 +223,25 @@ def test_products_of_several_kinds_are_all_read(key, names):
         for at, title in enumerate(titles)
     ]
     assert discover([("step", FLAT), ("found", {"list": products}), *SAID]).reply.products == products
+
+
+@pytest.mark.parametrize(
+    ("search", "product"),
+    [
+        ({"query": {"order_by": "featured", "maxPrice": 100}}, None),
+        ({"categories": ["thermos"], "maker": "Arlo", "maxPrice": 100}, "categories"),
+    ],
+)
+def test_neither_an_order_nor_a_trait_names_the_product(search, product):
+    assert discover([("step", search | {"limit": 100}), FOUND, *SAID]).checks.get("product_param") == product
+
+
+@pytest.mark.parametrize(("status", "has_failed"), [("not_sold_here", False), ("error", True)])
+def test_a_status_beside_the_parameters_fails_only_by_saying_so(cli, serve, status, has_failed):
+    def api(call):
+        said = "ok" if "thermos" in call.json["question"] else status
+        return b"".join(event(*it) for it in [("step", FLAT | {"status": said}), FOUND, *SAID]) + DONE
+
+    Path("request.txt").write_text(f"curl {serve(api).url} --json '{json.dumps({'question': QUESTION})}'")
+    assert cli("init", "--curl", "request.txt").code == 0
+    assert (cli("ask", "a rug").code != 0) == has_failed

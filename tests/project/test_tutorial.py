@@ -57,6 +57,6 @@ def test_the_whole_path(cli, serve, stack, name, lang):
             outputs.append(ended.output)
 
     assert codes == [0, 0, 3, 0, 1, 1]
-    assert "maxDeliveryDays" in group.requests[0].json["message"]
+    assert {"en": "maxDeliveryDays", "zh": "最长到货时间"}[lang] in group.requests[0].json["message"]
     if lang == "zh":
         assert ENGLISH.findall(QUOTED_DATA.sub("", "\n".join(outputs))) == []

@@ -310,3 +310,39 @@ def test_a_bracket_in_a_run_of_names_is_of_one_name():
     Path("api.md").write_text(DOC.partition("## 商品字段")[0] + f"## 商品字段\n\n{fields}\n")
     profile = project_profile(Settings(), Path("api.md"))
     assert [field.name for field in profile.fields if "price" in field.subjects] == ["price"]
+
+
+@pytest.mark.parametrize(
+    ("docs", "field", "unit"),
+    [
+        ("接口里所有金额的单位都是「分」，后台导出表里是元。", "price", "fen"),
+        ("| Name | Description |\n| --- | --- |\n| weight_kg | lb and g are converted |", "weight_kg", "kg"),
+    ],
+)
+def test_a_unit_that_is_only_mentioned_is_not_the_unit(docs, field, unit, tmp_path):
+    (tmp_path / "api.md").write_text(f"# API\n\n## Search parameters\n\n{docs}\n")
+    assert project_profile(Settings(), tmp_path).param(field, 1).unit.name == unit
+
+
+@pytest.mark.parametrize(("order", "status"), [("unit_price_asc", "pass"), ("unit_price_desc", "fail")])
+def test_an_order_that_names_a_field_is_by_that_field(run, serve, order, status):
+    products = [{"name": "Big mug", "price": 9, "unit_price": 1}, {"name": "Mug", "price": 4, "unit_price": 2}]
+    reply = stream(params={"keyword": "mug", "sort": order}, products=products)
+    ran = run({"question": "mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
+    assert ran.result["status"] == status
+
+
+def test_words_beside_a_bound_are_no_list_of_its_values(run, serve):
+    Path("knowledge").mkdir()
+    table = "| 参数 | 取值 |\n| --- | --- |\n| keyword | |\n| maxPrice | 按售价筛选，均含边界 |"
+    Path("knowledge/api.md").write_text(f"## 搜索参数\n\n{table}\n")
+    reply = stream(params={"keyword": "mug", "maxPrice": 50}, products=[{"name": "Mug", "price": 4}])
+    ran = run({"question": "mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
+    assert ran.result["status"] == "pass"
+
+
+@pytest.mark.parametrize(("name", "status"), [("unusedTerms", "pass"), ("ignored", "pass"), ("brands", "fail")])
+def test_words_that_the_api_left_unused_are_no_filter(run, serve, name, status):
+    reply = stream(params={"keyword": "mug", name: ["lovely"]}, products=[{"name": "Mug", "brand": "Birch"}])
+    ran = run({"question": "lovely mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
+    assert ran.result["status"] == status

@@ -32,19 +32,12 @@ def probes_of_lowest_prices(pool: Pool) -> Iterator[Probe]:
     )
     scales = {form: scale for (form, scale), count in right.items() if count >= _FEWEST_RIGHT}
     check = partial(_is_the_lowest, scales, pool.paging())
-    told = [searched for searched, quote, _ in quoting if _form(quote) in scales]
-    yield from (Probe("one_reply", (searched.ask,), check) for searched in told)
-    cheapest = {it.topic: it for it in sorted(told, key=lambda it: -min(_prices(it))) if not it.limits}
-    for searched in told if pool.promises.lowest_is_of_all else ():
-        if not searched.limits and (other := cheapest[searched.topic]) is not searched:
-            yield Probe("sorting", (other.ask, searched.ask), check)
+    return (Probe("one_reply", (searched.ask,), check) for searched, quote, _ in quoting if _form(quote) in scales)
 
 
-def _is_the_lowest(scales: dict[str, int], paging: Paging, *replies: Searched) -> Outcome:
-    """Of the last of these replies to one search. It may be of later pages too, and leave out what is sold out."""
-    searched, on_offer = replies[-1], [price for it in replies for price in _prices(it, in_stock=True)]
-    if not (prices := _prices(searched)) or any(it.topic != searched.topic for it in replies):
-        return None
+def _is_the_lowest(scales: dict[str, int], paging: Paging, searched: Searched) -> Outcome:
+    """It may be of later pages too, and may leave out what is sold out."""
+    prices, on_offer = _prices(searched), _prices(searched, in_stock=True)
     for quote in _quotes(searched) if on_offer else ():
         if scale := scales.get(_form(quote)):
             is_too_high = (quote.number - 1) * scale >= min(on_offer)

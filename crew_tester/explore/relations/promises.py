@@ -22,8 +22,6 @@ class Promises:
     on_a_switch: str
     # With nothing that fits, it may show what comes close.
     may_relax: bool
-    # The lowest price that a hint quotes is that of all pages.
-    lowest_is_of_all: bool
     # Each word for a product, with the one that it stands for.
     synonyms: list[tuple[str, str]]
     # Shoppers' words that the docs quote.
@@ -54,7 +52,6 @@ def promises_in(docs: ApiDocs) -> Promises:
     return Promises(
         next(switching, ""),
         any((found := _WORDS["relax"].search(it)) and not has_denial(it[: found.start()]) for it in clauses),
-        any(_WORDS["lowest"].search(it) and _WORDS["of_all"].search(it) for it in sentences),
         # A Chinese word has no space in it, so what stands before one only leads in.
         [(word if word.isascii() else word.split()[-1], meant) for word, meant in arrows],
         {phrase for line in lines for quoted in _QUOTED.findall(line) for phrase in quoted.split("/")},

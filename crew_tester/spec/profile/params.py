@@ -41,6 +41,7 @@ _IN_ENGLISH = re.compile(
     r"(?:译|转|转换|归一化?|统一)[为成用]英文|(?:^|[,;。(])英文(?:标准名|小写|大写|名称?|单词)?(?:$|[,;。)])"
     r"|\b(?:in|to|into) english"
 )
+_LEFT_OVER = re.compile("(?:un(?:used|parsed|matched|recogni[sz]ed)|ignored)(?:terms|words|tokens|text)?$")
 _KEEPS_OTHERS = re.compile(r"原样|不翻译|中文|as is|untranslated|unchanged")
 
 
@@ -103,7 +104,10 @@ class Param(Described):
         is_timing = is_metric(self.name) and not (self.doc and (self.side or self.link.field))
         # `include.brand` stands beside `exclude.brand`.
         is_wanted = steps[0] in ("include", "includes") and len(steps) > 1 and self.kind != "flag"
-        return "plumbing" if (steps[0] in ROLE_NAMES["plumbing"] and not is_wanted) or is_timing else None
+        # The shopper's words that became no filter. `unusedOnly` is a wish.
+        is_left_over = self.kind == "list" and _LEFT_OVER.match(steps[-1])
+        is_plumbing = (steps[0] in ROLE_NAMES["plumbing"] and not is_wanted) or is_timing or is_left_over
+        return "plumbing" if is_plumbing else None
 
     @cached_property
     def read_role(self) -> Role:

@@ -256,11 +256,11 @@ class Profile:
         )
 
     def order_binding(self, order: Order, fields: tuple[Field, ...]) -> Binding | None:
-        paid = self.price_field(fields) if (order.topic.labelled or order.topic.named) == {"PRICE"} else None
+        is_by_price = (order.topic.labelled or order.topic.named) == {"PRICE"}
         # `unit_price_asc` is by `unit_price`, where there is one.
         key = [part for part in name_parts(order.code) if not A_DIRECTION.match(part)]
         own = [it for it in fields if len(key) > 1 and name_parts(it.name)[: len(key)] == key and it.kind == "number"]
-        paid = own[0] if paid and own else paid
+        paid = (own[0] if own else self.price_field(fields)) if is_by_price else None
         binding = bind_order(order, self.settings.sorts.get(order.code), fields, self._rules, paid)
         return binding and self._credited(binding, order.code)
 
