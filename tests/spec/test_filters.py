@@ -344,5 +344,5 @@ def test_words_beside_a_bound_are_no_list_of_its_values(run, serve):
 @pytest.mark.parametrize(("name", "status"), [("unusedTerms", "pass"), ("ignored", "pass"), ("brands", "fail")])
 def test_words_that_the_api_left_unused_are_no_filter(run, serve, name, status):
     reply = stream(params={"keyword": "mug", name: ["lovely"]}, products=[{"name": "Mug", "brand": "Birch"}])
-    ran = run({"question": "lovely mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
+    ran = run({"question": "mug", "expect_result": {"intent": "search"}}, "--url", serve(reply).url)
     assert ran.result["status"] == status
