@@ -115,6 +115,11 @@ def test_words_that_went_unused_are_no_filter(explore):
     assert (code, found["findings"]) == (0, [])
 
 
+def test_a_next_page_that_repeats_a_product_is_one_finding(explore):
+    code, found = explore(LampShop("overlaps"), budget=260)
+    assert (code, [(it["field"], it["finding"]["code"]) for it in found["findings"]]) == (1, [("page", "duplicates")])
+
+
 def test_a_leak_between_conversations_explains_all_other_filters_that_differ(explore):
     code, found = explore(LampShop("leak"), "--concurrency", 1, budget=160)
     assert (code, [it["breach"] for it in found["findings"]]) == (1, ["leak"])

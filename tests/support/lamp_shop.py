@@ -144,7 +144,7 @@ class LampShop:
             found = [PRODUCTS[0], *found]
         if self.bug == "twice" and "brands" in params:
             found = found[:1] + found
-        start = (params.get("page", 1) - 1) * (PAGE + (self.bug == "skips"))
+        start = (params.get("page", 1) - 1) * (PAGE + {"skips": 1, "overlaps": -1}.get(self.bug, 0))
         total = len(found)
         if self.bug == "sorts_the_page":
             found, start = found[start : start + PAGE], 0

@@ -44,7 +44,7 @@ class Cause:
             # A product that is wrongly there, or there at another price, moves the others and the total.
             return self._has_one_of([it for ask in probe.asks for it in pool.replies[ask].reply.products], pool)
         if own.breach in ("fault", "claim"):
-            return own.is_the_same(broken) or _are_of_one_place(own, broken)
+            return own.is_the_same(broken) or _are_of_one_place(own, broken) or own.field == broken.field == "page"
         both = {own.breach, broken.breach}
         is_a_cut_page = both <= {"page_short", *_OF_THE_RESULTS} or both == {"page_short", "page_skips"}
         return is_a_cut_page or (own.breach, own.field) == (broken.breach, broken.field)

@@ -61,7 +61,9 @@ def turns_the_page(first: Searched, talk: Searched) -> Outcome:
     if positions := [at for at, key in enumerate(talk.products) if key in first.products]:
         finding = Finding(stage="products", code="duplicates", outcome="failed", products=positions)
         products = [talk.reply.products[at] for at in positions]
-        return Broken("claim", products, "page", finding=finding, mark="next page")
+        # An API that took it for no page may just rank anew each time, so the same ones must come again.
+        mark = None if first.pages != talk.pages else frozenset(talk.products.keys() & first.products.keys())
+        return Broken("claim", products, "page", finding=finding, mark=mark)
     due, shown = min(len(first.products), (first.reply.total or 0) - len(first.products)), len(talk.products)
     guard = Expectation(products=ProductsExpectation(count=Rule(min=due)))
     return Broken("page_skips", expected=due, actual=shown, guard=guard, mark=(due, shown)) if shown < due else "held"
