@@ -40,10 +40,12 @@ def _is_right(pool: Pool, paging: Paging, searched: Searched) -> Outcome:
     if finding and finding.stage == "params" and searched.ask in pool.misheard:
         # What it made of a wording of ours is for `Hearing` to weigh.
         return None
-    faults = _short_page(searched, paging), _damaged_hint(searched), _refusal_turned(searched)
-    own = None if searched.failure else next(filter(None, faults), None)
-    if own or not finding:
-        return own or "held"
+    if not searched.failure:
+        own = _short_page(searched, paging) or _damaged_hint(searched) or _refusal_turned(searched)
+        if own:
+            return own
+    if not finding:
+        return "held"
     guard = any_search if searched.is_a_search else None
     if finding.code == "duplicates":
         guard = Expectation(products=ProductsExpectation(unique=True))

@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
-from crew_tester.base.language.bounds import BEFORE
-from crew_tester.base.language.negation import undenied
 from crew_tester.base.language.visible import visible
 from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.exploration import Relation
 from crew_tester.base.models.finding import Finding
-from crew_tester.base.text import fold
 from crew_tester.base.values import as_number, as_text, equal, first_text, is_blank, lookup
 from crew_tester.claims.evaluate import Seen, evaluate
 from crew_tester.claims.tree import Compare, Ordered, Path
@@ -24,7 +21,6 @@ from crew_tester.spec.profile.promises import stock_field
 
 # Unlike a score, a reason or a day of delivery, these do not depend on the question.
 _FACTS = {"price", "former_price", "brand", "category", "colour", "material", "rating", "weight"}
-_STRICT_WORDS = [words for words, bound in BEFORE.items() if bound.strict]
 _MOST_PARTNERS = 8
 
 
@@ -93,7 +89,7 @@ def are_shown(admitted: Sequence[Product], searched: Searched, paging: Paging) -
     absent = [product for product in due if key_of(product, searched.profile) not in searched.products]
     inside = [product for product in absent if not _is_at_a_limit(product, searched)]
     # Whether "under 50" takes in 50 is for the shopper to say.
-    if not (missing := inside or ([] if _strict_words(searched) else absent)):
+    if not (missing := inside or ([] if searched.strict_words else absent)):
         return "held" if due else None
     # The case names the one that has the best claim to a place on the page.
     first = reduce(lambda best, other: other if _belongs_before(other, best, searched) else best, missing)
@@ -103,11 +99,6 @@ def are_shown(admitted: Sequence[Product], searched: Searched, paging: Paging) -
     if is_whole or not inside or not searched.order:
         return Broken("missing", missing, relation=None if inside else "boundary", guard=guard, mark=mark)
     return Broken("passed_over", missing, searched.order[0].name, relation="sorting", guard=guard, mark=mark)
-
-
-def _strict_words(searched: Searched) -> set[str]:
-    """An API may report "under 50" and "up to 50" as one limit, and still tell them apart."""
-    return {words for words in _STRICT_WORDS for turn in searched.ask if any(undenied(words, fold(turn)))}
 
 
 def _belongs_before(product: Product, other: Product, searched: Searched) -> bool:
@@ -158,9 +149,9 @@ def _totals_agree(first: Searched, last: Searched, paging: Paging) -> Outcome:
     counts = paging.count_of(first), paging.count_of(last)
     if counts[0] is None or counts[1] is None or not any(counts) or not last.is_within(first):
         return None
-    if _strict_words(first) - _strict_words(last):
+    if first.strict_words - last.strict_words:
         return None
-    is_same = first.is_within(last) and _strict_words(first) == _strict_words(last)
+    is_same = first.is_within(last) and first.strict_words == last.strict_words
     if counts[1] == counts[0] or (counts[1] < counts[0] and not is_same):
         return "held"
     guard = None if first.differences(last) else same_as(first)

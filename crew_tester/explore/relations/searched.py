@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
+from crew_tester.base.language.bounds import BEFORE
 from crew_tester.base.language.names import ROLE_NAMES, plain_name
+from crew_tester.base.language.negation import undenied
 from crew_tester.base.models.case import Expectation
 from crew_tester.base.models.exchange import Reply
 from crew_tester.base.models.finding import Finding
@@ -23,6 +25,7 @@ Ask = tuple[str, ...]
 Product = dict[str, Any]
 # A shop hides nothing of these until it is asked for, as it may hide used goods.
 PLAIN_SUBJECTS = {"price", "brand", "colour", "material", "size", "rating"}
+_STRICT_WORDS = [words for words, bound in BEFORE.items() if bound.strict]
 _KINDS = set(ROLE_NAMES["kind"])
 _NO_REPLY = Reply(conversation_id=None, thinking="", hint="", params={}, products=[])
 
@@ -131,6 +134,11 @@ class Searched:
         if not binding or binding.is_guess or len(binding.readings) > 1:
             return None
         return binding.readings[0].field, binding.readings[0].compare == "descending"
+
+    @cached_property
+    def strict_words(self) -> set[str]:
+        """An API may report "under 50" and "up to 50" as one limit, and still tell them apart."""
+        return {words for words in _STRICT_WORDS for turn in self.ask if any(undenied(words, fold(turn)))}
 
     def after(self, turns: int) -> "Searched":
         return Searched(self.ask[:turns], self.turns[:turns], self.profile)

@@ -8,9 +8,8 @@ from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.values import as_list, as_number, as_text, equal, lookup
 from crew_tester.explore.relations.probe import Broken, Outcome
 from crew_tester.explore.relations.searched import Product, Searched
+from crew_tester.explore.relations.wishes import LONGEST_VALUE
 from crew_tester.spec.profile import Param
-
-_LONGEST_VALUE = 30
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def swaps(searched: Searched, products: Sequence[Product]) -> Iterator[Swap]:
         held = (it for product in products for it in as_list(lookup(product, bindings[0].fields[0])))
         others = {as_text(it) for it in held if isinstance(it, str | int | float) and not isinstance(it, bool)}
         for other in sorted(others - {own, ""}) if len(around) == 2 else ():
-            if len(other) <= _LONGEST_VALUE and (as_number(other) is None) == (as_number(own) is None):
+            if len(other) <= LONGEST_VALUE and (as_number(other) is None) == (as_number(own) is None):
                 yield Swap(param, other, other.replace("_", " ").join(around))
 
 

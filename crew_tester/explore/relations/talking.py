@@ -18,13 +18,12 @@ from crew_tester.explore.relations.talks import (
     turns_add_up,
     turns_the_page,
 )
-from crew_tester.explore.relations.wishes import Wish
+from crew_tester.explore.relations.wishes import NAMED, Wish
 from crew_tester.explore.relations.wordings import Question
 from crew_tester.explore.sentences import frames
 from crew_tester.spec.profile import Param
 
-_NAMES = ("brand", "colour", "material")
-_REPLACEABLE = (*_NAMES, "under", "cheapest", "dearest")
+_REPLACEABLE = (*NAMED, "under", "cheapest", "dearest")
 
 
 def _compared(whole: Ask, talk: Ask, check: Callable[..., Outcome]) -> Probe:
@@ -46,7 +45,7 @@ class Talker:
             yield from self._random.choice([self._cheaper, self._let_go, self._started_over])()
 
     def _later(self, wish: Wish, kind: str, question: Question) -> str:
-        return self._random.choice(frames(kind, question.lang)).format(wish.value) if wish.kind in _NAMES else wish.text
+        return self._random.choice(frames(kind, question.lang)).format(wish.value) if wish.kind in NAMED else wish.text
 
     def _talk(self, question: Question, turns: Ask) -> Iterator[Probe]:
         yield self._known.asking(question)

@@ -24,8 +24,8 @@ from crew_tester.explore.relations.searched import Product, Searched
 from crew_tester.spec.profile import Field, Param
 from crew_tester.spec.profile.params import Role
 
-_NAMED = {"brand", "colour", "material"}
-_LONGEST_VALUE = 30
+NAMED = {"brand", "colour", "material"}
+LONGEST_VALUE = 30
 _ROUNDING = Decimal("0.02")
 
 
@@ -128,7 +128,7 @@ class Wisher:
 
     def _on_names(self, product: Product, searched: Searched) -> Iterator[Wish]:
         for named in searched.context.fields:
-            own = self._sayable(lookup(product, named.name), named) if named.subjects & _NAMED else []
+            own = self._sayable(lookup(product, named.name), named) if named.subjects & NAMED else []
             shown = (it for other in searched.reply.products for it in self._sayable(lookup(other, named.name), named))
             others = sorted(set(shown) - set(own)) if own else []
             chosen = self._takes(searched, named, "one_of")
@@ -153,7 +153,7 @@ class Wisher:
     def _sayable(self, held: Any, named: Field) -> list[tuple[str, str]]:
         """Each value, with the word for it."""
         words = [(value, named.in_words(value)[-1:]) for value in as_list(held) if isinstance(value, str)]
-        found = [(value, word[0]) for value, word in words if word and 1 < len(word[0]) <= _LONGEST_VALUE]
+        found = [(value, word[0]) for value, word in words if word and 1 < len(word[0]) <= LONGEST_VALUE]
         return [(value, word) for value, word in found if self.lang == "zh" or not has_chinese(word)]
 
     def _on_the_order(self, searched: Searched) -> Iterator[Wish]:
@@ -166,7 +166,7 @@ class Wisher:
         """In the docs' words for any other parameter."""
         for param in self._params:
             bound = searched.field_of(param)
-            is_new = bound and not bound.subjects & {"price", *_NAMED} and param.role != "exclude"
+            is_new = bound and not bound.subjects & {"price", *NAMED} and param.role != "exclude"
             value = value_in(product, param, searched.profile) if is_new else None
             if value is None and param.role != "sort":
                 continue
