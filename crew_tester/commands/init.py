@@ -123,9 +123,8 @@ def _connect(
         if connector.signature
         else []
     )
-    docs = "\n\n".join(section.text for section in project.docs.sections)
     try:
-        found = connector.discover(timeout, docs, project.docs.parameters)
+        found = connector.discover(timeout, project.docs)
     except BrokenReplyError as broken:
         broken.fault.detail = secrets.mask_cut(broken.fault.detail)
         raise CrewTesterError(no_answer(broken.fault, _ADVICE), *connector.notes, *signed) from None

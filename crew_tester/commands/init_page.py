@@ -15,6 +15,7 @@ from crew_tester.commands.first_case import FirstReply
 from crew_tester.commands.new_project import NewProject, closing_lines, no_answer
 from crew_tester.runs.folder import not_written
 from crew_tester.runs.reports.words import Words
+from crew_tester.spec.docs import ApiDocs
 from crew_tester.target.browser.browser import Browser, require_playwright
 from crew_tester.target.browser.logging_in import log_in
 from crew_tester.target.browser.saved_login import SavedLogin
@@ -56,7 +57,7 @@ def init_page(
     secrets = Secrets({value: name for name, value in url_secrets(url)} | {cookie or "": _COOKIE})
     request = RequestSettings(url=url, page=page, headers={"Cookie": cookie} if cookie else {})
     login = SavedLogin.read(directory / page.login)
-    found, login, refused = _discover(request, login, question, secrets, timeout, person)
+    found, login, refused = _discover(request, login, question, secrets, timeout, person, project.docs)
 
     stated = found.settings.model_dump(exclude_defaults=True)
     tables = {
@@ -76,7 +77,13 @@ def init_page(
 
 
 def _discover(
-    request: RequestSettings, login: SavedLogin, question: str, secrets: Secrets, timeout: float, person: Person
+    request: RequestSettings,
+    login: SavedLogin,
+    question: str,
+    secrets: Secrets,
+    timeout: float,
+    person: Person,
+    docs: ApiDocs,
 ) -> tuple[PageFound, SavedLogin, list[str]]:
     """Tries again after a login, and after more hosts were allowed. Also returns the hosts that were not."""
     page, has_logged_in = request.page or PageSettings(), False
@@ -84,7 +91,7 @@ def _discover(
         secrets.add(login.secrets)
         with Browser(request, login) as browser:
             try:
-                found = discover_page(browser, request.url or "", page, question, secrets, timeout)
+                found = discover_page(browser, request.url or "", page, question, secrets, timeout, docs)
                 return found, login, list(browser.hosts.refused)
             except BrokenReplyError as broken:
                 fault, refused = broken.fault, list(browser.hosts.refused)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from crew_tester.base.settings.secrets import Secrets
+from crew_tester.spec.docs import load_docs
 from crew_tester.target.discovery.probe import Sample
 from crew_tester.target.discovery.proof import read_back
 from crew_tester.target.discovery.reply import discover_reply
@@ -27,7 +28,7 @@ def sample(events):
 
 
 def discover(events):
-    found = discover_reply(sample(events), QUESTION, Secrets({}))
+    found = discover_reply(sample(events), QUESTION, Secrets({}), load_docs(None))
     assert found.unread == []
     return found
 
@@ -236,12 +237,34 @@ def test_neither_an_order_nor_a_trait_names_the_product(search, product):
     assert discover([("step", search | {"limit": 100}), FOUND, *SAID]).checks.get("product_param") == product
 
 
-@pytest.mark.parametrize(("status", "has_failed"), [("not_sold_here", False), ("error", True)])
-def test_a_status_beside_the_parameters_fails_only_by_saying_so(cli, serve, status, has_failed):
-    def api(call):
-        said = "ok" if "thermos" in call.json["question"] else status
-        return b"".join(event(*it) for it in [("step", FLAT | {"status": said}), FOUND, *SAID]) + DONE
+STATUSES = """## Intent
 
-    Path("request.txt").write_text(f"curl {serve(api).url} --json '{json.dumps({'question': QUESTION})}'")
-    assert cli("init", "--curl", "request.txt").code == 0
-    assert (cli("ask", "a rug").code != 0) == has_failed
+| status | Meaning |
+| --- | --- |
+| ok | A search |
+| chitchat | Small talk |
+| refused | The question was declined |
+| search_timeout | The catalogue did not answer |
+"""
+
+
+@pytest.mark.parametrize("last", [[], [("over", {"status": "closed"})]])
+@pytest.mark.parametrize(
+    ("status", "docs", "verdict"),
+    [
+        ("ok", "", "pass"),
+        ("timeout", "", "error"),
+        ("chitchat", "", "error"),
+        ("chitchat", STATUSES, "pass"),
+        ("search_timeout", STATUSES, "error"),
+    ],
+)
+def test_a_status_beside_the_parameters_must_be_known_to_be_fine(status, docs, verdict, last, serve, init, run):
+    Path("knowledge").mkdir()
+    Path("knowledge/api.md").write_text(f"# The API\n\nIt finds products.\n\n{docs}")
+    server = serve(bytes(sample([("step", {"status": "ok", "query": FLAT}), FOUND, *SAID, *last]).data))
+    assert init(command(server.url, {"question": QUESTION})).code == 0
+
+    nothing = [("step", {"status": status, "query": None}), ("found", []), ("say", {"text": "Sorry, I found nothing."})]
+    server.answer = bytes(sample([*nothing, *last]).data)
+    assert run({"question": "a rug", "expect_result": {"products": {"count": 0}}}).result["status"] == verdict

@@ -1,12 +1,12 @@
 """The way from copied requests to the settings."""
 
-from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import tr
+from crew_tester.spec.docs import ApiDocs
 from crew_tester.target.discovery.chain import Chain
 from crew_tester.target.discovery.conversation import (
     ConversationId,
@@ -72,14 +72,14 @@ class Connector:
         as_sent = Credentials(deepcopy([plan.answering.draft, *(copy.draft for _, copy in plan.steps)]))
         self.secrets, self.variables = as_sent.secrets, as_sent.variables
 
-    def discover(self, timeout: float, docs: str, parameters: Collection[str]) -> Discovery:
+    def discover(self, timeout: float, docs: ApiDocs) -> Discovery:
         """Sends the requests. Raises BrokenReplyError when the reply is no sound answer."""
         plan, chain = self._plan, Chain(self._plan, self.question, self.secrets, self.notes)
         draft = plan.answering.draft
         request = chain.send(timeout) if plan.steps else as_copied(draft.copied)
         sample = send_once(request, draft.copied, timeout)
         self.secrets.add(from_answer(sample.headers, self.question))
-        found = discover_reply(sample, self.question, self.secrets, parameters)
+        found = discover_reply(sample, self.question, self.secrets, docs)
         preset, asking = found.table["preset"], plan.asking.draft
         spare = deepcopy(asking)
         credentials = Credentials([draft, *chain.drafts, *([plan.later.draft] if plan.later else [])])

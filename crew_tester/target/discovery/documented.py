@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from crew_tester.base.settings.connection import Selector
+from crew_tester.spec.docs import ApiDocs
 from crew_tester.target.discovery.texts import THINKING
 from crew_tester.target.likeness import named
 
@@ -11,9 +12,9 @@ _ROW = re.compile(r"^\| *`?([\w.-]+)`? *\|(.*)", re.M | re.A)
 _KEY = re.compile(r"`(\w+)`", re.A)
 
 
-def documented_thinking(docs: str, seen: Collection[str]) -> Selector | None:
+def documented_thinking(docs: ApiDocs, seen: Collection[str]) -> Selector | None:
     """An API may think aloud for only some questions. `seen` names the sample's events, which mark their table."""
-    for table in re.split(r"\n(?!\|)", docs):
+    for table in re.split(r"\n(?!\|)", "\n\n".join(section.text for section in docs.sections)):
         rows = dict(_ROW.findall(table))
         others = {event: words for event, words in rows.items() if event not in seen}
         for event, words in others.items() if len(rows) - len(others) > 1 else ():

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from crew_tester.base.language.intents import intent_named
+from crew_tester.base.language.names import spaced
+from crew_tester.base.models.docs import Parameter
 from crew_tester.base.settings.connection import Selector
 from crew_tester.target.discovery.selectors import Stream, condition_of
 from crew_tester.target.discovery.slots import Slot, is_label, literal
@@ -108,27 +111,33 @@ def _says_it_failed(event: Event, tags: Iterable[Slot]) -> bool:
     return any(named(word, _FAILURE) for word in [event.name, *kinds])
 
 
-def error_selectors(stream: Stream, conditions: list[str], reading: Event | None) -> list[Selector]:
-    """`reading` is the event that has the search parameters."""
-    failures = [*_failing_codes(stream, reading), *dict.fromkeys(_failing_kinds(stream, conditions))]
+def error_selectors(
+    stream: Stream, conditions: list[str], reading: Event | None, intent: Parameter | None
+) -> list[Selector]:
+    """`reading` is the event that has the search parameters, and `intent` the docs' field for the intent."""
+    failures = [*_failing_codes(stream, reading, intent), *dict.fromkeys(_failing_kinds(stream, conditions))]
     return [Selector(when="error || errors", path="error || errors"), *(Selector(when=when) for when in failures)]
 
 
-def _failing_codes(stream: Stream, reading: Event | None) -> Iterator[str]:
-    """A code that says "fine" all through this reply says otherwise in one that fails."""
+def _failing_codes(stream: Stream, reading: Event | None, intent: Parameter | None) -> Iterator[str]:
+    """A code that says "fine" all through this reply, or beside its parameters, says otherwise in one that fails."""
     outcomes: dict[str, list[Slot]] = {}
     for slot in filter(_is_outcome, stream.slots):
         outcomes.setdefault(slot.path, []).append(slot)
-    for path, (first, *later) in outcomes.items():
+    for path, slots in outcomes.items():
+        first, values = slots[0], list(dict.fromkeys(slot.value for slot in slots))
         # The one code of a document that we could read is this API's success, whatever its value.
         is_only_code = stream.events[0].document and named(first.key, "code|ret|rc") and not is_prose(first.value)
-        is_success = is_only_code or named(str(first.value), _SUCCESS)
-        is_a_word = isinstance(first.value, str) and first.value.isalpha()
-        if is_success and is_a_word and first.event is reading and not later and len(stream.events) > 1:
-            # It tells how the question was read, and "not sold here" is no failure.
-            yield _names_a_failure(first)
-        elif is_success and all(slot.value == first.value for slot in later):
-            yield f"{path} != `null` && {path} != {literal(first.value)}"
+        telling = (slot for slot in slots if len(values) == 1 or slot.event is reading)
+        if is_only_code or any(named(str(slot.value), _SUCCESS) for slot in telling):
+            fine = dict.fromkeys([None, *values, *_other_intents(first.key, intent)])
+            yield " && ".join(f"{path} != {literal(value)}" for value in fine)
+
+
+def _other_intents(key: str, intent: Parameter | None) -> list[str]:
+    """A status may also say why there was no search. A code such as `search_timeout` is no such reason."""
+    codes = map(str, intent.allowed or intent.value_labels) if intent and intent.name.endswith(key) else ()
+    return [code for code in codes if intent_named(spaced(code)) not in (None, "search")]
 
 
 def _is_outcome(slot: Slot) -> bool:

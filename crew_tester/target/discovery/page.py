@@ -12,6 +12,7 @@ from crew_tester.base.models.exchange import Shown
 from crew_tester.base.settings.connection import PageSettings, ReplySettings
 from crew_tester.base.settings.secrets import Secrets
 from crew_tester.claims.page.text import missing_lines
+from crew_tester.spec.docs import ApiDocs
 from crew_tester.target.browser.browser import Browser
 from crew_tester.target.browser.controls import chat_box, send_button
 from crew_tester.target.browser.response import refuse_failed_stream
@@ -40,14 +41,14 @@ class PageFound:
 
 
 def discover_page(
-    browser: Browser, url: str, given: PageSettings, question: str, secrets: Secrets, timeout: float
+    browser: Browser, url: str, given: PageSettings, question: str, secrets: Secrets, timeout: float, docs: ApiDocs
 ) -> PageFound:
     """Raises BrokenReplyError when the page gives no sound answer."""
     tab = Tab(browser, given.model_copy(), Traffic(lambda _: True, 4 * ReplySettings().max_bytes), timeout)
     try:
         shown = browser.call(_ask(tab, url, question, timeout))
         secrets.add(browser.call(tab.secrets(question)))
-        route, reply = _best_reply(list(tab.traffic.pieces), shown, question, secrets)
+        route, reply = _best_reply(list(tab.traffic.pieces), shown, question, secrets, docs)
     except BrokenReplyError:
         if browser.call(tab.asks_for_login()):
             raise BrokenReplyError("login") from None
@@ -107,13 +108,15 @@ async def _scrolled(tab: Tab, timeout: float) -> Shown:
         return await tab.screen.settled(lambda _: False, 1, timeout)
 
 
-def _best_reply(pieces: list[Piece], shown: Shown, question: str, secrets: Secrets) -> tuple[str, ReplyFound]:
+def _best_reply(
+    pieces: list[Piece], shown: Shown, question: str, secrets: Secrets, docs: ApiDocs
+) -> tuple[str, ReplyFound]:
     """A page also fetches suggestions and sends analytics. The reply is the one whose words it shows."""
     found, faults = {}, []
     for route, own in _by_route(pieces).items():
         try:
             refuse_failed_stream(own)
-            found[route] = discover_reply(_sample(own), question, secrets)
+            found[route] = discover_reply(_sample(own), question, secrets, docs)
         except BrokenReplyError as broken:
             faults.append(broken)
 

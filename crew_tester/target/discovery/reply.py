@@ -1,7 +1,7 @@
 """From one recorded reply to the `[reply]` and `[checks]` tables that read it, proved by reading it back."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from crew_tester.base.language.damage import trace_in
 from crew_tester.base.models.exchange import Reply, Unread
 from crew_tester.base.settings.connection import Selector
 from crew_tester.base.settings.secrets import Secrets
+from crew_tester.spec.docs import ApiDocs
 from crew_tester.target.discovery.end_markers import ending_keys
 from crew_tester.target.discovery.ending import error_selectors, refuse_failure
 from crew_tester.target.discovery.params import check_settings
@@ -61,18 +62,15 @@ class ReplyFound:
         return not (self.unread or self.unfinished_in)
 
 
-def discover_reply(sample: Sample, question: str, secrets: Secrets, documented: Collection[str] = ()) -> ReplyFound:
-    """Raises BrokenReplyError when the sample is an error, or cannot be read whole with what was found.
-
-    `documented` names the search parameters in the docs.
-    """
+def discover_reply(sample: Sample, question: str, secrets: Secrets, docs: ApiDocs) -> ReplyFound:
+    """Raises BrokenReplyError when the sample is an error, or cannot be read whole with what was found."""
     events = sample.events()
     if not events:
         raise BrokenReplyError("empty" if sample.closed else "silence")
     known, unfinished_in = None, None
     if preset := _recognised(events):
         try:
-            known = _Mapper(sample, question, secrets, preset, documented).find()
+            known = _Mapper(sample, question, secrets, preset, docs).find()
         except BrokenReplyError as broken:
             if broken.fault.kind in _REPORTED:
                 raise
@@ -81,7 +79,7 @@ def discover_reply(sample: Sample, question: str, secrets: Secrets, documented: 
     if known and all(getattr(known.reply, unread.part) for unread in known.unread):
         return known
     try:
-        guessed = _Mapper(sample, question, secrets, NO_PRESET, documented).find()
+        guessed = _Mapper(sample, question, secrets, NO_PRESET, docs).find()
     except BrokenReplyError:
         if known is None:
             raise
@@ -104,11 +102,8 @@ def _recognised(events: list[Event]) -> str | None:
 class _Mapper:
     """Maps what one preset leaves open."""
 
-    def __init__(
-        self, sample: Sample, question: str, secrets: Secrets, preset: str, documented: Collection[str]
-    ) -> None:
-        self._documented = documented
-        self._sample, self._question, self._secrets = sample, question, secrets
+    def __init__(self, sample: Sample, question: str, secrets: Secrets, preset: str, docs: ApiDocs) -> None:
+        self._sample, self._question, self._secrets, self._docs = sample, question, secrets, docs
         self._preset = presets()[preset]
         self._table: dict[str, Any] = {"preset": preset}
 
@@ -132,7 +127,7 @@ class _Mapper:
         if table["preset"] == NO_PRESET:
             conditions = [selector.when or "" for part in _SELECTED for selector in table.get(part, [])]
             reading = whole.params.slot.event if whole.params else None
-            table["error"] = error_selectors(whole.stream, conditions, reading)
+            table["error"] = error_selectors(whole.stream, conditions, reading, self._docs.intent)
         if marker := _THINKING_MARKER.match(self._read().reply.hint):
             table["thinking_until"] = f"</{marker[1] or marker[2]}>"
         proof = self._read()
@@ -181,7 +176,7 @@ class _Mapper:
         preset = self._preset
         whole = [event for event in events if any(selects(selector, event) for selector in preset.whole_in)]
         shown = [replace(event, value=without_ignored(event, preset) or "") for event in whole or events]
-        return Structure(shown if preset.ignore else events, self._question, self._documented)
+        return Structure(shown if preset.ignore else events, self._question, self._docs.parameters)
 
     def _selectors(self, structure: Structure) -> dict[str, list[Selector]]:
         first = structure.stream.events[0]
