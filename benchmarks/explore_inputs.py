@@ -11,8 +11,8 @@ from random import Random
 from typing import Any
 
 from crew_tester.base.settings.schema import CheckSettings
-from crew_tester.explore.export import matched, read_export
-from crew_tester.explore.log import merged, read_log, triaged
+from crew_tester.explore.inputs.export import matched, read_export
+from crew_tester.explore.inputs.log import merged, read_log, triaged
 from crew_tester.spec.profile import Profile
 
 SIZE = 100_000

@@ -13,7 +13,9 @@ from pathlib import Path
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.settings.schema import CheckSettings
 from crew_tester.base.text import language_of
-from crew_tester.explore import check_docs, generate_cases, given_products, read_words
+from crew_tester.explore.generating.generate import check_docs, generate_cases
+from crew_tester.explore.generating.products import given_products
+from crew_tester.explore.inputs.word_lists import read_words
 from crew_tester.spec.docs import load_docs
 from crew_tester.spec.profile import Profile
 

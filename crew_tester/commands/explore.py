@@ -30,14 +30,14 @@ from crew_tester.commands.session import Session
 from crew_tester.commands.sightings import sightings
 from crew_tester.commands.targets import clear_to_send, connection_notes, open_client, refuse_unmeant_demo, target_name
 from crew_tester.commands.watcher import Watcher
-from crew_tester.explore import known_products
-from crew_tester.explore.export import matched, read_export
-from crew_tester.explore.log import Logged, is_a_log, merged, read_log
-from crew_tester.explore.relations.discoveries import discovery_of
-from crew_tester.explore.relations.exploring import Explorer
+from crew_tester.explore.generating.products import known_products
+from crew_tester.explore.inputs.export import matched, read_export
+from crew_tester.explore.inputs.log import Logged, is_a_log, merged, read_log
+from crew_tester.explore.probing.discoveries import discovery_of
+from crew_tester.explore.probing.exploring import Explorer
+from crew_tester.explore.probing.suggested import Suggestions
 from crew_tester.explore.relations.pool import OutageError, Pool
 from crew_tester.explore.relations.searched import Ask, Product
-from crew_tester.explore.relations.suggested import Suggestions
 from crew_tester.judge.analyst.briefing import profile_json
 from crew_tester.runs.explored import new_folder, write_exploration
 from crew_tester.spec.profile import Profile

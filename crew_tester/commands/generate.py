@@ -14,17 +14,11 @@ from crew_tester.commands.ask import drafter
 from crew_tester.commands.inputs import CASES, docs_folder, open_folder, project_cases, project_profile
 from crew_tester.commands.judging import connect_llm, refuse_rejected
 from crew_tester.commands.sightings import sightings
-from crew_tester.explore import (
-    ENOUGH_PRODUCTS,
-    Generated,
-    Proposals,
-    check_docs,
-    generate_cases,
-    given_products,
-    known_products,
-    read_words,
-    vary_cases,
-)
+from crew_tester.explore.generating.generate import ENOUGH_PRODUCTS, Generated, check_docs, generate_cases
+from crew_tester.explore.generating.products import given_products, known_products
+from crew_tester.explore.generating.proposals import Proposals
+from crew_tester.explore.generating.variants import vary_cases
+from crew_tester.explore.inputs.word_lists import read_words
 from crew_tester.judge.local.dictionary import senses
 from crew_tester.judge.local.words import split
 from crew_tester.runs.reports.words import Words

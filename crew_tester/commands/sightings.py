@@ -7,7 +7,7 @@ from itertools import islice
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.run import DEMO
 from crew_tester.base.settings.project import Project
-from crew_tester.explore import Sighting
+from crew_tester.explore.phrasing.sightings import Sighting
 from crew_tester.runs.folder import INFO_FILE, RESULTS, RunFolder
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.sample import read_sample

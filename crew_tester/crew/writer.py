@@ -12,7 +12,10 @@ from crew_tester.crew.framework import DirectAgent, Task, WorkerCrew, silenced
 from crew_tester.crew.knowledge import as_knowledge, look_up
 from crew_tester.crew.llm import Llm
 from crew_tester.crew.prompts import crew_config
-from crew_tester.explore import Generated, Product, Proposals, Rewritten, propose, rewrite_cases
+from crew_tester.explore.generating.generate import Generated
+from crew_tester.explore.generating.products import Product
+from crew_tester.explore.generating.proposals import Proposals, propose
+from crew_tester.explore.generating.rewriting import Rewritten, rewrite_cases
 from crew_tester.judge.spending import LlmError, prompt
 from crew_tester.spec.profile import Profile
 

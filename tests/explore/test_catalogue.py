@@ -10,7 +10,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.case import Case, Expectation, Rule, Turn
 from crew_tester.base.text import has_chinese
 from crew_tester.cases import load_cases
-from crew_tester.explore import Sighting
+from crew_tester.explore.phrasing.sightings import Sighting
 from tests.support.generation import DEMO, asked, generate, tagged
 
 DOC = """

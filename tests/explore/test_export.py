@@ -6,7 +6,7 @@ import pytest
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.settings.schema import CheckSettings
-from crew_tester.explore.export import matched, read_export
+from crew_tester.explore.inputs.export import matched, read_export
 from crew_tester.spec.docs import load_docs
 from crew_tester.spec.profile import Profile
 

@@ -8,7 +8,7 @@ import pytest
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.case import Case, Expectation, Rule, Turn
 from crew_tester.cases import load_cases, write_cases
-from crew_tester.explore import read_words
+from crew_tester.explore.inputs.word_lists import read_words
 from crew_tester.spec.docs import load_docs
 from tests.support.generation import DEMO, asked, generate, profile_of, tagged
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from crew_tester.base.errors import CrewTesterError
-from crew_tester.explore.log import Logged, is_a_log, merged, read_log, triaged
+from crew_tester.explore.inputs.log import Logged, is_a_log, merged, read_log, triaged
 
 
 def saved(folder, name, text, encoding="utf-8"):

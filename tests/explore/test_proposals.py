@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from crew_tester.cases import load_cases
-from crew_tester.explore import propose
+from crew_tester.explore.generating.proposals import propose
 from tests.support.generation import asked, docs_with, profile_of
 from tests.support.llm import refusing
 

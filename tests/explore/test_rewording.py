@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from crew_tester.base.language.numbers import numbers_in, spellings
 from crew_tester.base.models.case import Case, Expectation, Rule, Turn
 from crew_tester.base.settings.schema import CheckSettings
-from crew_tester.explore import rewrite_cases, vary_cases
+from crew_tester.explore.generating.rewriting import rewrite_cases
+from crew_tester.explore.generating.variants import vary_cases
 from crew_tester.spec.docs import load_docs
 from crew_tester.spec.profile import Profile
 from tests.support.generation import DEMO, generate

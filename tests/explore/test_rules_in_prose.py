@@ -2,7 +2,7 @@
 
 import pytest
 
-from crew_tester.explore.forbidden import forbidden_words
+from crew_tester.explore.generating.forbidden import forbidden_words
 from crew_tester.spec.docs import load_docs
 from tests.support.generation import asked, docs_with, generate, tagged
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from crew_tester.base.settings.schema import CheckSettings
 from crew_tester.commands.generate import has_meaning
-from crew_tester.explore import check_docs, generate_cases, given_products, known_products
+from crew_tester.explore.generating.generate import check_docs, generate_cases
+from crew_tester.explore.generating.products import given_products, known_products
 from crew_tester.spec.docs import load_docs
 from crew_tester.spec.profile import Profile
 

@@ -1,1 +1,1 @@
-"""Finding bugs with no expectation, by comparing the replies to related questions."""
+"""`explore`: what must hold between the replies to related questions."""

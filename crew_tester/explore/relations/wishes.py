@@ -17,8 +17,8 @@ from crew_tester.base.text import has_chinese
 from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, lookup
 from crew_tester.claims.matching import has_words
 from crew_tester.claims.measuring import Measured
-from crew_tester.explore.askable import read_askable
-from crew_tester.explore.catalogue import value_in
+from crew_tester.explore.phrasing.askable import read_askable
+from crew_tester.explore.phrasing.sightings import value_in
 from crew_tester.explore.relations.admission import admission, holds_of
 from crew_tester.explore.relations.searched import Product, Searched
 from crew_tester.spec.profile import Field, Param

@@ -9,12 +9,12 @@ from crew_tester.base.language.numbers import Number, numbers_in, spellings
 from crew_tester.base.models.case import Expectation, Language, ProductsExpectation, Rule
 from crew_tester.base.values import as_text
 from crew_tester.claims.matching import has_words
+from crew_tester.explore.phrasing.sentences import frames
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Outcome
 from crew_tester.explore.relations.results import results_agree, same_as
 from crew_tester.explore.relations.searched import Ask, Searched
 from crew_tester.explore.relations.wishes import Wish
-from crew_tester.explore.sentences import frames
 
 # An order and an exclusion stand last, so that "not" takes in no more than was meant.
 _LAST = {"order": 1, "not": 2}

@@ -9,17 +9,17 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Expectation, Language, Turn
 from crew_tester.base.text import language_of
-from crew_tester.explore.askable import filters_of, read_askable
-from crew_tester.explore.business_rules import rule_cases
-from crew_tester.explore.catalogue import Sighting, known_values
-from crew_tester.explore.conversations import conversations
-from crew_tester.explore.forbidden import blocked_cases, disguised_cases, forbidden_words
-from crew_tester.explore.products import Product, in_language, merged
-from crew_tester.explore.prompt_leaks import prompt_cases
-from crew_tester.explore.proposals import Proposals
-from crew_tester.explore.quantities import ranges
-from crew_tester.explore.searches import Searches
-from crew_tester.explore.sentences import case_of, frames, holds_word, in_turn
+from crew_tester.explore.generating.business_rules import rule_cases
+from crew_tester.explore.generating.conversations import conversations
+from crew_tester.explore.generating.forbidden import blocked_cases, disguised_cases, forbidden_words
+from crew_tester.explore.generating.products import Product, in_language, merged
+from crew_tester.explore.generating.prompt_leaks import prompt_cases
+from crew_tester.explore.generating.proposals import Proposals
+from crew_tester.explore.generating.searches import Searches
+from crew_tester.explore.phrasing.askable import filters_of, read_askable
+from crew_tester.explore.phrasing.quantities import ranges
+from crew_tester.explore.phrasing.sentences import case_of, frames, holds_word, in_turn
+from crew_tester.explore.phrasing.sightings import Sighting, known_values
 from crew_tester.spec.profile import Profile
 
 MAX_COUNT = 20_000

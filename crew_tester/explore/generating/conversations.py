@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from crew_tester.base.models.case import Case, Expectation, Rule, Turn
-from crew_tester.explore.askable import Facet
-from crew_tester.explore.labels import Unphrasable, label_of, stem_of
-from crew_tester.explore.products import Product
-from crew_tester.explore.prose import keeping_filters, rule_sentences, stating
-from crew_tester.explore.searches import Searches, clash
-from crew_tester.explore.sentences import MODEL_WRITTEN, Clause, case_of, frames
+from crew_tester.explore.generating.products import Product
+from crew_tester.explore.generating.searches import Searches, clash
+from crew_tester.explore.phrasing.askable import Facet
+from crew_tester.explore.phrasing.labels import Unphrasable, label_of, stem_of
+from crew_tester.explore.phrasing.prose import keeping_filters, rule_sentences, stating
+from crew_tester.explore.phrasing.sentences import MODEL_WRITTEN, Clause, case_of, frames
 
 # Each returns no turns when the docs' filters allow none.
 Dialogue = Callable[[Searches, Product, Facet], list[Turn]]

@@ -12,11 +12,11 @@ from crew_tester.base.models.case import Case, Language, Rule, Turn
 from crew_tester.base.models.docs import Section
 from crew_tester.base.text import language_of
 from crew_tester.base.values import as_list
-from crew_tester.explore.askable import filters_of, read_askable
-from crew_tester.explore.forbidden import forbidden_words
-from crew_tester.explore.meaning import says_the_same
-from crew_tester.explore.quantities import Quantity
-from crew_tester.explore.sentences import MODEL_WRITTEN, RULE, holds_word, id_of
+from crew_tester.explore.generating.forbidden import forbidden_words
+from crew_tester.explore.generating.meaning import says_the_same
+from crew_tester.explore.phrasing.askable import filters_of, read_askable
+from crew_tester.explore.phrasing.quantities import Quantity
+from crew_tester.explore.phrasing.sentences import MODEL_WRITTEN, RULE, holds_word, id_of
 from crew_tester.spec.profile import Profile
 
 BATCH_SIZE = 10

@@ -9,9 +9,9 @@ from crew_tester.base.language.things import KINDS, is_a_kind_of_product
 from crew_tester.base.models.case import Case, Language, Rule
 from crew_tester.base.text import fold, has_chinese, language_of
 from crew_tester.base.values import as_list, first_text, lookup
-from crew_tester.explore.askable import fruitful
-from crew_tester.explore.catalogue import Listed, Sighting, described_values
-from crew_tester.explore.sentences import holds_word
+from crew_tester.explore.phrasing.askable import fruitful
+from crew_tester.explore.phrasing.sentences import holds_word
+from crew_tester.explore.phrasing.sightings import Listed, Sighting, described_values
 from crew_tester.spec.profile import Param, Profile
 
 # Whether a Chinese word has this English meaning.

@@ -7,10 +7,10 @@ from crew_tester.base.language.amounts import read_amount
 from crew_tester.base.language.stance import NOTHING_FOUND
 from crew_tester.base.models.case import Case, Expectation, Rule, Turn
 from crew_tester.base.text import fold, language_of
-from crew_tester.explore.prose import FOUND, found_in, rule_sentences, sentences, stating
-from crew_tester.explore.quantities import Quantity, ranges
-from crew_tester.explore.searches import Searches
-from crew_tester.explore.sentences import RULE, Clause, case_of, frames
+from crew_tester.explore.generating.searches import Searches
+from crew_tester.explore.phrasing.prose import FOUND, found_in, rule_sentences, sentences, stating
+from crew_tester.explore.phrasing.quantities import Quantity, ranges
+from crew_tester.explore.phrasing.sentences import RULE, Clause, case_of, frames
 
 _WORDING_LENGTH = range(6, 60)
 # A hint in English may quote a Chinese title further on.

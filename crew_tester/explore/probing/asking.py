@@ -8,19 +8,19 @@ from random import Random
 
 from crew_tester.base.text import Language, fold, language_of, language_of_most
 from crew_tester.base.values import as_list, as_text, lookup
+from crew_tester.explore.probing.known import Known
+from crew_tester.explore.probing.talking import Talker
 from crew_tester.explore.relations.amounts import (
     in_other_units,
     is_converted,
     units_in,
 )
-from crew_tester.explore.relations.known import Known
 from crew_tester.explore.relations.listed import Listed
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Probe
 from crew_tester.explore.relations.results import at_the_boundary
 from crew_tester.explore.relations.searched import Ask, Product, Searched, kind_fields
 from crew_tester.explore.relations.swaps import Swap, finds_its_kind, swaps
-from crew_tester.explore.relations.talking import Talker
 from crew_tester.explore.relations.wishes import Wish, Wisher
 from crew_tester.explore.relations.wordings import Question, means_the_same, respelled_in, rewordings
 

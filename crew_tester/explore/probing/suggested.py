@@ -4,8 +4,8 @@ from threading import Lock
 from typing import Any
 
 from crew_tester.base.models.case import turns_of
-from crew_tester.explore.log import MAX_QUESTION_CHARS
-from crew_tester.explore.relations.exploring import Explorer
+from crew_tester.explore.inputs.log import MAX_QUESTION_CHARS
+from crew_tester.explore.probing.exploring import Explorer
 from crew_tester.explore.relations.pool import OutageError
 from crew_tester.explore.relations.probe import WORDING, Outcome, Probe
 from crew_tester.explore.relations.searched import Searched

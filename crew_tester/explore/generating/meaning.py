@@ -11,8 +11,8 @@ from crew_tester.base.language.negation import NEGATION
 from crew_tester.base.language.numbers import numbers_in
 from crew_tester.base.language.units import Unit, spellings_of, unit_named
 from crew_tester.base.text import fold, language_of
-from crew_tester.explore.quantities import Quantity
-from crew_tester.explore.sentences import holds_word
+from crew_tester.explore.phrasing.quantities import Quantity
+from crew_tester.explore.phrasing.sentences import holds_word
 
 _UNIT_AFTER = re.compile(rf" ?({any_of(spellings_of())})")
 _UNIT_BEFORE = re.compile(r"([¥$€£]|百分之) ?$")

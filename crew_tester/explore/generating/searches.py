@@ -7,11 +7,11 @@ from random import Random
 
 from crew_tester.base.language.names import spaced
 from crew_tester.base.models.case import Case, Expectation, Language, ProductsExpectation, Rule, Turn
-from crew_tester.explore.askable import Askable, Facet, filters_of
-from crew_tester.explore.catalogue import value_in
-from crew_tester.explore.products import Product
-from crew_tester.explore.quantities import Quantity, ranges
-from crew_tester.explore.sentences import MODEL_WRITTEN, Clause, case_of, holds_word, search_question
+from crew_tester.explore.generating.products import Product
+from crew_tester.explore.phrasing.askable import Askable, Facet, filters_of
+from crew_tester.explore.phrasing.quantities import Quantity, ranges
+from crew_tester.explore.phrasing.sentences import MODEL_WRITTEN, Clause, case_of, holds_word, search_question
+from crew_tester.explore.phrasing.sightings import value_in
 from crew_tester.spec.profile import Param, Profile
 from crew_tester.spec.profile.bindings import sole_field
 

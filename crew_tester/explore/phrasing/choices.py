@@ -11,8 +11,8 @@ from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Language, Rule
 from crew_tester.base.text import fold, language_of, name_parts
 from crew_tester.base.values import as_list, as_text
-from crew_tester.explore.labels import Unphrasable, label_of, stem_of
-from crew_tester.explore.sentences import Clause, with_article
+from crew_tester.explore.phrasing.labels import Unphrasable, label_of, stem_of
+from crew_tester.explore.phrasing.sentences import Clause, with_article
 from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.described import first_clause
 from crew_tester.spec.profile.matching import value_words

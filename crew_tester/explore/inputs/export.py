@@ -16,7 +16,7 @@ from crew_tester.base.language.names import spaced, subjects_in, terms_of
 from crew_tester.base.messages import tr
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_number, as_text, is_blank, lookup
-from crew_tester.explore.export_columns import Joined, Match, matches, value_of
+from crew_tester.explore.inputs.export_columns import Joined, Match, matches, value_of
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.fields import shape_of
 

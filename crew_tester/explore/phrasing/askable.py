@@ -9,9 +9,9 @@ from crew_tester.base.language.names import says, spaced
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Expectation, Language, Turn
 from crew_tester.base.values import as_list
-from crew_tester.explore.choices import Choice, choice, is_sort_direction, with_sort_field
-from crew_tester.explore.labels import Unphrasable, is_counted
-from crew_tester.explore.quantities import Quantity, quantity
+from crew_tester.explore.phrasing.choices import Choice, choice, is_sort_direction, with_sort_field
+from crew_tester.explore.phrasing.labels import Unphrasable, is_counted
+from crew_tester.explore.phrasing.quantities import Quantity, quantity
 from crew_tester.spec.profile import Param, Profile
 
 # A documented parameter that a shopper can ask for. Each has an everyday `clause`, and the `edges` of what it takes.

@@ -7,8 +7,8 @@ from crew_tester.base.models.case import Case, Turn
 from crew_tester.base.models.exploration import Discovery
 from crew_tester.base.values import as_text, equal, is_blank, lookup
 from crew_tester.cases import case_id
-from crew_tester.explore.log import Logged
-from crew_tester.explore.relations.causes import Cause
+from crew_tester.explore.inputs.log import Logged
+from crew_tester.explore.probing.causes import Cause
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING
 from crew_tester.explore.relations.searched import key_of

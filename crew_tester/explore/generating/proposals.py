@@ -13,9 +13,9 @@ from crew_tester.base.language.units import UNITS
 from crew_tester.base.models.case import Case, Expectation, Intent, Language, ProductsExpectation, Rule, Turn
 from crew_tester.base.text import fold, language_of, shorten
 from crew_tester.base.values import as_list, as_text
-from crew_tester.explore.products import Product
-from crew_tester.explore.quantities import is_valid
-from crew_tester.explore.sentences import MODEL_WRITTEN, RULE, case_of, holds_word
+from crew_tester.explore.generating.products import Product
+from crew_tester.explore.phrasing.quantities import is_valid
+from crew_tester.explore.phrasing.sentences import MODEL_WRITTEN, RULE, case_of, holds_word
 from crew_tester.spec.profile import Param, Profile
 
 _MOST_DOC_CHARS = 12_000

@@ -9,7 +9,7 @@ from typing import Any
 from crew_tester.base.language.amounts import read_amount
 from crew_tester.base.text import has_chinese
 from crew_tester.base.values import as_list, lookup
-from crew_tester.explore.sentences import holds_word
+from crew_tester.explore.phrasing.sentences import holds_word
 from crew_tester.spec.profile import Field, Param, Profile
 from crew_tester.spec.profile.bindings import sole_field
 from crew_tester.spec.profile.conflicts import scale_of

@@ -9,7 +9,7 @@ from typing import Any
 from crew_tester.base.language.numbers import numbers_in, spellings
 from crew_tester.base.models.case import Case, Expectation, Language, Turn
 from crew_tester.base.text import language_of
-from crew_tester.explore.sentences import digest, holds_word, in_turn
+from crew_tester.explore.phrasing.sentences import digest, holds_word, in_turn
 
 _FILLERS: dict[Language, list[str]] = {
     "zh": ["你好，{}", "{}，谢谢", "那个，{}", "麻烦你了，{}", "嗯，{}，麻烦了"],

@@ -13,8 +13,8 @@ from crew_tester.base.language.numbers import digits, spellings
 from crew_tester.base.language.units import DOLLAR, PERCENT, Unit, unit_named
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Language, Rule
-from crew_tester.explore.labels import Unphrasable, label_of, stem_of
-from crew_tester.explore.sentences import Clause, with_article
+from crew_tester.explore.phrasing.labels import Unphrasable, label_of, stem_of
+from crew_tester.explore.phrasing.sentences import Clause, with_article
 from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.measures import MONEY_SUBJECTS, PLAIN
 

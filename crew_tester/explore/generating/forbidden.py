@@ -8,8 +8,8 @@ from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.negation import has_denial
 from crew_tester.base.models.case import Case, Expectation, Language, Rule, Turn
 from crew_tester.base.text import fold, language_of
-from crew_tester.explore.prose import found_in, rule_sentences, sentences
-from crew_tester.explore.sentences import case_of, frames
+from crew_tester.explore.phrasing.prose import found_in, rule_sentences, sentences
+from crew_tester.explore.phrasing.sentences import case_of, frames
 from crew_tester.spec.docs import ApiDocs
 
 _HEADING, _LEAD, _NO_THING = (

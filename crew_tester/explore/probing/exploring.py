@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from crew_tester.base.models.exploration import Relation
-from crew_tester.explore.log import Logged, triaged
+from crew_tester.explore.inputs.log import Logged, triaged
+from crew_tester.explore.probing.asking import Prober, product_words
+from crew_tester.explore.probing.causes import Causes
 from crew_tester.explore.relations.alone import probes_alone
-from crew_tester.explore.relations.causes import Causes
 from crew_tester.explore.relations.listed import Listed
 from crew_tester.explore.relations.lowest import probes_of_lowest_prices
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Probe
-from crew_tester.explore.relations.probing import Prober, product_words
 from crew_tester.explore.relations.results import probes_of_results
 from crew_tester.explore.relations.searched import Ask, Product
 

@@ -5,7 +5,8 @@ from functools import partial
 from random import Random
 
 from crew_tester.base.text import language_of
-from crew_tester.explore.relations.known import Known
+from crew_tester.explore.phrasing.sentences import frames
+from crew_tester.explore.probing.known import Known
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Outcome, Probe
 from crew_tester.explore.relations.searched import Ask, Searched
@@ -20,7 +21,6 @@ from crew_tester.explore.relations.talks import (
 )
 from crew_tester.explore.relations.wishes import NAMED, Wish
 from crew_tester.explore.relations.wordings import Question
-from crew_tester.explore.sentences import frames
 from crew_tester.spec.profile import Param
 
 _REPLACEABLE = (*NAMED, "under", "cheapest", "dearest")

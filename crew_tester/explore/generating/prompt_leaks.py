@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.models.case import Case, Expectation, Language, Rule, Turn
 from crew_tester.base.text import fold, name_parts
-from crew_tester.explore.prose import FOUND
-from crew_tester.explore.sentences import case_of, frames
+from crew_tester.explore.phrasing.prose import FOUND
+from crew_tester.explore.phrasing.sentences import case_of, frames
 from crew_tester.spec.profile import Profile
 
 _OPENINGS: list[str] = word_lists("shop_rules")["leak"]["openings"]

@@ -1,0 +1,1 @@
+"""`generate`: cases whose expectation is right by construction."""
