@@ -79,7 +79,7 @@ def _save_outcome(summary: Summary, comparison: Comparison | None) -> list[str]:
     """Returns why `run.json` could not be updated, if it could not."""
     folder, info = summary.folder, summary.info
     info.totals, info.standings, info.trend = summary.totals, dict(summary.cases), folder.earlier_runs()
-    marks = {record.case.id: mark_in(comparison, record) for record in summary.records}
+    marks = {record.id: mark_in(comparison, record) for record in summary.records}
     info.marks = {case_id: mark for case_id, mark in marks.items() if mark != "pass"}
     info.passed = conclude_run(summary, comparison).state == "met"
     # Another baseline does not undo a regression. Only `accept` does.
@@ -114,7 +114,7 @@ def _reported(
 def report(runs: Sequence[str], out: Path | None, lang: Language | None, baseline: str | None = None) -> PublishedRun:
     """One run's reports are written in place. Several runs, or one with `out`, make a new folder."""
     folders = [open_folder(run) for run in runs]
-    first, ids = folders[0].info, {case.id for folder in folders for case in folder.info.cases}
+    first, ids = folders[0].info, {case_id for folder in folders for case_id in folder.info.case_ids}
     suite = replace(Suite.of(first), ids=ids, shard=first.shard if len(folders) == 1 else None)
     named = open_baseline(baseline, suite, other_than=[folder.path for folder in folders])
     if len(folders) > 1 or out:

@@ -53,7 +53,7 @@ def rejudge(
     if paths:
         every = _load(project, paths, profile, notes)
     else:
-        every = as_edited(project, old.cases, old_paths or [CASES], lambda it: _load(project, it, profile, notes))
+        every = as_edited(project, list(old.cases), old_paths or [CASES], lambda it: _load(project, it, profile, notes))
     cases = select_cases(every, tags=tags, ids=ids)
     asked = {case.id: what_is_sent(stored_case(project, case)) for case in old.cases}
     saved = {case.id: case for case in cases if asked.get(case.id) == what_is_sent(case)}

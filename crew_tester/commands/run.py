@@ -7,6 +7,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case
 from crew_tester.base.models.job import Job
+from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.run import Note, RunInfo
 from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.settings.secrets import Secrets
@@ -74,12 +75,15 @@ def run(
 
     # Every shard of a suite reports in one language.
     lang = language(project, chosen)
-    with open_client(project) as client, Session.open(project, cases, profile, lang, watcher, checks) as session:
-        info = session.describe(target, cases, repeat, paths)
+    suite_size, is_unfiltered, packed = len(every), len(chosen) == len(every), PackedCases(cases)
+    # Their memory serves for crewAI, which is loaded next.
+    del every, chosen, cases
+    with open_client(project) as client, Session.open(project, packed, profile, lang, watcher, checks) as session:
+        info = session.describe(target, packed, repeat, paths)
         info.notes += connection_notes(project, client) + notes
-        info.shard, info.suite_size, info.options["unfiltered"] = shard, len(every), len(chosen) == len(every)
+        info.shard, info.suite_size, info.options["unfiltered"] = shard, suite_size, is_unfiltered
         info.history = history_before(info, out.parent if out else RESULTS, earlier)
-        summary = session.work(create_run(out, info, earlier), cases, _jobs(cases, repeat), client)
+        summary = session.work(create_run(out, info, earlier), packed, _jobs(packed, repeat), client)
     return publish(summary)
 
 
@@ -121,7 +125,7 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
 
 
 def _left_to_pass(cases: list[Case], run: str) -> list[Case]:
-    unpassed = {record.case.id for record in Summary(RunFolder.open(run)).records if record.passes < record.planned}
+    unpassed = {record.id for record in Summary(RunFolder.open(run)).records if record.passes < record.planned}
     if not (left := [case for case in cases if case.id in unpassed]):
         raise CrewTesterError(tr("No case is selected: none of these cases is left to pass in {run}.", run=run))
     return left
@@ -138,15 +142,15 @@ def _refuse_other_setup(project: Project, info: RunInfo) -> None:
         )
 
 
-def _with_their_secrets(cases: list[Case], paths: list[Path], project: Project, profile: Profile) -> list[Case]:
+def _with_their_secrets(cases: PackedCases, paths: list[Path], project: Project, profile: Profile) -> PackedCases:
     """A secret in a case was not stored, so the fields that held one are read from the case files again."""
     masked = {case.id: fields for case in cases if (fields := _masked_fields(case, project.secrets))}
     again = select_cases(project_cases(project, paths, profile), ids=sorted(masked)) if masked else []
     written = {case.id: case for case in again}
-    return [
+    return PackedCases(
         case.model_copy(update={name: getattr(written[case.id], name) for name in masked.get(case.id, [])})
         for case in cases
-    ]
+    )
 
 
 def _masked_fields(case: Case, secrets: Secrets) -> list[str]:
@@ -154,6 +158,6 @@ def _masked_fields(case: Case, secrets: Secrets) -> list[str]:
     return [name for name, value in stated.items() if secrets.has_mask(as_text(value))]
 
 
-def _jobs(cases: list[Case], repeat: int) -> Iterator[Job]:
+def _jobs(cases: Sequence[Case], repeat: int) -> Iterator[Job]:
     # Round by round, so that a case's repeats are spread in time.
     return (Job(case, attempt) for attempt in range(1, repeat + 1) for case in cases)

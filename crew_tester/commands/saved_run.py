@@ -13,6 +13,7 @@ from crew_tester.base.files import write_text
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case
 from crew_tester.base.models.job import Job
+from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.result import Result, Usage
 from crew_tester.base.models.rewriting import rewritten
 from crew_tester.base.models.run import DEMO, FORMAT_VERSION, Note
@@ -141,7 +142,7 @@ class SavedRun:
         info = old.model_copy(deep=True)
         info.format_version, info.lang = FORMAT_VERSION, self.lang
         info.started, info.finished, info.recorded = now, now, old.replies_fetched
-        info.cases = list(self._cases.read({case.id for case in self._cases.written}).values())
+        info.cases = PackedCases(self._cases.read({case.id for case in self._cases.written}).values())
         info.notes = [*(note for note in old.notes if note.code != "rejudged"), Note(code="rejudged", detail=source)]
         info.options["rejudged"] = source
         # A person's answers may have cleared it.

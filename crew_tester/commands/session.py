@@ -1,14 +1,16 @@
 """Putting jobs through the crew, into a run folder."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crew_tester.base.models.case import Case, Language
 from crew_tester.base.models.job import Job
+from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.result import Result, Usage
 from crew_tester.base.models.rewriting import rewritten
 from crew_tester.base.models.run import FORMAT_VERSION, Note, RunInfo
@@ -88,7 +90,7 @@ class Session:
             setup = JudgingSetup(settings, mapping, profile, judging.judges, accepted, rules, checks, config.reviews_of)
             yield cls(project, lang, watcher, config, setup, judging.llm, notes + profile_notes(profile))
 
-    def describe(self, target: str, cases: list[Case], repeat: int, paths: Sequence[Path]) -> RunInfo:
+    def describe(self, target: str, cases: Iterable[Case], repeat: int, paths: Sequence[Path]) -> RunInfo:
         project, profile = self.project, self.setup.profile
         options = project.options.model_dump(mode="json", exclude_none=True) | {"cases": list(map(str, paths))}
         if self.setup.checks:
@@ -107,18 +109,19 @@ class Session:
             reach=reach_of(profile),
             labels=rewritten(labels_of(profile), project.secrets.mask),
             business_rules=rewritten(list(self.setup.business_rules), project.secrets.mask),
-            cases=[stored_case(project, case) for case in cases],
+            cases=PackedCases(cases).changed(partial(stored_case, project)),
         )
 
     def work(self, folder: RunFolder, cases: Sequence[Case], jobs: Iterator[Job], client: Target | None) -> Summary:
         """Does the jobs that have no result yet, then confirms new failures. However it ends, `run.json` says how."""
-        info, setup, by_id = folder.info, self.setup, {case.id: case for case in cases}
+        info, setup = folder.info, self.setup
         # The attempts that an expired login cost are made again.
         with folder.journal(forget=_asked_for_login if info.stopped == "login" else None) as journal:
             sending = Sending(self, folder, journal, client, Controls(cases))
 
             def ask_again(attempts: list[tuple[str, int]]) -> list[Result]:
                 self.watcher.confirming(len(attempts))
+                by_id = {case.id: case for case in PackedCases(cases).only(dict(attempts))}
                 return sending.results_of([Job(by_id[case_id], number) for case_id, number in attempts])
 
             # A resumed run gets results that an older release cannot read.

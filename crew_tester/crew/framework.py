@@ -4,11 +4,13 @@ import atexit
 import logging
 import os
 import shutil
+import sys
 import tempfile
 import warnings
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import Field, PrivateAttr
@@ -23,6 +25,18 @@ if not (Path.home().is_dir() and os.access(Path.home(), os.W_OK)):
 _dotenv_switch = os.environ.get("PYTHON_DOTENV_DISABLED", "")
 os.environ["PYTHON_DOTENV_DISABLED"] = "1"
 warnings.filterwarnings("ignore", "Cannot set an attribute on 'crewai", ImportWarning)
+
+_OPENAI = "crewai.llms.providers.openai.completion"
+
+
+class _StandIn(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return _OPENAI in sys.modules and isinstance(instance, sys.modules[_OPENAI].OpenAICompletion)
+
+
+# Its `Task` imports OpenAI's whole SDK for one `isinstance`, at 0.7 s and 25 MB. Now an LLM that needs it does that.
+_stand_in: Any = SimpleNamespace(OpenAICompletion=_StandIn("OpenAICompletion", (), {}))
+sys.modules.setdefault(_OPENAI, _stand_in)
 try:
     import crewai
     from crewai import LLM, Agent, Crew, Task, TaskOutput
@@ -36,6 +50,8 @@ try:
     from crewai.utilities import file_store
 finally:
     os.environ["PYTHON_DOTENV_DISABLED"] = _dotenv_switch
+    if sys.modules[_OPENAI] is _stand_in:
+        del sys.modules[_OPENAI]
 
 __all__ = [
     "LLM",
@@ -120,8 +136,13 @@ def silenced() -> Iterator[None]:
     """No panels from crewAI's listeners, and no warnings about its own deprecated fields or its checkpoints."""
     warnings.filterwarnings("ignore", category=DeprecationWarning, module=r"crewai\b")
     warnings.filterwarnings("ignore", ".* cannot be saved in a checkpoint")
-    with crewai_event_bus.scoped_handlers():
-        yield
+    # Nobody listens, yet it would still number and record six events for each case.
+    vars(crewai_event_bus)["emit"] = lambda source, event: None
+    try:
+        with crewai_event_bus.scoped_handlers():
+            yield
+    finally:
+        vars(crewai_event_bus).pop("emit", None)
 
 
 # It logs a server's error text, which may echo the key, to the root logger.

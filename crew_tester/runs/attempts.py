@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from crew_tester.base.models.case import Case, KnownIssue, Stage
-from crew_tester.base.models.exchange import Timing
 from crew_tester.base.models.finding import Code, Finding
+from crew_tester.base.models.packed import PackedCase
 from crew_tester.base.models.result import Result, Status, TurnResult, worst_turn
 from crew_tester.runs.statistics import mean, ndcg
 
@@ -55,6 +54,14 @@ class Size(NamedTuple):
     of: Literal["products", "total"]
 
 
+class Seconds(NamedTuple):
+    """From sending a request."""
+
+    first_event: float | None
+    products: float | None
+    total: float | None
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
     offset: int
@@ -65,9 +72,9 @@ class Attempt:
     failures: dict[Failure, Cause]
     # Of the turns that did not fail and were read whole.
     sizes: dict[Size, int]
-    timings: list[Timing]
+    timings: tuple[Seconds, ...]
     # Whether each expected parameter was right, where that could be told.
-    params: list[tuple[str, bool]]
+    params: tuple[tuple[str, bool], ...]
     precision: float | None
     ndcg: float | None
     scores: dict[str, float | None]
@@ -155,8 +162,8 @@ def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Att
         cause=cause_of(result, issue),
         failures=dict(_failures(result)),
         sizes=dict(_sizes(result)),
-        timings=[turn.exchange.timing for turn in result.turns if not turn.exchange.fault],
-        params=[verdict for turn in result.turns for verdict in _param_verdicts(turn)],
+        timings=tuple(Seconds(**vars(turn.exchange.timing)) for turn in result.turns if not turn.exchange.fault),
+        params=tuple(verdict for turn in result.turns for verdict in _param_verdicts(turn)),
         precision=mean([precision for precision, _ in rankings]),
         ndcg=mean([gain for _, gain in rankings]),
         scores=result.turns[-1].scores,
@@ -164,15 +171,25 @@ def digest(offset: int, result: Result, issue: KnownIssue | None, k: int) -> Att
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CaseRecord:
     """A case with its attempts. Those that were planned and not made count against it."""
 
-    case: Case
+    packed: PackedCase
+    tags: tuple[str, ...]
+    intent: str
     attempts: list[Attempt]
     planned: int
     # Those made afterwards, to confirm a new failure. They are no fair sample, so no count or rate has them.
     again: tuple[Attempt, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.packed.id
+
+    @property
+    def case(self) -> Case:
+        return self.packed.case
 
     @property
     def tried(self) -> list[Attempt]:
@@ -183,25 +200,23 @@ class CaseRecord:
         return sum(attempt.standing in PASSED for attempt in self.tried)
 
     def count(self, *standings: Standing) -> int:
-        return sum(map(self._standings.count, standings))
+        not_run = self.planned - len(self.attempts) if "not_run" in standings else 0
+        return not_run + len([attempt for attempt in self.attempts if attempt.standing in standings])
 
-    @cached_property
-    def _standings(self) -> list[str]:
-        return [*(attempt.standing for attempt in self.attempts), *["not_run"] * (self.planned - len(self.attempts))]
-
-    @cached_property
+    @property
     def passes(self) -> int:
         return self.count(*PASSED)
 
-    @cached_property
+    @property
     def standing(self) -> Standing:
-        return next(standing for standing in STANDINGS if self.count(standing))
+        had = [attempt.standing for attempt in self.attempts]
+        return min(had if len(had) >= self.planned else [*had, "not_run"], key=STANDINGS.index)
 
-    @cached_property
+    @property
     def is_flaky(self) -> bool:
-        return 0 < self.passes_in_all < len(self.tried) and self.passes < len(self.attempts)
+        return self.passes < len(self.attempts) and self.passes_in_all > 0
 
-    @cached_property
+    @property
     def worst(self) -> Attempt | None:
         """The attempt that the reports show."""
         return min(self.attempts, key=lambda attempt: (STANDINGS.index(attempt.standing), attempt.number), default=None)

@@ -31,7 +31,7 @@ class Suite:
     @classmethod
     def of(cls, run: RunInfo | RunHead) -> "Suite":
         paths = [Path(path) for path in run.options.get("cases", [])]
-        return cls(run.target, {case.id for case in run.cases}, paths, run.shard)
+        return cls(run.target, run.case_ids, paths, run.shard)
 
     def has_only_some_files_of(self, other: "Suite") -> bool:
         return self._is_inside(other) and not other._is_inside(self) and not set(other.ids) <= set(self.ids)
@@ -74,7 +74,7 @@ def _whole_runs(suite: Suite, other_than: Sequence[Path]) -> list[tuple[Path, Ru
 
     def rank(run: tuple[Path, RunHead]) -> tuple[object, ...]:
         head = run[1]
-        return any(case.id in suite.ids for case in head.cases), head.recorded or head.started, head.started
+        return not head.case_ids.isdisjoint(suite.ids), head.recorded or head.started, head.started
 
     return sorted(runs, key=rank, reverse=True)
 
@@ -103,7 +103,7 @@ def without_repeats(folders: Sequence[RunFolder]) -> Baseline:
     baseline: Baseline = []
     taken: set[str] = set()
     for folder in folders:
-        if left := {case.id for case in folder.info.cases} - taken:
+        if left := folder.info.case_ids - taken:
             baseline.append(Summary(folder.only(left)))
             taken |= left
     return baseline

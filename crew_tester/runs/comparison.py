@@ -124,17 +124,17 @@ class Comparison:
     def __init__(self, baseline: Baseline, current: Summary, same_message: SameMessage) -> None:
         self.baseline, self.current = baseline, current
         self._same_message, self._profile = same_message, Profile(current.settings.checks)
-        self._folders = {record.case.id: run.folder for run in baseline for record in run.records}
+        self._folders = {record.id: run.folder for run in baseline for record in run.records}
         trials = trials_of(baseline, current)
         self.whole = WholeRun(list(trials.values()))
         self.changes = [
-            self._change(trials[it.case.id]) if it.case.id in trials else CaseChange("new", None, it, [])
+            self._change(trials[it.id]) if it.id in trials else CaseChange("new", None, it, [])
             for it in current.records
         ]
         suite = Suite.of(current.info)
         # Cases that a run left out are not gone.
         if not (current.info.is_part or any(suite.has_only_some_files_of(Suite.of(run.info)) for run in baseline)):
-            gone = (record for run in baseline for record in run.records if record.case.id not in trials)
+            gone = (record for run in baseline for record in run.records if record.id not in trials)
             self.changes += [CaseChange("removed", record, None, []) for record in gone]
 
     def _change(self, trial: Trial) -> CaseChange:
@@ -154,7 +154,7 @@ class Comparison:
         return CaseChange(shift, before, after, differences, trial, attempts)
 
     def result_before(self, record: CaseRecord, attempt: Attempt) -> Result:
-        return self._folders[record.case.id].result_at(attempt.offset)
+        return self._folders[record.id].result_at(attempt.offset)
 
     def _differences(self, old: Result, new: Result) -> list[Difference]:
         found = (
@@ -166,7 +166,7 @@ class Comparison:
     @cached_property
     def by_id(self) -> dict[str, CaseChange]:
         """For each case of the later run."""
-        return {change.after.case.id: change for change in self.changes if change.after}
+        return {change.after.id: change for change in self.changes if change.after}
 
     def having(self, *shifts: Shift) -> list[CaseChange]:
         return [change for change in self.changes if change.shift in shifts]
@@ -202,13 +202,13 @@ class Comparison:
     def without_verdict(self) -> list[CaseRecord]:
         """A failure is not shown to be chance by an attempt that could not be judged."""
         flaky = (change.after for change in self.having("flaky") if change.after)
-        unproven = {it.case.id for it in flaky if any(attempt.standing == "review" for attempt in it.again)}
-        return [record for record in self.current.records if record.count(*OPEN) or record.case.id in unproven]
+        unproven = {it.id for it in flaky if any(attempt.standing == "review" for attempt in it.again)}
+        return [record for record in self.current.records if record.count(*OPEN) or record.id in unproven]
 
 
 def mark_in(comparison: Comparison | None, record: CaseRecord) -> Mark:
     """What a case's history will say of this run."""
-    shift, mark = comparison.by_id[record.case.id].shift if comparison else None, mark_of(record)
+    shift, mark = comparison.by_id[record.id].shift if comparison else None, mark_of(record)
     if shift in ("regressed", "drifted"):
         return "regressed"
     return "flaky" if shift == "flaky" and mark == "pass" else mark

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from crew_tester.base.errors import CrewTesterError
-from crew_tester.base.files import append_whole, replacing, write_text
+from crew_tester.base.files import append_whole, replacing
 from crew_tester.base.messages import os_reason, tr
 from crew_tester.base.models.result import Result
 from crew_tester.base.models.run import FORMAT_VERSION, Mark, RunInfo, TrendPoint
@@ -24,7 +24,8 @@ RESULTS_FILE = "results.jsonl"
 _TREND_LENGTH = 19
 
 
-class _CaseId(BaseModel):
+@dataclass(slots=True)
+class _CaseId:
     id: str
 
 
@@ -43,6 +44,10 @@ class RunHead(BaseModel):
     marks: dict[str, Mark] | None = None
     options: dict[str, Any] = {}
     cases: list[_CaseId] = []
+
+    @property
+    def case_ids(self) -> set[str]:
+        return {case.id for case in self.cases}
 
     @property
     def attempts(self) -> dict[str, int]:
@@ -114,14 +119,16 @@ class RunFolder:
 
     def only(self, ids: Collection[str]) -> "RunFolder":
         """A view of some of its cases."""
-        cases = [case for case in self.info.cases if case.id in ids]
-        return RunFolder(self.path, self.info.model_copy(update={"cases": cases}))
+        return RunFolder(self.path, self.info.model_copy(update={"cases": self.info.cases.only(ids)}))
 
     def save_info(self) -> None:
         # Only the cases are tidied of defaults: a run may have thousands.
         head = self.info.model_dump_json(exclude={"cases"}, indent=1).removesuffix("\n}")
-        cases = ",\n  ".join(case.model_dump_json(exclude_defaults=True) for case in self.info.cases)
-        write_text(self.path / INFO_FILE, f'{head},\n "cases": [\n  {cases}\n ]\n}}\n')
+        with replacing(self.path / INFO_FILE) as scratch, scratch.open("wb") as file:
+            file.write(f'{head},\n "cases": ['.encode())
+            for at, case in enumerate(self.info.cases.packed):
+                file.write((b",\n  " if at else b"\n  ") + case.json)
+            file.write(b"\n ]\n}\n")
 
     def results(self) -> Iterator[tuple[int, Result]]:
         """Each result with its offset. A last line that a crash cut short is no result."""
@@ -176,7 +183,7 @@ class RunFolder:
         """Whole runs of the same target and cases that stand beside this one."""
         points = [
             trend_point(path.name, head.started, head.standings or head.attempts)
-            for path, head in heads_in(self.path.parent)
+            for path, head in heads_in(self.path.parent, other_than=self.path)
             if head.target == self.info.target and head.started < self.info.started and head.shard == self.info.shard
             if head.is_finished and self._has_cases_of(head)
         ]
@@ -187,7 +194,7 @@ class RunFolder:
         ours, theirs = self.info.options, other.options
         if ours.get("unfiltered") and theirs.get("unfiltered") and ours.get("cases") == theirs.get("cases"):
             return True
-        return {case.id for case in other.cases} == {case.id for case in self.info.cases}
+        return other.case_ids == self.info.case_ids
 
 
 def trend_point(run: str, started: datetime, standings: Mapping[str, int]) -> TrendPoint:
@@ -241,10 +248,12 @@ def _used(out: Path | None) -> CrewTesterError:
     )
 
 
-def heads_in(parent: Path, name: str = INFO_FILE) -> list[tuple[Path, RunHead]]:
+def heads_in(parent: Path, name: str = INFO_FILE, other_than: Path | None = None) -> list[tuple[Path, RunHead]]:
     """The runs in a folder, oldest first. An exploration has the same head, in a file of another name."""
     found = []
     for file in parent.glob(f"*/{name}"):
+        if file.parent == other_than:
+            continue
         with suppress(OSError, ValidationError):
             found.append((file.parent, RunHead.model_validate_json(file.read_bytes())))
     return sorted(found, key=lambda run: run[1].started)

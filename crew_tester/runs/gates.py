@@ -48,8 +48,8 @@ def _rate(kind: GateKind, records: Sequence[CaseRecord], needed: float, tag: str
 
 def gates(summary: Summary) -> Iterator[Gate]:
     wanted, records = summary.settings.gate, summary.records
-    tagged = {tag: found for tag in wanted.tags if (found := [record for record in records if tag in record.case.tags])}
-    ungated = [record for record in records if tagged.keys().isdisjoint(record.case.tags)]
+    tagged = {tag: found for tag in wanted.tags if (found := [record for record in records if tag in record.tags])}
+    ungated = [record for record in records if tagged.keys().isdisjoint(record.tags)]
     if wanted.pass_rate is None and wanted.case_pass_rate is None and ungated:
         # A gate on speed, on scores or on one tag must not wave other failures through.
         yield _rate("every", ungated, 1.0)

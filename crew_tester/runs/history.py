@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crew_tester.base.models.run import Mark, PastRun, RunInfo
 from crew_tester.runs.attempts import PASSED, WRONG, CaseRecord
-from crew_tester.runs.folder import RunHead, heads_in
+from crew_tester.runs.folder import heads_in
 from crew_tester.runs.summary import Summary
 
 _REMEMBERED_RUNS = 19
@@ -30,13 +30,13 @@ def mark_of(record: CaseRecord) -> Mark:
 
 def history_before(info: RunInfo, parent: Path, baseline: Sequence[Summary]) -> list[PastRun]:
     """From the runs in the same folder. Before those, from the baseline, which may be all that a CI job keeps."""
-    ids = _ids(info)
+    ids = info.case_ids
     beside = [
-        (PastRun(run=path.name, started=head.recorded or head.started, marks=head.marks), _ids(head))
+        (PastRun(run=path.name, started=head.recorded or head.started, marks=head.marks), head.case_ids)
         for path, head in heads_in(parent)
         if head.marks is not None and head.target == info.target and head.shard == info.shard
         # Twenty tries at one case must not push out the nights of all the others.
-        if head.options.get("unfiltered", True) or _ids(head) == ids
+        if head.options.get("unfiltered", True) or head.case_ids == ids
     ]
     first = min((past.started for past, _ in beside), default=info.started)
     kept = [known for run in baseline if run.info.target == info.target for known in _known_to(run)]
@@ -48,17 +48,13 @@ def history_from(runs: Iterable[RunInfo], ids: Collection[str]) -> list[PastRun]
     return _joined([known for info in runs for known in _remembered_by(info)], ids)
 
 
-def _ids(run: RunInfo | RunHead) -> set[str]:
-    return {case.id for case in run.cases}
-
-
 def _remembered_by(info: RunInfo) -> list[_Known]:
-    ids = _ids(info)
+    ids = info.case_ids
     return [(past, ids) for past in info.history]
 
 
 def _known_to(run: Summary) -> list[_Known]:
-    info, marks = run.info, {record.case.id: mark_of(record) for record in run.records}
+    info, marks = run.info, {record.id: mark_of(record) for record in run.records}
     # An accepted baseline also holds cases of earlier runs, whose time is not known.
     own = marks.keys() - {case_id for case_id, time in info.accepted.items() if time < info.started}
     itself = PastRun(run=Path(run.folder.name).name, started=info.replies_fetched, marks=marks)

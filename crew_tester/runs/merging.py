@@ -10,6 +10,7 @@ from typing import Any
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import tr
+from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.result import Usage
 from crew_tester.base.models.run import Note, RunInfo
 from crew_tester.cases import select_cases
@@ -37,8 +38,8 @@ def merge_runs(folders: Sequence[RunFolder], out: Path | None) -> RunFolder:
         raise CrewTesterError(
             tr("These runs differ in target, judge or --repeat. Use compare to set them side by side.")
         )
-    cases = [case for info in infos for case in info.cases]
-    if twice := [case_id for case_id, count in Counter(case.id for case in cases).items() if count > 1]:
+    cases = PackedCases(case for info in infos for case in info.cases.packed)
+    if twice := [case_id for case_id, count in Counter(case.id for case in cases.packed).items() if count > 1]:
         raise CrewTesterError(
             tr("Case {case} is in more than one of these runs. Name each shard once, or use compare.", case=twice[0])
         )
@@ -50,12 +51,12 @@ def merge_runs(folders: Sequence[RunFolder], out: Path | None) -> RunFolder:
     whole = {"cases": cases, "shard": None, "notes": notes, "usage": usage, "stopped": stopped, "analysis": None}
     times = {"started": datetime.now().astimezone(), "recorded": max(info.replies_fetched for info in infos)}
     merged = RunFolder.create(out, infos[0].model_copy(update=whole | times | _joint_selection(folders)))
-    merged.info.history = history_from(infos, {case.id for case in cases})
+    merged.info.history = history_from(infos, cases.ids)
     merged.info.regressed = any(info.regressed for info in infos)
     # Parts may have run with other entries in `learned/`. A rule counts as checked only if all of them checked it.
     rules = sorted((rule for info in infos for rule in info.business_rules), key=lambda it: it.state != "checked")
     merged.info.business_rules = list({rule.text: rule for rule in rules}.values())
-    _copy_results(merged, [(folder, {case.id for case in folder.info.cases}) for folder in folders])
+    _copy_results(merged, [(folder, folder.info.case_ids) for folder in folders])
     return merged
 
 
@@ -80,7 +81,7 @@ def merged_baseline(folders: Sequence[RunFolder]) -> Baseline:
         return kept[0]
     return without_repeats(
         [
-            run.folder.only({case.id for case in folder.info.cases})
+            run.folder.only(folder.info.case_ids)
             for folder, baseline in zip(folders, kept, strict=True)
             for run in baseline
         ]
@@ -102,14 +103,14 @@ def accept_run(run: RunFolder, tags: Sequence[str], ids: Sequence[str]) -> tuple
     A case with an error or a missing attempt is left: there is no reply to accept.
     """
     chosen = {case.id for case in select_cases(run.info.cases, tags=tags, ids=ids)}
-    records = [record for record in Summary(run).records if record.case.id in chosen]
-    taken = {record.case.id: record.case for record in records if not record.count("error", "not_run")}
+    records = [record for record in Summary(run).records if record.id in chosen]
+    taken = {record.id: record.packed for record in records if not record.count("error", "not_run")}
     if not taken:
         raise CrewTesterError(
             tr("{path} has no whole reply for these cases, so there is nothing to accept.", path=run.path)
         )
     old = RunFolder.open(ACCEPTED) if (ACCEPTED / INFO_FILE).exists() else None
-    kept = {case.id: case for case in old.info.cases if case.id not in taken} if old else {}
+    kept = {case.id: case for case in old.info.cases.packed if case.id not in taken} if old else {}
     if old and kept and old.info.repeat != run.info.repeat:
         raise CrewTesterError(
             tr(
@@ -120,9 +121,8 @@ def accept_run(run: RunFolder, tags: Sequence[str], ids: Sequence[str]) -> tuple
     # What was accepted of another API is no baseline for "latest" here.
     before = old.info if old and old.info.target == run.info.target else None
     is_whole = (len(taken) == len(run.info.cases) and not run.info.is_part) or bool(before and not before.is_part)
-    info = run.info.model_copy(
-        update={"cases": [*kept.values(), *taken.values()], "shard": None, "stopped": None, "analysis": None}
-    )
+    cases = PackedCases([*kept.values(), *taken.values()])
+    info = run.info.model_copy(update={"cases": cases, "shard": None, "stopped": None, "analysis": None})
     info.accepted = (before.times_accepted if before else {}) | dict.fromkeys(taken, datetime.now().astimezone())
     info.regressed, info.marks, info.history = False, None, history_from([run.info], {*kept, *taken})
     info.options = info.options | {"baseline": None, "unfiltered": is_whole}

@@ -21,11 +21,11 @@ Ask = Callable[[list[tuple[str, int]]], list[Result]]
 
 def trials_of(baseline: Baseline, current: Summary) -> dict[str, Trial]:
     """By the id of each case that both have."""
-    earlier = {record.case.id: (record, run.info) for run in baseline for record in run.records}
+    earlier = {record.id: (record, run.info) for run in baseline for record in run.records}
     return {
-        record.case.id: Trial(found[0], record, found[1], current.info)
+        record.id: Trial(found[0], record, found[1], current.info)
         for record in current.records
-        if (found := earlier.get(record.case.id))
+        if (found := earlier.get(record.id))
     }
 
 
@@ -70,7 +70,7 @@ def confirm(baseline: Baseline, current: Summary, ask: Ask) -> None:
     """Asks the cases that newly fail again, round by round, so that a case's attempts are spread in time."""
     trials = trials_of(baseline, current)
     while wanted := _next_round(list(trials.values())):
-        results = ask([(trial.after.case.id, trial.after.tried[-1].number + 1) for trial in wanted])
+        results = ask([(trial.after.id, trial.after.tried[-1].number + 1) for trial in wanted])
         if len(results) < len(wanted):
             return
         for result in results:

@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from crew_tester.base.models.case import GENERATED, Case
+from crew_tester.base.models.case import GENERATED
+from crew_tester.base.models.packed import PackedCase
 from crew_tester.base.models.result import Result, UndecidedPair, Usage
 from crew_tester.base.models.run import Note
 from crew_tester.base.settings.schema import Settings
-from crew_tester.runs.attempts import OPEN, PASSED, STANDINGS, WRONG, Attempt, CaseRecord, Cause, digest
+from crew_tester.runs.attempts import OPEN, PASSED, STANDINGS, WRONG, Attempt, CaseRecord, Cause, Seconds, digest
 from crew_tester.runs.coverage import uncovered
 from crew_tester.runs.folder import RunFolder
 from crew_tester.runs.statistics import Rate, Spread, mean, pass_rate, spread
-
-TIMINGS = ("first_event", "products", "total")
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,6 @@ def group_of(records: Sequence[CaseRecord]) -> Group:
     )
 
 
-def intent_of(case: Case) -> str:
-    return case.expectations[-1].implied_intent or "unstated"
-
-
 def by_cause(blamed: Iterable[tuple[Cause | None, CaseRecord]]) -> list[tuple[Cause, list[CaseRecord]]]:
     """The commonest first."""
     causes: dict[Cause, list[CaseRecord]] = defaultdict(list)
@@ -75,19 +70,23 @@ class Summary:
         # The case id and position of each turn that came back with products.
         self._fruitful: set[tuple[str, int]] = set()
         attempts: dict[str, list[Attempt]] = defaultdict(list)
-        issues = {case.id: case.known_issue for case in self.info.cases}
+        cases = {case.id: case for case in self.info.cases.packed}
         for offset, result in folder.results():
-            attempts[result.id].append(digest(offset, result, issues.get(result.id), self.settings.checks.top_k))
+            # It only tells which of several findings is the cause.
+            issue = cases[result.id].case.known_issue if result.status != "pass" and result.id in cases else None
+            attempts[result.id].append(digest(offset, result, issue, self.settings.checks.top_k))
             self._collect(result)
-        records = [self._record(case, attempts[case.id]) for case in self.info.cases]
+        records = [self._record(case, attempts.pop(case.id, [])) for case in self.info.cases.packed]
         # Failures first, and otherwise in the order of the case files.
         self.records = sorted(records, key=lambda record: STANDINGS.index(record.standing))
         self.attempts = [attempt for record in self.records for attempt in record.attempts]
 
-    def _record(self, case: Case, attempts: list[Attempt]) -> CaseRecord:
+    def _record(self, packed: PackedCase, attempts: list[Attempt]) -> CaseRecord:
         repeat, in_order = self.info.repeat, sorted(attempts, key=lambda attempt: attempt.number)
         again = tuple(attempt for attempt in in_order if attempt.number > repeat)
-        return CaseRecord(case, [attempt for attempt in in_order if attempt.number <= repeat], repeat, again)
+        planned, case = [attempt for attempt in in_order if attempt.number <= repeat], packed.case
+        intent = case.expectations[-1].implied_intent or "unstated"
+        return CaseRecord(packed, tuple(case.tags), intent, planned, repeat, again)
 
     def _collect(self, result: Result) -> None:
         self.usage_of_attempts.add(result.usage)
@@ -117,6 +116,8 @@ class Summary:
     @cached_property
     def untried(self) -> list[str]:
         """Those that only generated searches with no products are about: an empty list obeys any filter."""
+        if GENERATED not in self.by_tag:
+            return []
         expected = (
             each
             for case in self.info.cases
@@ -149,17 +150,17 @@ class Summary:
 
     @cached_property
     def by_tag(self) -> dict[str, Group]:
-        return self._grouped(lambda case: case.tags)
+        return self._grouped(lambda record: record.tags)
 
     @cached_property
     def by_intent(self) -> dict[str, Group]:
-        return self._grouped(lambda case: [intent_of(case)])
+        return self._grouped(lambda record: [record.intent])
 
-    def _grouped(self, keys: Callable[[Case], Iterable[str]]) -> dict[str, Group]:
+    def _grouped(self, keys: Callable[[CaseRecord], Iterable[str]]) -> dict[str, Group]:
         """The worst group first."""
         members: dict[str, list[CaseRecord]] = defaultdict(list)
         for record in self.records:
-            for key in set(keys(record.case)):
+            for key in set(keys(record)):
                 members[key].append(record)
         groups = {key: group_of(records) for key, records in members.items()}
         return dict(
@@ -186,7 +187,7 @@ class Summary:
     @cached_property
     def latency(self) -> dict[str, Spread]:
         """Of whole replies only."""
-        return {name: found for name in TIMINGS if (found := spread(self.seconds(name)))}
+        return {name: found for name in Seconds._fields if (found := spread(self.seconds(name)))}
 
     @cached_property
     def scores(self) -> dict[str, list[float]]:

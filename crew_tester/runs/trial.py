@@ -48,7 +48,7 @@ class Trial:
         if len(self.worse) < _FEWEST_FAILURES:
             return False
         # Beside the baseline's own attempts, a run in which it flaked counts as one failure and one pass.
-        entries = with_lone_failures_as_flaky(entries_of(self.after.case.id, self.current))
+        entries = with_lone_failures_as_flaky(entries_of(self.after.id, self.current))
         marks = [entry.mark for entry in entries if entry.started != self.baseline.replies_fetched]
         failures = self._tally_before.failures + marks.count("flaky")
         attempts = self._tally_before.attempts + 2 * marks.count("flaky") + marks.count("pass") + _PRESUMED_PASSES
@@ -137,7 +137,7 @@ class Trial:
         counts = Counter(failure for each in seen for failure in each)
         lasting, usual = ({it for it in counts if counts[it] >= share * len(seen)} for share in (_BROKEN, 0.5))
         marks = self.baseline.marks
-        if self.before.again and marks is not None and marks.get(self.before.case.id) != "regressed":
+        if self.before.again and marks is not None and marks.get(self.before.id) != "regressed":
             # It was asked again until it failed only in its old ways.
             usual = seen[-1]
         for excused in (lasting, usual):
@@ -150,7 +150,7 @@ class Trial:
         """The baseline's only attempt failed, but the case has passed since, or did until then."""
         if [(it.standing, it.cause and it.cause.stage == "transport") for it in self._then] != [("fail", False)]:
             return False
-        case_id = self.after.case.id
+        case_id = self.after.id
         accepted = self.baseline.accepted.get(case_id)
         since = (
             it for it in entries_of(case_id, self.current) if it.started > (accepted or self.baseline.replies_fetched)

@@ -1,6 +1,7 @@
 """One time limit for a whole reply. httpx only limits each read, so pings would keep a stream open for ever."""
 
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,7 +10,8 @@ from typing import Any
 
 import httpx
 
-from crew_tester.target.faults import BrokenReplyError, network_fault
+from crew_tester.base.models.exchange import Fault
+from crew_tester.target.faults import BrokenReplyError
 
 _TICK = 0.05
 
@@ -64,10 +66,24 @@ def named_faults(deadline: Deadline, is_live: Callable[[], bool] = lambda: False
     try:
         yield
     except (BrokenReplyError, httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        fault = error.fault if isinstance(error, BrokenReplyError) else network_fault(error)
+        fault = error.fault if isinstance(error, BrokenReplyError) else _network_fault(error)
         if fault.kind == "cut_socket" and deadline.passed:
             raise BrokenReplyError("endless" if is_live() else "silence", f"{deadline.seconds:g}") from None
         raise BrokenReplyError(fault.kind, fault.detail, fault.retry_after) from None
+
+
+def _network_fault(error: Exception) -> Fault:
+    detail = str(error)
+    if isinstance(error, httpx.ProxyError):
+        return Fault(kind="proxy", detail=detail)
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+        cause: BaseException | None = error
+        while cause is not None and not isinstance(cause, ssl.SSLError):
+            cause = cause.__cause__ or cause.__context__
+        return Fault(kind="tls" if cause else "refused", detail=detail)
+    if isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError):
+        return Fault(kind="bad_request", detail=detail)
+    return Fault(kind="cut_socket", detail=detail)
 
 
 class Watchdog:

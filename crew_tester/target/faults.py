@@ -1,14 +1,14 @@
 """Naming what went wrong with a reply."""
 
 import re
-import ssl
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from crew_tester.base.models.exchange import Fault, FaultKind
+
+if TYPE_CHECKING:
+    import httpx
 
 # Faults that may be gone on a second try. One in the reply's content is the API's own, and is never retried.
 PASSING: frozenset[FaultKind] = frozenset(
@@ -87,7 +87,7 @@ def html_error(page: str) -> BrokenReplyError:
     return BrokenReplyError("login" if looks_like_login(page) else "html", title[1].strip() if title else "")
 
 
-def status_error(response: httpx.Response, message: str) -> BrokenReplyError:
+def status_error(response: "httpx.Response", message: str) -> BrokenReplyError:
     status = response.status_code
     if status < 400:
         # The query of a login redirect often holds a ticket.
@@ -110,17 +110,3 @@ def retry_after(header: str | None) -> float | None:
         return max(0.0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
     except (ValueError, TypeError):
         return None
-
-
-def network_fault(error: Exception) -> Fault:
-    detail = str(error)
-    if isinstance(error, httpx.ProxyError):
-        return Fault(kind="proxy", detail=detail)
-    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-        cause: BaseException | None = error
-        while cause is not None and not isinstance(cause, ssl.SSLError):
-            cause = cause.__cause__ or cause.__context__
-        return Fault(kind="tls" if cause else "refused", detail=detail)
-    if isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError):
-        return Fault(kind="bad_request", detail=detail)
-    return Fault(kind="cut_socket", detail=detail)

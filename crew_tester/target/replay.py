@@ -15,6 +15,7 @@ from crew_tester.base.settings.secrets import MASK
 _SHORTEST_ID = 4
 _PLAIN_ID = re.compile(rf"[\w.:-]{{{_SHORTEST_ID},}}", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_KEY_AND_VALUE = re.compile(r'"(\w+)" *: *(?="?([\w.:-]+))', re.ASCII)
 _QUOTED = re.compile(r"""('[^']*'|"[^"]*")""")
 
 
@@ -34,11 +35,16 @@ class Replay:
 
 def key_of(value: str, reply: str) -> str | None:
     """The JSON key under which a reply first has this value, if it is also that key's first value."""
-    if not _PLAIN_ID.fullmatch(value):
+    if not _PLAIN_ID.fullmatch(value) or value not in reply:
         return None
-    found = re.search(rf'"(\w+)" *: *"?{re.escape(value)}(?![\w.:-])', reply, re.ASCII)
-    first = found and re.search(rf'"{found[1]}" *: *"?(?!null)[\w.:-]', reply, re.ASCII)
-    return found[1] if found and first and first.start() == found.start() else None
+    earlier = set()
+    for found in _KEY_AND_VALUE.finditer(reply):
+        key, held = found.groups()
+        if held == value:
+            return None if key in earlier else key
+        if not held.startswith("null"):
+            earlier.add(key)
+    return None
 
 
 def replay(exchanges: Sequence[Exchange]) -> Replay:

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from crew_tester.base.models.case import Case, Language
+from crew_tester.base.models.case import Language
 from crew_tester.base.models.docs import StandingRule
+from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.result import Usage
 
 FORMAT_VERSION = 3
@@ -94,7 +95,11 @@ class RunInfo(BaseModel):
     labels: dict[str, str] = {}
     business_rules: list[StandingRule] = []
     # Every case that was to run, so that the ones that did not are known.
-    cases: list[Case]
+    cases: PackedCases
+
+    @property
+    def case_ids(self) -> set[str]:
+        return self.cases.ids
 
     @property
     def is_part(self) -> bool:
@@ -108,4 +113,4 @@ class RunInfo(BaseModel):
     @property
     def times_accepted(self) -> dict[str, datetime]:
         """Where they were not stored, no case was accepted before the run began."""
-        return self.accepted or {case.id: self.started for case in self.cases}
+        return self.accepted or dict.fromkeys(sorted(self.case_ids), self.started)

@@ -15,12 +15,12 @@ SIGNS: dict[Mark, str] = {"pass": "âœ“", "flaky": "~", "open": "?", "absent": "Â
 def case_history(record: CaseRecord, info: RunInfo, comparison: Comparison | None, words: Words) -> tuple[str, str]:
     """A sign for each of the run's earlier runs and for itself, and the same in words."""
     now = Entry(info.replies_fetched, mark_in(comparison, record))
-    entries = with_lone_failures_as_flaky([*entries_of(record.case.id, info), now])
+    entries = with_lone_failures_as_flaky([*entries_of(record.id, info), now])
     if len(entries) == 1 and now.mark != "regressed":
         return "", ""
     marks = dict(entries)
     signs = "".join(SIGNS[marks.get(past.started, "absent")] for past in info.history) + SIGNS[now.mark]
-    trial = comparison.by_id[record.case.id].trial if comparison else None
+    trial = comparison.by_id[record.id].trial if comparison else None
     # A case that was already failing dates from its new failure.
     is_second_failure = bool(now.mark == "regressed" and trial and trial.was_failing and not trial.is_chance_overruled)
     return signs if len(entries) > 1 else "", words.joined(_told(entries, is_second_failure, words), "semicolon")

@@ -114,8 +114,8 @@ def _slowdown(change: CaseChange, words: Words) -> list[str]:
 
 
 def _side_by_side(runs: Sequence[Summary], words: Words) -> Iterator[str]:
-    by_id = [{record.case.id: record for record in run.records} for run in runs]
-    cases = {record.case.id: record.case for run in runs for record in run.records}
+    by_id = [{record.id: record for record in run.records} for run in runs]
+    cases = {record.id: record.case for run in runs for record in run.records}
     columns = [words.columns("compare.columns")[0], *(run.folder.name for run in runs)]
     yield from ("", f"## {words('compare.side_by_side')}", "", *table_head(columns))
     for case in cases.values():

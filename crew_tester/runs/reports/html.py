@@ -20,7 +20,7 @@ from crew_tester.runs.reports.overview import Overview
 from crew_tester.runs.reports.rows import Row, case_question, status_of
 from crew_tester.runs.reports.ticket import ticket
 from crew_tester.runs.reports.words import Words, percent, printable
-from crew_tester.runs.summary import Group, intent_of
+from crew_tester.runs.summary import Group
 
 TEMPLATES = Environment(loader=PackageLoader("crew_tester.runs.reports"), autoescape=True, trim_blocks=True)
 _LATENCY_BINS = 12
@@ -40,9 +40,9 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     causes: dict[str, list[CauseGroup]] = defaultdict(list)
     for group in groups:
         for record in group.records:
-            causes[record.case.id].append(group)
-    by_id = {row.record.case.id: row for row in rows}
-    examples = {group.key: by_id[group.records[0].case.id] for group in groups}
+            causes[record.id].append(group)
+    by_id = {row.record.id: row for row in rows}
+    examples = {group.key: by_id[group.records[0].id] for group in groups}
     # A case in review shows no fault of the API's.
     faults = (group for group in groups if group.kind == "regressed" or group.records[0].standing != "review")
     tickets = {group.key: ticket(group, examples[group.key], overview) for group in faults}
@@ -62,8 +62,8 @@ def html(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         trend=[*summary.info.trend, trend_point(summary.folder.path.name, summary.info.started, summary.cases)],
         embedded=_embedded,
         labels=labels,
-        rows=(_row(row, causes[row.record.case.id], overview) for row in rows),
-        details=(details.of(row, causes[row.record.case.id]) for row in rows),
+        rows=(_row(row, causes.get(row.record.id, []), overview) for row in rows),
+        details=(details.of(row, causes.get(row.record.id, [])) for row in rows),
         # Filled as the details are written, which come first in the page.
         docs=details.docs,
     )
@@ -125,13 +125,13 @@ def _stage(row: Row) -> str:
 def _row(row: Row, causes: list[CauseGroup], overview: Overview) -> dict[str, Any]:
     record = row.record
     return {
-        "id": record.case.id,
+        "id": record.id,
         "standing": _standings(row),
         "change": [row.shift],
         "cause": [group.key for group in causes],
         "stage": [_stage(row)],
-        "intent": [intent_of(record.case)],
-        "tag": record.case.tags,
+        "intent": [record.intent],
+        "tag": record.tags,
         "status": status_of(record, overview.words),
         "news": row.news,
         "question": row.question,

@@ -35,12 +35,12 @@ def junit(overview: Overview, rows: Sequence[Row]) -> str:
 
 
 def _test(row: Row, number: int, attempt: Attempt | None, overview: Overview) -> Element:
-    case = row.record.case
-    name = f"{case.id} #{number}: {row.question}" if row.record.planned > 1 else f"{case.id}: {row.question}"
+    record = row.record
+    name = f"{record.id} #{number}: {row.question}" if record.planned > 1 else f"{record.id}: {row.question}"
     seconds = sum(timing.total or 0 for timing in attempt.timings) if attempt else 0
     test = Element(
         "testcase",
-        classname=printable(case.tags[0] if case.tags else "cases"),
+        classname=printable(record.tags[0] if record.tags else "cases"),
         name=printable(name),
         time=f"{seconds:.3f}",
     )
@@ -53,7 +53,7 @@ def _test(row: Row, number: int, attempt: Attempt | None, overview: Overview) ->
         lines = [overview.words("cell.not_run")]
         if attempt:
             result = overview.summary.folder.result_at(attempt.offset)
-            lines = result_reasons(result, case, overview.words, worsening)
+            lines = result_reasons(result, record.case, overview.words, worsening)
             lines.append(replay([turn.exchange for turn in result.turns]).script)
         detail = SubElement(test, _ELEMENTS[standing], type=standing, message=printable(lines[0]))
         detail.text = printable("\n".join(lines))

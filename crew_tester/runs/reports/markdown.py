@@ -34,9 +34,9 @@ def verdicts(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         question = [f"{ICONS[row.record.standing]} {row.status}", row.question]
         yield table_row([question, row.expected, row.params, row.products, row.hint, row.cause])
     yield from _details(rows, words)
-    for record in (row.record for row in rows):
-        if record.worst and (record.case.goal or len(record.case.turns) > 1):
-            yield from _conversation(overview.summary.folder.result_at(record.worst.offset), words)
+    for row in rows:
+        if row.is_talk and row.record.worst:
+            yield from _conversation(overview.summary.folder.result_at(row.record.worst.offset), words)
     for heading, lines in overview.rules.items():
         yield from _section(heading, lines, words)
     yield from _section("notes", overview.notes, words)
@@ -56,7 +56,7 @@ def _summary(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
     for heading, groups in overview.sections.items():
         yield from _section(heading, overview.lines(groups), words)
     yield from _section("flakes", overview.flake_lines(), words)
-    fixed = [words.aside(shorten(row.question), row.record.case.id) for row in rows if row.shift == "fixed"]
+    fixed = [words.aside(shorten(row.question), row.record.id) for row in rows if row.shift == "fixed"]
     yield from _section("fixes", words.cut(fixed, _MOST_LINES), words)
     yield from _section("analysis", (overview.summary.info.analysis or "").splitlines(), words)
 
@@ -66,7 +66,7 @@ def _details(rows: Sequence[Row], words: Words) -> Iterator[str]:
     if longer := [row for row in rows if row.details or row.history]:
         yield from ("", f"## {words('summary.details')}", "")
     for row in longer:
-        yield bullet(f"{ICONS[row.record.standing]} {words.aside(shorten(row.question), row.record.case.id)}")
+        yield bullet(f"{ICONS[row.record.standing]} {words.aside(shorten(row.question), row.record.id)}")
         yield from (bullet(reason, 1) for reason in row.reasons)
         if row.history:
             yield bullet(words.labelled(words("history.title"), f"{row.signs} {row.history}".strip()), 1)
@@ -106,7 +106,7 @@ def replies(overview: Overview) -> Iterator[str]:
             turns = summary.folder.result_at(attempt.offset).turns
             for number, turn in enumerate(turns, 1):
                 place = [
-                    record.case.id,
+                    record.id,
                     words("summary.attempt", number=attempt.number) if record.planned > 1 or record.again else "",
                     words("cell.turn", number=number) if len(record.case.turns) != 1 else "",
                     words(f"standing.{turn.status}"),

@@ -142,7 +142,7 @@ class Overview:
                 how = words.labelled(
                     words("compare.flaked", count=failures, total=attempts), self._title(change.cause, record)
                 )
-                found[record.case.id] = shorten(case_question(record.case), _QUESTION_LENGTH), how
+                found[record.id] = shorten(case_question(record.case), _QUESTION_LENGTH), how
         return found
 
     @cached_property
@@ -151,7 +151,7 @@ class Overview:
         found = {}
         for record in (it.before for it in self.comparison.having("fixed") if it.before) if self.comparison else []:
             was = self.words.labelled(self.words("compare.before"), self._title(record.cause, record))
-            found[record.case.id] = shorten(case_question(record.case), _QUESTION_LENGTH), was
+            found[record.id] = shorten(case_question(record.case), _QUESTION_LENGTH), was
         return found
 
     def _title(self, cause: Cause | None, record: CaseRecord) -> str:

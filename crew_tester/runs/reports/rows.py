@@ -30,6 +30,8 @@ class Row:
     status: str
     question: str
     expected: list[str]
+    # A conversation, or a simulated shopper's.
+    is_talk: bool
     params: str = DASH
     products: str = DASH
     hint: str = DASH
@@ -72,18 +74,18 @@ def rows_of(summary: Summary, words: Words, comparison: Comparison | None) -> li
 
 def in_order(summary: Summary, comparison: Comparison | None) -> list[tuple[CaseRecord, Shift | None]]:
     """What got worse comes first, then the other failures."""
-    shifts = ((it, comparison.by_id[it.case.id].shift if comparison else None) for it in summary.records)
+    shifts = ((it, comparison.by_id[it.id].shift if comparison else None) for it in summary.records)
     return sorted(shifts, key=lambda entry: entry[1] not in WORSE)
 
 
 def row_of(record: CaseRecord, summary: Summary, words: Words, comparison: Comparison | None) -> Row:
-    case, shift = record.case, comparison.by_id[record.case.id].shift if comparison else None
+    case, shift = record.case, comparison.by_id[record.id].shift if comparison else None
     # The status of a case that passed at times says so already.
     news = words(f"shift.{shift}") if shift in _NEWS and not (shift == "flaky" and record.is_flaky) else ""
     # An id that a person chose is how the team refers to the case.
     status = " · ".join(filter(None, [status_of(record, words), news, "" if case.id == derived_id(case) else case.id]))
     signs, history = case_history(record, summary.info, comparison, words)
-    row = Row(record, status, case_question(case), _expected(case, words), shift=shift, news=news)
+    row = Row(record, status, case_question(case), _expected(case, words), len(case.turns) != 1, shift=shift, news=news)
     row = replace(row, signs=signs, history=history)
     if record.worst is None:
         return _not_run(row, words)

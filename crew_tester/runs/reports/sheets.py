@@ -85,7 +85,7 @@ def _add_results(book: Workbook, words: Words, rows: Sequence[Row]) -> None:
     question, expected, params, products, hint, reason = words.columns("columns")
     columns: list[tuple[str, int, Callable[[Row], str]]] = [
         (words("sheet.verdict"), 18, lambda row: status_of(row.record, words)),
-        (words("ticket.case"), 16, lambda row: row.record.case.id),
+        (words("ticket.case"), 16, lambda row: row.record.id),
         (question, 40, lambda row: row.question),
         (expected, 40, lambda row: "\n".join(row.expected)),
         (params, 14, lambda row: row.params),

@@ -30,7 +30,7 @@ class TeamSheet:
 
 def team_sheets(rows: Sequence[Row], overview: Overview) -> list[TeamSheet]:
     by_sheet: dict[tuple[str, str, tuple[str, ...]], list[tuple[int, list[str], Row]]] = defaultdict(list)
-    by_id = {row.record.case.id: row for row in rows}
+    by_id = {row.record.id: row for row in rows}
     for case in overview.summary.info.cases:
         if source := case.source:
             lines = by_sheet[source.file, source.sheet, tuple(source.header)]

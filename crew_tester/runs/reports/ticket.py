@@ -32,9 +32,9 @@ def ticket(group: CauseGroup, row: Row, overview: Overview) -> tuple[str, str]:
         "got": _items(got),
         "contrast": _items(worsening.lines(words) + worsening.remarks) if worsening else [],
         "curl": [*filter(None, [secrets_note(script, words)]), script.script] if script.script else [],
-        "others": _items(words.cut([f"{it.case.id} {shorten(case_question(it.case))}" for it in others], _MOST_OTHERS)),
+        "others": _items(words.cut([f"{it.id} {shorten(case_question(it.case))}" for it in others], _MOST_OTHERS)),
     }
-    facts = {"summary.target": overview.target, "summary.started": overview.started, "ticket.case": record.case.id}
+    facts = {"summary.target": overview.target, "summary.started": overview.started, "ticket.case": record.id}
     if record.planned > 1:
         facts["summary.repeat"] = words("cell.attempts", passed=record.passes, total=record.planned)
     if row.history:

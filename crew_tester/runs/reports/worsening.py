@@ -43,7 +43,7 @@ class Worsening:
 def worsening_of(record: CaseRecord, comparison: Comparison | None, words: Words) -> Worsening | None:
     if comparison is None:
         return None
-    change = comparison.by_id[record.case.id]
+    change = comparison.by_id[record.id]
     trial, new = change.trial, change.new_failures
     if not (trial and change.attempts and new):
         return None
@@ -121,4 +121,4 @@ def _remarks(change: CaseChange, trial: Trial, comparison: Comparison, words: Wo
     if trial.is_chance_overruled and change.shift == "regressed":
         yield words("compare.overruled")
     if change.cause == COLLAPSE and change.shift == "regressed":
-        yield words("console.accept", command=accept_command(comparison, trial.after.case.id))
+        yield words("console.accept", command=accept_command(comparison, trial.after.id))
