@@ -1,6 +1,7 @@
-"""Speed and memory of the real command, each figure beside its target.
+"""Speed of the real command, each figure beside its target.
 
-python -m benchmarks.speed [PART...], where the parts are cpu, api, llm, faults and start.
+python -m benchmarks.speed [PART...], where the parts are page, api, llm, faults and start. `benchmarks.release` has CPU
+and memory.
 """
 
 import json
@@ -53,19 +54,9 @@ def bare(cases: Path, url: str, concurrency: int) -> Cost:
     return measure([sys.executable, "-m", "benchmarks.bare_client", cases, url, concurrency], ROOT)
 
 
-def cpu(folder: Path) -> None:
+def page(folder: Path) -> None:
     with server(*DEMO) as url:
-        run(folder, write_cases(folder, 1), url, 32)
-        one, thousand, many = (run(folder, write_cases(folder, count), url, 32) for count in (1, 1000, 10_000))
-        floor = bare(write_cases(folder, 1000), url, 32)
-    for name, cost in (("1 case", one), ("1,000 cases", thousand), ("10,000 cases", many), ("bare, 1,000", floor)):
-        print(f"  {name}: {cost.wall:.1f} s, {cost.cpu:.1f} s of CPU, {cost.mebibytes:.0f} MiB")
-    at_most("CPU ms for each further rule-only case (1,000 against 1)", (thousand.cpu - one.cpu) / 999 * 1000, 7)
-    at_most("CPU ms a case with start-up, of 1,000", thousand.cpu, 7)
-    at_most("CPU ms a case with start-up, of 10,000", many.cpu / 10, 7)
-    at_most("MiB for 1,000 cases", thousand.mebibytes, 350)
-    at_most("Time of 10,000 cases over 1,000", many.wall / thousand.wall, 11)
-    at_most("Memory of 10,000 cases over 1,000", many.mebibytes / thousand.mebibytes, 2)
+        run(folder, write_cases(folder, 10_000), url, 32)
     browse(folder / "out" / "report.html")
 
 
@@ -134,7 +125,7 @@ def start(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in (cpu, api, llm, faults, start):
+    for part in (page, api, llm, faults, start):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

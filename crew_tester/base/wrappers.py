@@ -15,7 +15,7 @@ _OF_THE_STORE = {"class", "collection", "index"}
 
 def wrapper_of(hit: dict[str, Any]) -> str | None:
     """The key that holds the product. A hit has no name or price of its own."""
-    keys = [key for key in WRAPPERS if isinstance(hit.get(key), dict)]
+    keys = [key for key in WRAPPERS if key in hit and isinstance(hit[key], dict)]
     if not keys or _is_a_product(hit):
         return None
     return next((key for key in keys if key in _SURE or _is_a_product(hit[key]) or wrapper_of(hit[key])), None)
@@ -39,12 +39,16 @@ def opened(hit: dict[str, Any]) -> dict[str, tuple[str, Any]]:
 
 
 def unwrapped(hit: dict[str, Any]) -> dict[str, Any]:
+    if dict not in map(type, hit.values()):
+        return dict(hit)
     return {key: listed(value) for key, (_, value) in opened(hit).items()}
 
 
 def connection_of(value: Any) -> str | None:
     """The key under which a GraphQL connection has its items."""
-    lists = (key for key in CONNECTIONS if isinstance(value, dict) and isinstance(value.get(key), list))
+    if not isinstance(value, dict):
+        return None
+    lists = (key for key in CONNECTIONS if isinstance(value.get(key), list))
     return next((key for key in lists if all(isinstance(item, dict) for item in value[key])), None)
 
 
@@ -55,5 +59,7 @@ def listed(value: Any) -> Any:
 
 def short_path(path: str) -> str:
     """For a path whose product is not at hand."""
+    if "." not in path:
+        return path
     *holders, name = path.split(".")
     return ".".join([*(step for step in holders if step not in (*WRAPPERS, *CONNECTIONS)), name])

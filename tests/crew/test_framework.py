@@ -142,3 +142,28 @@ def test_a_run_connects_only_to_the_target_and_the_llm_even_with_no_usable_home(
     assert (ended.returncode, ended.stderr) == (0, b"")
     opened = {line for line in ended.stdout.decode().splitlines() if line.startswith("opened")}
     assert opened == {f"opened ('127.0.0.1', {port})" for port in (api.server_port, llm.requests[0].server.server_port)}
+
+
+def test_openais_sdk_is_loaded_only_for_an_llm_and_crewai_still_knows_that_llm():
+    script = """
+import sys
+from crew_tester.crew import framework
+from crewai import task
+assert "openai" not in sys.modules and not isinstance(object(), task.OpenAICompletion)
+assert isinstance(framework.LLM(model="gpt-4o-mini", api_key="none"), task.OpenAICompletion)
+"""
+    ran = command("-c", script, program=[sys.executable])
+    assert ran.returncode == 0, ran.stderr
+
+
+def test_crewais_events_reach_their_listeners_again_after_a_run():
+    from crewai.events.base_events import BaseEvent
+
+    heard = threading.Event()
+    with framework.crewai_event_bus.scoped_handlers():
+        framework.crewai_event_bus.on(BaseEvent)(lambda source, event: heard.set())
+        with framework.silenced():
+            assert framework.crewai_event_bus.emit(None, BaseEvent(type="quiet")) is None
+        assert not heard.is_set()
+        framework.crewai_event_bus.emit(None, BaseEvent(type="loud"))
+        assert heard.wait(30)

@@ -41,8 +41,9 @@ class CaseDetails:
     def __init__(self, overview: Overview) -> None:
         self._overview, self._summary, self._words = overview, overview.summary, overview.words
         mapping = self._summary.info.settings.get("reply", {})
-        self._name_fields = {"name", *mapping.get("product_name", ())}
-        self._shown_apart = {*mapping.get("product_name", ()), *mapping.get("product_id", ())}
+        names = set(map(short_path, mapping.get("product_name", ())))
+        self._name_fields = {"name", *names}
+        self._shown_apart = {*names, *map(short_path, mapping.get("product_id", ()))}
         self._room_for_pictures = _PICTURE_BYTES
         # Each cited section as HTML, by title. Many cases cite the same one.
         self.docs: dict[str, str] = {}
@@ -136,9 +137,9 @@ class CaseDetails:
         # A failure's mark stands over a doubt's.
         about = sorted((it for it in doubts if at in it.products), key=lambda it: it.outcome == "failed")
         marks = {it.field or "name": it.outcome for it in about}
-        on_name = [marks.pop(field) for field in list(marks) if short_path(field) in map(short_path, self._name_fields)]
+        on_name = [marks.pop(field) for field in list(marks) if short_path(field) in self._name_fields]
         marked = [[f"{field}: {_shown(lookup(fields, field), words)}", outcome] for field, outcome in marks.items()]
-        apart = set(map(short_path, [*self._shown_apart, *marks]))
+        apart = self._shown_apart.union(map(short_path, marks))
         rest = (f"{key}: {as_text(value)}" for key, value in unwrapped(fields).items() if key not in apart)
         by = words.if_any(f"by.{judged.by}")
         return [
