@@ -2,9 +2,10 @@
 
 import gc
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import is_clutter
@@ -17,9 +18,12 @@ from crew_tester.base.models.run import Note
 from crew_tester.base.settings.schema import CheckSettings, SheetSettings
 from crew_tester.cases.free_text.understanding import Rereading, understand
 from crew_tester.cases.read import read_case
-from crew_tester.cases.sheets import SheetReader
 from crew_tester.spec.profile import Profile
 
+if TYPE_CHECKING:
+    from crew_tester.cases.sheets.reader import SheetReader
+
+_SHEETS = (*TABLE_SUFFIXES, ".txt")
 _READABLE = (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES, *TABLE_SUFFIXES)
 # By their names, these only tell of the cases.
 _ABOUT_CASES = re.compile(
@@ -48,13 +52,18 @@ def written_cases(paths: Sequence[Path], settings: SheetSettings | None, notes: 
     problems: list[str] = []
     seen: set[Path] = set()
     files = [file for path in paths for file in _case_files(path, seen, problems)]
-    sheets = SheetReader(settings or SheetSettings(), problems)
+    sheets = None
+    if any(file.suffix.lower() in _SHEETS for file in files):
+        from crew_tester.cases.sheets.reader import SheetReader  # Its patterns are slow to compile.
+
+        sheets = SheetReader(settings or SheetSettings(), problems)
     with _collector_paused():
         found = (placed for file in files for placed in _read_file(file, sheets, problems))
-        cases = unique_cases(found, problems, sheets.may_be_renamed)
+        cases = unique_cases(found, problems, sheets.guessed_ids if sheets else ())
+    if sheets:
         sheets.rename_repeats(cases)
-    if notes is not None:
-        notes += sheets.notes
+        if notes is not None:
+            notes += sheets.notes
     if problems:
         raise CrewTesterError(*problems)
     if not cases:
@@ -72,17 +81,16 @@ def cases_of(records: Iterable[Record], problems: list[str]) -> Iterator[tuple[L
 
 
 def unique_cases(
-    placed: Iterable[tuple[Location, Case | None]],
-    problems: list[str],
-    exempt: Callable[[Case], bool] = lambda _: False,
+    placed: Iterable[tuple[Location, Case | None]], problems: list[str], exempt: Container[int] = ()
 ) -> list[Case]:
+    """`exempt` has the identities of the cases whose ids may repeat."""
     places: dict[str, Location] = {}
     cases = []
     for place, case in placed:
         if case is None:
             continue
         cases.append(case)
-        if exempt(case):
+        if id(case) in exempt:
             continue
         if case.id in places:
             problems.append(
@@ -154,12 +162,12 @@ def _not_read(path: Path) -> str:
     )
 
 
-def _read_file(path: Path, sheets: SheetReader, problems: list[str]) -> Iterator[tuple[Location, Case | None]]:
+def _read_file(path: Path, sheets: "SheetReader | None", problems: list[str]) -> Iterator[tuple[Location, Case | None]]:
     suffix, start = path.suffix.lower(), len(problems)
     try:
         if suffix in (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES):
             yield from cases_of(read_records(path, "cases", problems), problems)
-        elif suffix in (*TABLE_SUFFIXES, ".txt"):
+        elif sheets and suffix in _SHEETS:
             yield from sheets.read(path)
         else:
             problems.append(_not_read(path))

@@ -176,11 +176,12 @@ def _bare_or(rule: type[_Words], bare: Any) -> Any:
 
 def _by_name(rule: type[WrittenRule], itself: str) -> Any:
     """Rules by dotted path. An object that uses no word of the vocabulary is a nested value, of the type `itself`."""
+    words = rule.model_fields.keys()
 
     def form_of(written: Any) -> str:
         if not isinstance(written, dict):
             return "bare"
-        is_rule = written.keys() <= rule.model_fields.keys() or not written.keys().isdisjoint(_SURE_WORDS)
+        is_rule = written.keys() <= words or not written.keys().isdisjoint(_SURE_WORDS)
         return "rule" if is_rule else "nested"
 
     not_a_rule = Field(json_schema_extra={"minProperties": 1, "propertyNames": {"not": {"enum": [*_SURE_WORDS]}}})

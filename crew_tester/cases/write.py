@@ -7,7 +7,7 @@ from typing import Any
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import read_text, write_text
-from crew_tester.base.formats.json_text import parse_document
+from crew_tester.base.formats.json_text import Document
 from crew_tester.base.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, parse_records
 from crew_tester.base.messages import os_reason, tr
 from crew_tester.base.models.case import Case, Comparison, Expectation, ProductsExpectation, Rule, Turn
@@ -72,19 +72,17 @@ def _with_lines(text: str, written: list[dict[str, Any]]) -> str:
 
 def _with_items(text: str, written: list[dict[str, Any]]) -> str:
     text = text if text.strip() else "[]\n"
-    document = parse_document(text)
+    document = Document(text, "cases")
     if not written:
         return text
-    if isinstance(document.value, dict) and "cases" not in document.value:
+    if not document.cuts:
         return _with_items(f"[\n{text.rstrip()}\n]\n", written)
     # The comma follows the last case directly, ahead of any comment.
-    end = document.list_end
+    end = document.cuts[-1]
     after_last = len(document.bare[:end].rstrip())
-    between = text[after_last:end]
-    has_comma = any(after_last <= comma < end for comma in document.trailing_commas)
-    comma = "," if document.item_starts and not has_comma else ""
+    comma = "" if document.bare[after_last - 1] in "[," else ","
     items = ",\n".join(_laid_out(case, 2) for case in written).replace("\n", "\n  ")
-    return f"{text[:after_last]}{comma}{between.rstrip()}\n  {items}\n{text[end:]}"
+    return f"{text[:after_last]}{comma}{text[after_last:end].rstrip()}\n  {items}\n{text[end:]}"
 
 
 def _laid_out(value: Any, indent: int) -> str:

@@ -49,8 +49,8 @@ class Written(BaseModel):
     @classmethod
     def _explain_unknown_keys(cls, written: Any) -> Any:
         """pydantic's error for such a key names no model, but carries the key's value. So the message goes there."""
-        known = cls.model_fields
-        if not isinstance(written, dict):
+        known = cls.__pydantic_fields__
+        if not isinstance(written, dict) or written.keys() <= known.keys():
             return written
         return written | {key: unknown_key(key, known, cls.advice) for key in written if key not in known}
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -72,6 +74,12 @@ def test_shapes_of_a_file(save, name, text):
         ("[" * (MAX_DEPTH + 1), "nested more than"),
         (" ", "empty"),
         ("[]", "no cases"),
+        ('[{"question": "a"},\n,{"question": "b"}]', "line 2: not JSON at column 1"),
+        ('[{"question": "a"},\n {"question": "b"，"id": 1}]', "line 2: not JSON at column 18"),
+        ('[{"question": "a"},\n {"question: "b"},\n {"question": "c"}]', "line 2: not JSON"),
+        ('{"cases": [{"question": "a"}\n]', "line 2: at column 2, the JSON is cut short"),
+        ('{"tags": ["x"], "cases": [{"question": "a"}]}', 'unknown key "tags" beside "cases"'),
+        ('{"cases": [{"question": "a"}], "cases": [{"question": "b"}]}', 'the key "cases" stands twice'),
     ],
 )
 def test_broken_json(save, problems, text, message):
@@ -100,3 +108,17 @@ def test_folders_are_read_to_any_depth_and_each_file_once(save, tmp_path):
     for name in ("~$b.xlsx", ".hidden.json", ".git/x.json", "cases.schema.json", "README.md"):
         save("not cases", name)
     assert questions(tmp_path, twice) == ["a", "b"]
+
+
+def test_a_bad_value_hides_no_mistake_in_the_cases_after_it(save, problems):
+    found = problems(save('[\n{"question": "a", "id": NaN},\n{"question": "b", "question": "c"},\n{"id": 1}]'))
+    assert [problem.partition("line ")[2][0] for problem in found] == ["2", "3", "4"]
+
+
+def test_rules_in_json_import_neither_the_sheets_nor_the_grammar(save):
+    path = save([{"question": "a", "expect_result": {"params": {"maxPrice": 5}}}])
+    script = (
+        "import sys, pathlib, crew_tester.cases as c; c.load_cases([pathlib.Path(sys.argv[1])]); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True).stdout
+    assert [name for name in ("sheets.reader", "free_text.tokens", "formats.workbook") if name in loaded] == []

@@ -1,15 +1,16 @@
 """The objects in a JSON or JSON Lines file, each with its place."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import read_text
-from crew_tester.base.formats.json_text import JsonError, parse_document, parse_value
+from crew_tester.base.formats.json_text import Document, JsonError, parse_value
 from crew_tester.base.formats.lines import MAX_COLUMNS, Line, Sheet, within_limit
 from crew_tester.base.formats.mistakes import Location, located, once_each
-from crew_tester.base.messages import tr
+from crew_tester.base.messages import marked, tr
 from crew_tester.base.text import did_you_mean, shorten, whole_characters
 from crew_tester.base.values import as_list, as_text, flatten
 
@@ -69,39 +70,37 @@ def _from_lines(path: Path, text: str, problems: list[str]) -> Iterator[Record]:
 
 def _from_document(path: Path, text: str, list_key: str, problems: list[str]) -> Iterator[Record]:
     if not text.strip():
-        problems.append(
-            tr(
-                "{path}: the file is empty. Write a list of {list_key} in it, or remove it.",
-                path=path,
-                list_key=list_key,
-            )
-        )
+        message = marked("{path}: the file is empty. Write a list of {list_key} in it, or remove it.")
+        problems.append(tr(message, path=path, list_key=list_key))
         return
     try:
-        document = parse_document(text)
+        document = Document(text, list_key)
+        if not document.cuts:
+            yield Record(Location(path, 1), document.parse())
+            return
+        yield from _items(path, document, problems)
+        opening, closing = document.cuts[0] + 1, document.cuts[-1]
+        around = parse_value(text[:opening] + "\n" * text.count("\n", opening, closing) + text[closing:])
     except JsonError as error:
         problems.append(located(Location(path, error.line), str(error)))
         return
-    problems += [located(Location(path, line), message) for line, message in document.repeats]
-    items = document.value
-    if isinstance(items, dict) and isinstance(items.get(list_key), list):
-        for key in items:
-            if key != list_key and not (key == "$schema" and isinstance(items[key], str)):
-                advice = did_you_mean(key, ["$schema"]) or tr(" Remove it.")
-                problems.append(
-                    tr(
-                        '{path}: unknown key "{key}" beside "{list_key}".{advice}',
-                        path=path,
-                        key=shorten(key),
-                        list_key=list_key,
-                        advice=advice,
-                    )
-                )
-        items = items[list_key]
-    if not isinstance(items, list):
-        yield Record(Location(path, 1), items)
-        return
+    for key in around:
+        if key != list_key and not (key == "$schema" and isinstance(around[key], str)):
+            message = marked('{path}: unknown key "{key}" beside "{list_key}".{advice}')
+            advice = did_you_mean(key, ["$schema"]) or tr(" Remove it.")
+            problems.append(tr(message, path=path, key=shorten(key), list_key=list_key, advice=advice))
+
+
+def _items(path: Path, document: Document, problems: list[str]) -> Iterator[Record]:
+    """Each is parsed only when it is asked for, so the whole list is never in memory."""
     line, counted = 1, 0
-    for item, start in zip(items, document.item_starts, strict=False):
-        line, counted = line + text.count("\n", counted, start), start
-        yield Record(Location(path, line), item)
+    for before, end in pairwise(document.cuts):
+        start = end - len(document.bare[before + 1 : end].lstrip())
+        line, counted = line + document.bare.count("\n", counted, start), start
+        try:
+            if start < document.cuts[-1]:
+                yield Record(Location(path, line), document.parse(start, end))
+        except JsonError as error:
+            if error.line:
+                raise
+            problems.append(located(Location(path, line), str(error)))

@@ -8,11 +8,8 @@ from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import read_bytes
-from crew_tester.base.formats.delimited import read_delimited
 from crew_tester.base.formats.lines import HEADER_WITHIN, MAX_COLUMNS, Line, Sheet
 from crew_tester.base.formats.mistakes import Location, all_of, library_words, located
-from crew_tester.base.formats.old_workbook import read_old_workbook
-from crew_tester.base.formats.workbook import read_workbook
 from crew_tester.base.messages import marked, tr
 from crew_tester.base.text import are_opposed, fold, shorten
 
@@ -77,6 +74,10 @@ def read_table(path: Path, columns: Sequence[Column]) -> list[Row]:
 
 def read_sheets(path: Path, score: Callable[[list[str]], float]) -> list[Sheet]:
     """By what the file is, as exports are often misnamed. `score` rates a line as the header."""
+    from crew_tester.base.formats.delimited import read_delimited
+    from crew_tester.base.formats.old_workbook import read_old_workbook
+    from crew_tester.base.formats.workbook import read_workbook
+
     data = read_bytes(path)
     try:
         if data.startswith(b"\xd0\xcf\x11\xe0"):

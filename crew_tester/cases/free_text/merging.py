@@ -7,8 +7,9 @@ from crew_tester.base.formats.mistakes import located, shown
 from crew_tester.base.language.acts import goes_with_a_search
 from crew_tester.base.messages import tr
 from crew_tester.base.values import as_list
-from crew_tester.cases.free_text.statement import Said
 
+# What words say, in the structured written form.
+Said = dict[str, Any]
 _OF_PRODUCTS = ("include", "are", "are_not", "have", "compare")
 _LISTS = ("contains", "not_contains", "criteria", "says", "kept", "same_as", *_OF_PRODUCTS)
 # Each gives way to any other intent.

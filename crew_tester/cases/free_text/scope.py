@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from crew_tester.base.language.lists import any_of, phrases, word_lists
 from crew_tester.base.models.case import Clause
 from crew_tester.base.text import fold
 
-_LISTS = word_lists("clauses")
-_NARROWS = re.compile(any_of(phrases(f"{_LISTS['scope']['narrows']} {_LISTS['kinds']['unsure']}")))
-_DEMANDS = re.compile(any_of(phrases(_LISTS["scope"]["demands"])))
-_SPOKEN_OF = word_lists("reply_parts")["spoken_of"]
-OF_A_TEXT = re.compile(any_of([*_SPOKEN_OF["hint"], *_SPOKEN_OF["thinking"], *phrases(_LISTS["kinds"]["message"])]))
+
+@cache
+def _signs(kind: str) -> re.Pattern[str]:
+    clauses, parts = word_lists("clauses"), word_lists("reply_parts")["spoken_of"]
+    words = {
+        "narrows": phrases(f"{clauses['scope']['narrows']} {clauses['kinds']['unsure']}"),
+        "demands": phrases(clauses["scope"]["demands"]),
+        "text": [*parts["hint"], *parts["thinking"], *phrases(clauses["kinds"]["message"])],
+    }
+    return re.compile(any_of(words[kind]))
+
+
+def speaks_of_a_text(words: str) -> bool:
+    return _signs("text").search(fold(words)) is not None
 
 
 def may_be_narrowed(clause: Clause, clauses: Sequence[Clause]) -> bool:
@@ -28,8 +38,8 @@ def _may_narrow(unread: str, clause: Clause, read: list[str]) -> bool:
     for words in read:
         rest = rest.replace(words, ",")
     is_of_a_text = not {"hint", "thinking", "says"}.isdisjoint(clause.said or {})
-    if OF_A_TEXT.search(rest) and not is_of_a_text:
+    if speaks_of_a_text(rest) and not is_of_a_text:
         return False
     # In the rule's own sentence, any fragment may lean on it.
-    is_a_fragment = fold(clause.text) in unread and not _DEMANDS.search(rest)
-    return is_a_fragment or _NARROWS.search(rest) is not None
+    is_a_fragment = fold(clause.text) in unread and not _signs("demands").search(rest)
+    return is_a_fragment or _signs("narrows").search(rest) is not None

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
 
 from crew_tester.base.language.amounts import Amount
 from crew_tester.base.language.things import is_borne_out
 from crew_tester.base.language.units import FRACTION, PERCENT, UNITS
 from crew_tester.base.text import fold
 from crew_tester.base.values import is_plain_unit
+from crew_tester.cases.free_text.merging import Said as Said
 from crew_tester.cases.free_text.tokens import Lexer, Token
 from crew_tester.spec.profile.described import Described
 from crew_tester.spec.profile.measures import PLAIN
@@ -18,8 +18,6 @@ from crew_tester.spec.profile.naming import Named, Naming, code_among, code_name
 STAR = UNITS["star"]
 # A rating "out of 100", or "in tenths".
 _ANOTHER_SCALE = re.compile(r"\d\d|tenth|[十百]分")
-# In the structured written form.
-Said = dict[str, Any]
 # What words say that give a reason or a gloss, and ask for nothing.
 REMARK: Said = {"criteria": []}
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
@@ -10,7 +11,7 @@ from itertools import pairwise
 from crew_tester.base.language.amounts import Amount
 from crew_tester.base.language.bounds import AFTER, BEFORE, RANGE_JOINTS
 from crew_tester.base.language.intents import INTENT_WORDS
-from crew_tester.base.language.lists import any_of, phrases, word_lists
+from crew_tester.base.language.lists import phrases, word_lists
 from crew_tester.base.language.mentions import word_cuts
 from crew_tester.base.language.names import SUBJECTS
 from crew_tester.base.language.numbers import Number, numbers_in
@@ -34,6 +35,7 @@ for _kind, _words in (
     for _word in _words:
         _KINDS[_word].add(_kind)
 
+_BOUNDS = [it for it in _KINDS if len(it) > 1 and _KINDS[it] & {"before", "after", "upper", "lower"}]
 _SUBJECT_WORDS = {word for words in SUBJECTS.values() for word in words if len(word) > 1}
 _LATIN_WORD = re.compile(r"[a-z_0-9]+(?:(?:[.'-](?=[a-z])|\.(?=\d)|(?<=\d)/(?=\d))[a-z_0-9]+)*")
 _COUNTER = re.compile(r" ?[个件条款台张种本双套只瓶盒辆部](?![月小工装人])")
@@ -53,16 +55,37 @@ class Token:
     amount: Amount | None = None
 
 
+class _Phrases:
+    """Looked up by their first character, as a pattern of so many is slow to compile."""
+
+    def __init__(self, listed: Iterable[str]) -> None:
+        self._by_first: dict[str, list[str]] = defaultdict(list)
+        for phrase in sorted(filter(None, listed), key=len, reverse=True):
+            self._by_first[phrase[0]].append(phrase)
+
+    def at(self, text: str, start: int) -> str:
+        """The longest that stands there, or "". One in Latin letters is never a part of a longer word."""
+        if not _is_inside_a_word(text, start):
+            for phrase in self._by_first.get(text[start : start + 1], ()):
+                if text.startswith(phrase, start) and not _is_inside_a_word(text, start + len(phrase)):
+                    return phrase
+        return ""
+
+
+def _is_inside_a_word(text: str, at: int) -> bool:
+    return "a" <= text[at - 1 : at] <= "z" and "a" <= text[at : at + 1] <= "z"
+
+
 class Lexer:
     def __init__(self, naming: Naming) -> None:
         self._naming = naming
         profile = naming.profile
         own = {phrase for phrase in (*naming.phrases, *BRANDS) if _may_be_kept_whole(phrase)}
         self._kept_whole = {*_SUBJECT_WORDS, *own}
-        self._phrase = _phrases_with(frozenset(own))
+        self._phrases = _Phrases({*_KINDS, *self._kept_whole})
         units = [each.unit for each in (*profile.params.values(), *naming.fields) if each.unit]
         self._own_units = {word: unit for unit in units for word in unit.spellings}
-        self._unit = re.compile(rf" ?({any_of([*spellings_of(), *self._own_units, 'p'])})")
+        self._units = _Phrases([*spellings_of(), *self._own_units, "p"])
         self.amounts_in = lru_cache(8)(self._amounts_in)
 
     def _amounts_in(self, text: str) -> list[Amount]:
@@ -95,14 +118,14 @@ class Lexer:
 
     def _token(self, text: str, plain: str, at: int, numbers: dict[int, Number]) -> Token:
         """The longest reading wins."""
-        phrase, latin = self._phrase.match(plain, at), _LATIN_WORD.match(plain, at)
+        phrase, latin = self._phrases.at(plain, at), _LATIN_WORD.match(plain, at)
         amount = self._amount(plain, at, numbers)
-        end = max(phrase.end() if phrase else 0, latin.end() if latin else 0, at + 1)
-        if amount and amount.end >= end and not (phrase and phrase.end() == amount.end):
+        end = max(at + len(phrase), latin.end() if latin else 0, at + 1)
+        if amount and amount.end >= end and at + len(phrase) != amount.end:
             return amount
         # 只出现货 is 只, 出 and 现货.
-        rival = self._phrase.match(plain, at + 1) if end == at + 2 and plain[at] in _KINDS else None
-        if rival and rival.end() > end and (rival[0] in self._kept_whole or not self._phrase.match(plain, end)):
+        rival = self._phrases.at(plain, at + 1) if end == at + 2 and plain[at] in _KINDS else ""
+        if len(rival) > 1 and rival in self._kept_whole:
             end = at + 1
         word = plain[at:end]
         kinds = set(_KINDS.get(word, ())) or {"word" if any(map(str.isalnum, word)) else "mark"}
@@ -131,17 +154,19 @@ class Lexer:
         number = numbers.get(start) or (Number(Decimal("0.5"), at, at + 1) if plain[at] == "半" else None)
         if number is None:
             return None
-        counter, unit = _COUNTER.match(plain, number.end), self._unit.match(plain, number.end)
-        if counter and not (unit and unit.end() > counter.end()):
+        counter, unit = (
+            _COUNTER.match(plain, number.end),
+            self._units.at(plain, after := number.end + plain.startswith(" ", number.end)),
+        )
+        end = after + len(unit) if unit else number.end
+        if counter and end <= counter.end():
             return Token(plain[at : counter.end()], at, counter.end(), {"amount", "counted"}, _amount(number, None))
         # 三星 is a brand, and 一起 no number.
-        if has_chinese(plain[start]) and (not unit or unit[1] == "星") and number.value < 20:
+        if has_chinese(plain[start]) and unit in ("", "星") and number.value < 20:
             return None
         if not unit and (grade := _GRADE.match(plain, number.end)):
             return Token(plain[at : grade.end()], at, grade.end(), {"amount", "word"}, _amount(number, None))
-        end = unit.end() if unit else number.end
-        named = sign[1] if sign else unit[1] if unit else ""
-        return Token(plain[at:end], at, end, {"amount"}, _amount(number, self._unit_named(named)))
+        return Token(plain[at:end], at, end, {"amount"}, _amount(number, self._unit_named(sign[1] if sign else unit)))
 
     def _unit_named(self, word: str) -> Unit | None:
         return self._own_units.get(word) or unit_named("pence" if word == "p" else word)
@@ -151,19 +176,9 @@ def _amount(number: Number, unit: Unit | None) -> Amount:
     return Amount(number.value, number.value, unit)
 
 
-_A_BOUND = re.compile(
-    "|".join(re.escape(it) for it in _KINDS if len(it) > 1 and _KINDS[it] & {"before", "after", "upper", "lower"})
-)
-
-
-@lru_cache(8)
-def _phrases_with(own: frozenset[str]) -> re.Pattern[str]:
-    return re.compile(any_of({*_KINDS, *_SUBJECT_WORDS, *own}))
-
-
 def _may_be_kept_whole(phrase: str) -> bool:
     """Not a label such as 最低利润率, whose bound the grammar must see, nor an English one, which reads as a clause."""
-    return has_chinese(phrase) and not _A_BOUND.search(phrase) and not any(map(str.isdecimal, phrase))
+    return has_chinese(phrase) and not any(bound in phrase for bound in _BOUNDS) and not any(map(str.isdecimal, phrase))
 
 
 def _mend_chinese(tokens: list[Token], plain: str, questions: str) -> None:

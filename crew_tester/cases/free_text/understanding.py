@@ -7,11 +7,7 @@ from functools import cache
 from crew_tester.base.models.case import EVERY_FILTER, Case, Clause, Expectation, ProductsExpectation, Rule
 from crew_tester.base.text import as_dialogue, fold
 from crew_tester.cases.expectations import read_structured
-from crew_tester.cases.free_text.merging import merge, settled
-from crew_tester.cases.free_text.reader import Reader
-from crew_tester.cases.free_text.statement import Said, Setting
-from crew_tester.cases.free_text.tokens import Lexer
-from crew_tester.cases.free_text.turns import by_turn
+from crew_tester.cases.free_text.merging import Said, merge, settled
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.naming import Naming
 
@@ -20,19 +16,26 @@ Rereading = Callable[[Expectation, str, str], Expectation]
 
 
 def understand(cases: Iterable[Case], profile: Profile, reread: Rereading | None = None) -> None:
-    naming = Naming(profile)
-    # Slow to build, and structured cases need none.
-    lexer = cache(lambda: Lexer(naming))
+    grammar = cache(lambda: _grammar(profile))
     for case in cases:
         for turn, text in enumerate(_texts(case)):
             if text is None:
                 continue
-            setting = Setting(naming, lexer(), fold(" ".join(questions_of(case, turn)))[:2000], is_follow_up=turn > 0)
-            read = as_expectation(Reader(setting).read(text), profile)
+            read = as_expectation(grammar()(text, questions_of(case, turn)), profile)
             within = _opening(case, turn) + text
             for clause in read.clauses:
                 clause.within = within
             _put(case, turn, reread(read, text, within) if reread else read)
+
+
+def _grammar(profile: Profile) -> Callable[[str, list[str]], list[Clause]]:
+    """It is slow to import and to build, and cases that have only rules need none."""
+    from crew_tester.cases.free_text.reader import Reader
+    from crew_tester.cases.free_text.statement import Setting
+    from crew_tester.cases.free_text.tokens import Lexer
+
+    lexer = Lexer(naming := Naming(profile))
+    return lambda text, asked: Reader(Setting(naming, lexer, fold(" ".join(asked))[:2000], len(asked) > 1)).read(text)
 
 
 def questions_of(case: Case, turn: int) -> list[str]:
@@ -75,6 +78,8 @@ def _texts(case: Case) -> list[str | None]:
     texts = [expected.clauses[0].text if expected.clauses else None for expected in case.expectations]
     # One text for a whole conversation may speak of every turn.
     if len(texts) > 1 and texts[-1] and not any(texts[:-1]) and all(each.is_empty for each in case.expectations[:-1]):
+        from crew_tester.cases.free_text.turns import by_turn
+
         return list(by_turn(texts[-1], len(texts)))
     return texts
 

@@ -11,8 +11,8 @@ from crew_tester.base.formats.mistakes import one_of
 from crew_tester.base.formats.tables import column_named, header_key, nearly_named
 from crew_tester.base.messages import tr
 from crew_tester.base.settings.schema import SheetSettings
-from crew_tester.base.text import fold, shorten
-from crew_tester.cases.free_text.scope import OF_A_TEXT
+from crew_tester.base.text import shorten
+from crew_tester.cases.free_text.scope import speaks_of_a_text
 from crew_tester.cases.sheets.cells import Sample, reads_like_shopper, reads_like_tester, without_markup
 from crew_tester.cases.sheets.headers import (
     COLUMNS,
@@ -57,7 +57,7 @@ class Heading:
         """The key, when the header is one of ours."""
         column = column_named(self.header, COLUMNS)
         # "Must include (hint)" holds no products.
-        is_of_a_text = column and column.name in GUARDS and OF_A_TEXT.search(fold(self.header))
+        is_of_a_text = column and column.name in GUARDS and speaks_of_a_text(self.header)
         return column.name if column and not is_of_a_text else None
 
     @cached_property

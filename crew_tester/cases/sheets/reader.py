@@ -60,7 +60,7 @@ class SheetReader:
         self._renamed: list[str] = []
         self._has_read = False
         # By the identity of a case whose id was only guessed: the name of its sheet.
-        self._guessed: dict[int, str] = {}
+        self.guessed_ids: dict[int, str] = {}
 
     def read(self, path: Path) -> Iterator[tuple[Location, Case | None]]:
         """Each case with its place."""
@@ -83,17 +83,14 @@ class SheetReader:
             else:
                 yield from self._cases(table)
 
-    def may_be_renamed(self, case: Case) -> bool:
-        return id(case) in self._guessed
-
     def rename_repeats(self, cases: Sequence[Case]) -> None:
         """A guessed id that is taken gets its sheet's name before it, or a count after it."""
-        taken = {case.id: None for case in cases if not self.may_be_renamed(case)}
+        taken = {case.id: None for case in cases if id(case) not in self.guessed_ids}
         typed = {case.id for case in cases}
         counts: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
         homes: dict[str, str] = {}
-        for case in filter(self.may_be_renamed, cases):
-            home, old = self._guessed[id(case)], case.id
+        for case in (case for case in cases if id(case) in self.guessed_ids):
+            home, old = self.guessed_ids[id(case)], case.id
             if old in taken:
                 by_sheet = [f"{home}-{old}"] if homes.get(old) != home and old != derived_id(case) else []
                 names = chain(by_sheet, (f"{old}-{number}" for number in counts[old]))
@@ -151,7 +148,7 @@ class SheetReader:
             if case and sources:
                 case.source = sources.of([line for row in rows for line in row.lines])
             if case and is_guessed:
-                self._guessed[id(case)] = sheet.name or sheet.path.stem
+                self.guessed_ids[id(case)] = sheet.name or sheet.path.stem
             if case and len(case.turns) > len(rows):
                 split.append(case.id)
             if case and any(row.has_steps for row in rows):

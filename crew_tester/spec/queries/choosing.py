@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple
 
-from crew_tester.base.formats.json_text import parse_document
+from crew_tester.base.formats.json_text import parse_value
 from crew_tester.spec.queries import elastic, mongo, triples
 from crew_tester.spec.queries.building import all_of, any_of, compare, query_of, typed, unread, unread_parts
 from crew_tester.spec.queries.limits import leaves
@@ -159,7 +159,7 @@ def _read_text(text: str, parameter: _Parameter) -> Query | None:
 def _read_json(text: str, parameter: _Parameter) -> Query | None:
     if not is_too_large(text):
         with suppress(ValueError, RecursionError):
-            return _read(parse_document(text).value, parameter)
+            return _read(parse_value(text), parameter)
     is_meant = parameter.is_filter or parameter.dialects or re.search(r'"(bool|query|\$\w+)"\s*:\s*[\[{]', text)
     return _refused(text) if is_meant else None
 
