@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from crew_tester.base.text import language_of
-from crew_tester.explore.relations.wordings import respelled_in
+from crew_tester.explore.phrasing.rewordings import respelled_in
 from tests.support import lamp_shop
 from tests.support.lamp_shop import LampShop
 from tests.support.llm import calling, tool_results

@@ -6,36 +6,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from random import Random
 
-from crew_tester.base.text import Language, fold, language_of, language_of_most
-from crew_tester.base.values import as_list, as_text, lookup
+from crew_tester.base.text import fold, language_of, language_of_most
+from crew_tester.base.values import as_list
+from crew_tester.explore.phrasing.rewordings import in_other_units, respelled_in, rewordings, units_in
 from crew_tester.explore.probing.known import Known
 from crew_tester.explore.probing.talking import Talker
-from crew_tester.explore.relations.amounts import (
-    in_other_units,
-    is_converted,
-    units_in,
-)
-from crew_tester.explore.relations.listed import Listed
+from crew_tester.explore.relations.catalogue import Listed
+from crew_tester.explore.relations.other_meaning import finds_its_kind, swaps
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Probe
 from crew_tester.explore.relations.results import at_the_boundary
-from crew_tester.explore.relations.searched import Ask, Product, Searched, kind_fields
-from crew_tester.explore.relations.swaps import Swap, finds_its_kind, swaps
-from crew_tester.explore.relations.wishes import Wish, Wisher
-from crew_tester.explore.relations.wordings import Question, means_the_same, respelled_in, rewordings
+from crew_tester.explore.relations.same_meaning import is_converted, means_the_same
+from crew_tester.explore.relations.searched import Ask, Product, Searched
+from crew_tester.explore.relations.wishes import Question, Wish, Wisher
 
 _LONGEST_BASE = 40
 # A share of the budget.
 _FOR_THE_KINDS = 0.03
-_FEWEST_SPEAKERS = 0.1
 
 
 def product_words(replies: Iterable[Searched]) -> list[str]:
     """What these searches were for, in the API's own words and those of its categories."""
     words = []
     for searched in replies:
-        kinds = kind_fields(searched.context.fields)[-1:]
-        held = (as_text(lookup(product, kind) or "") for product in searched.reply.products for kind in kinds)
+        held = (kind for _, kind in searched.kinds)
         wanted = (as_list(value) for param, value in searched.rest.items() if searched.names_the_product(param))
         said = () if any(len(it) > 1 for it in wanted) else searched.product_words
         found = (it.replace("_", " ") for it in (*said, *held) if 0 < len(it) <= _LONGEST_BASE)
@@ -43,23 +37,17 @@ def product_words(replies: Iterable[Searched]) -> list[str]:
     return list({fold(word): word for word in words}.values())
 
 
-def _language_for(base: str, logged: Sequence[Ask]) -> Language:
-    """Chinese shoppers type "thinkpad" too."""
-    own = language_of(base)
-    is_spoken = sum(language_of(ask[0]) == own for ask in logged) >= len(logged) * _FEWEST_SPEAKERS
-    return own if is_spoken else language_of_most([ask[0] for ask in logged])
-
-
 class Prober:
     def __init__(self, pool: Pool, random: Random, bases: Sequence[str], logged: Sequence[Ask], can_talk: bool) -> None:
         self._pool, self._random, self._logged = pool, random, [ask for ask in logged if len(ask) == 1]
-        self.known = Known(pool, random, [Question(base, _language_for(base, logged)) for base in bases])
+        # Not that of each product word, since Chinese shoppers type "thinkpad" too.
+        lang = language_of_most([ask[0] for ask in logged])
+        self.known = Known(pool, random, [Question(base, lang) for base in bases])
         self._talker = Talker(pool, random, self.known, logged, can_talk)
         self.listed: Listed | None = None
         seen = [param for searched in pool.replies.values() for param in searched.context.reported]
         params = list({param.name: param for param in (*pool.profile.params.values(), *seen)}.values())
-        answers = [pool.replies[ask] for ask in logged]
-        self._wishers = {lang: Wisher(lang, random, params, answers) for lang in {it.lang for it in self.known.bases}}
+        self._wisher = Wisher(lang, random, params, [pool.replies[ask] for ask in logged])
         # Those that the API must know, since its docs or its shoppers use them.
         written = [*(section.text for section in pool.profile.docs.sections), *(it for ask in logged for it in ask)]
         self._units = list(dict.fromkeys([*(param.unit for param in params if param.unit), *units_in(written)]))
@@ -76,7 +64,7 @@ class Prober:
         searched = self._pool.replies[parent.ask]
         if not searched.reply.products:
             return None
-        wishes = self._wishers[parent.lang].met_by(self._product(searched), searched)
+        wishes = self._wisher.met_by(self._product(searched), searched)
         # A kind that is never understood is still tried now and then.
         is_hopeful = self._random.random() < 0.1
         deaf = set() if is_hopeful else {it for it in self.known.not_understood if not self.known.hearing.knows(*it)}
@@ -91,35 +79,37 @@ class Prober:
         listed = self.listed.sample(searched, self._random) if self.listed and not searched.limits else None
         return listed if listed and self._random.random() < 0.5 else self._random.choice(searched.reply.products)
 
-    def _narrowed(self) -> Iterator[Probe]:
-        if wish := self._wish(parent := self.known.any()):
-            question = parent.plus(wish)
-            yield self.known.asking(question)
+    def _adding(self, parent: Question, wish: Wish | None) -> Iterator[Probe]:
+        if wish:
+            yield self.known.asking(question := parent.plus(wish))
             if wish.kind in ("up_to", "at_least"):
                 yield Probe("boundary", (parent.ask, question.ask), partial(at_the_boundary, self._pool))
 
+    def _narrowed(self) -> Iterator[Probe]:
+        return self._adding(parent := self.known.any(), self._wish(parent))
+
     def _at_the_edge(self) -> Iterator[Probe]:
         """At the lowest or the highest price that was shown, where the list is short enough to come whole."""
-        parent = self.known.any()
-        searched = self._pool.replies[parent.ask]
-        if wish := self._wishers[parent.lang].at_the_edge(searched):
-            question = parent.plus(wish)
-            yield self.known.asking(question)
-            yield Probe("boundary", (parent.ask, question.ask), partial(at_the_boundary, self._pool))
+        searched = self._pool.replies[(parent := self.known.any()).ask]
+        kind, end = self._random.choice([("up_to", 0), ("at_least", -1)])
+        if searched.price and searched.priced and not searched.limits_on(searched.price.name):
+            yield from self._adding(parent, self._wisher.on_the_price(searched.priced[end][1], searched).get(kind))
 
     def _hopeless(self) -> Iterator[Probe]:
         """A limit that little or nothing meets, for what the API does when it finds nothing."""
-        base = self._random.choice(self.known.bases)
-        wish = self._wishers[base.lang].far_too_cheap(self._pool.replies[base.ask])
-        if wish and not self._pool.promises.may_relax and self._random.random() < 0.4:
-            yield self.known.asking(base.plus(wish))
+        searched = self._pool.replies[(base := self._random.choice(self.known.bases)).ask]
+        if searched.price and searched.priced and not searched.limits_on(searched.price.name):
+            lowest, product = searched.priced[0]
+            wish = self._wisher.on_the_price(product | {searched.price.name: int(lowest / 4)}, searched).get("under")
+            if wish and not self._pool.promises.may_relax and self._random.random() < 0.4:
+                yield from self._adding(base, wish)
 
     def _combined(self) -> Iterator[Probe]:
         if (parent := self.known.with_a_wish("combined")) and (wish := self.known.further(parent)):
             yield self.known.asking(parent.plus(wish))
 
-    def _same(self, kind: str, first: Ask, text: str) -> Probe:
-        check = partial(means_the_same, kind, self._pool, self.known.hearing)
+    def _same(self, first: Ask, text: str, of_numerals: bool = False) -> Probe:
+        check = partial(means_the_same, self._pool, self.known.hearing, of_numerals=of_numerals)
         return Probe("same_meaning", (first, (text,)), check, frozenset([WORDING]))
 
     def _reordered(self) -> Iterator[Probe]:
@@ -127,14 +117,14 @@ class Prober:
         if parent and parent.wishes[-1].kind not in ("not", "other"):
             first, *rest = Question(parent.base, parent.lang, parent.wishes[:-1]).ask
             comma = "，" if parent.lang == "zh" else ", "
-            yield self._same("order", parent.ask, comma.join([parent.wishes[-1].text, first, *rest]))
+            yield self._same(parent.ask, comma.join([parent.wishes[-1].text, first, *rest]))
 
     def _reworded(self) -> Iterator[Probe]:
         logged = [ask for ask in self._logged if self._pool.replies[ask].reply.products]
         parent = self.known.any() if self._random.random() < 0.5 else self.known.with_a_wish("reworded")
         if ask := self._random.choice(logged) if logged and self._random.random() < 0.2 else parent and parent.ask:
-            kind, text = self._random.choice(list(rewordings(ask[0], language_of(ask[0]), self._random)))
-            yield from [self._same(kind, ask, text)] if (text,) != ask else []
+            text = self._random.choice(list(rewordings(ask[0], self._random)))
+            yield from [self._same(ask, text)] if (text,) != ask else []
 
     def _respelled(self) -> Iterator[Probe]:
         """Our own sums in words or with commas, and a shopper's in plain digits."""
@@ -142,21 +132,21 @@ class Prober:
         for style in ("words", "commas", *(["spoken"] if self.known.hearing.reads_numerals else [])):
             spelled = {it.ask: respelled_in(it.ask[0], style, it.lang) for it in simple}
             if others := [(ask, text) for ask, text in spelled.items() if (text,) != ask]:
-                yield self._same("words", *self._random.choice(others))
+                yield self._same(*self._random.choice(others), of_numerals=True)
         plain = {ask[0]: respelled_in(ask[0], "digits", language_of(ask[0])) for ask in self._logged}
         if others := [((digits,), text) for text, digits in plain.items() if digits != text]:
-            yield self._same("words", *self._random.choice(others))
+            yield self._same(*self._random.choice(others), of_numerals=True)
 
     def _synonym(self) -> Iterator[Probe]:
         base = self._random.choice(self.known.bases)
         words = (word for word, meant in self._pool.promises.synonyms if meant == fold(base.base))
-        yield from (self._same("synonym", base.ask, word) for word in words)
+        yield from (self._same(base.ask, word) for word in words)
 
     def _retyped(self) -> Iterator[Probe]:
         """A phone types a curly apostrophe."""
         if texts := [text for text in self._single() if re.search("[a-z]['’][a-z]", text, re.I)]:
             text = self._random.choice(texts)
-            yield self._same("marks", (text.replace("’", "'"),), text.replace("'", "’"))
+            yield self._same((text.replace("’", "'"),), text.replace("'", "’"))
 
     def _converted(self) -> Iterator[Probe]:
         pairs = [((text,), (other,)) for text in self._single() for other in in_other_units(text, self._units)]
@@ -165,30 +155,23 @@ class Prober:
 
     def _swapped(self) -> Iterator[Probe]:
         if name := self.known.in_turn((name for name, own in self._swaps.items() if own), lambda it: ("swapped", it)):
-            ask, swap = self._swaps[name].pop(self._random.randrange(len(self._swaps[name])))
-            yield Probe("other_meaning", (ask, (swap.question,)), swap.is_read, frozenset([name]))
+            yield self._swaps[name].pop(self._random.randrange(len(self._swaps[name])))
 
     def _by_kind(self) -> Iterator[Probe]:
         """Each kind of product that a reply has shown, by its own name."""
-        shown = (
-            (field, kind)
-            for searched in self._pool.sound()
-            for field in kind_fields(searched.context.fields)[-1:]
-            for kind in searched.context.values_of(field)
-            if isinstance(kind, str) and 0 < len(kind) <= _LONGEST_BASE
-        )
+        shown = (it for searched in self._pool.sound() for it in searched.kinds if 0 < len(it[1]) <= _LONGEST_BASE)
         for field, kind in list(dict.fromkeys(shown))[: int(self._pool.budget * _FOR_THE_KINDS)]:
             yield Probe("other_meaning", ((kind.replace("_", " "),),), partial(finds_its_kind, field, kind))
 
     @cached_property
-    def _swaps(self) -> dict[str, list[tuple[Ask, Swap]]]:
+    def _swaps(self) -> dict[frozenset[str], list[Probe]]:
         """By parameter. The values are those of products of the same kind."""
         of_a_kind, found = defaultdict[tuple[str, ...], list[Product]](list), defaultdict(list)
         for searched in self._pool.replies.values():
             of_a_kind[searched.product_words] += searched.reply.products
         for searched in map(self._pool.replies.__getitem__, self._logged):
-            for swap in swaps(searched, of_a_kind[searched.product_words]):
-                found[swap.param.name].append((searched.ask, swap))
+            for probe in swaps(searched, of_a_kind[searched.product_words]):
+                found[probe.steps].append(probe)
         return found
 
     def _single(self) -> list[str]:

@@ -1,10 +1,12 @@
 """Asking again before a fault is believed, and telling the faults of one cause as one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from crew_tester.explore.relations.alone import probe_alone
+from crew_tester.base.models.exploration import Relation
+from crew_tester.base.values import as_text
+from crew_tester.explore.relations.one_reply import probe_alone
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Broken, Probe
 from crew_tester.explore.relations.searched import Ask, Product, Searched, key_of
@@ -13,8 +15,6 @@ from crew_tester.explore.relations.searched import Ask, Product, Searched, key_o
 REPEATS = 4
 _MOST_TRIES_TO_SHRINK = 12
 _OF_THE_TOTALS = ("total_grew", "total_differs", "total_short")
-_OF_THE_RESULTS = ("missing", "passed_over", *_OF_THE_TOTALS)
-_OF_THE_FILTERS = ("filter_differs", "misread", "outlives")
 _PIECES = re.compile(r"[^\s,，。;；、!！?？的]+的?[\s,，。;；、!！?？]*")
 
 
@@ -28,26 +28,25 @@ class Cause:
     seen: dict[Probe, Broken] = field(default_factory=dict)
 
     def explains(self, probe: Probe, broken: Broken, pool: Pool) -> bool:
-        own, steps = self.broken, self.probe.steps
+        """A fault about one of its products, or one of its kind that is no plainer."""
         if self._has_one_of(broken.products, pool):
             return True
-        if own.breach == "leak":
-            # Any question may then be searched with another's filters.
-            return broken.breach in ("leak", *_OF_THE_FILTERS)
-        if own.breach in _OF_THE_FILTERS and broken.breach in _OF_THE_FILTERS:
-            is_of_one_kind = (self.probe.relation == "conversations") == (probe.relation == "conversations")
-            return is_of_one_kind or own.breach == "misread"
-        if _is_of_the_results(own) and _is_of_the_results(broken):
-            is_simpler = steps <= probe.steps if steps else probe.relation == self.probe.relation
-            return is_simpler or own.breach == broken.breach == "passed_over"
-        if own.products and (_is_of_the_results(broken) or (own.breach == "fact_differs" and broken.finding)):
-            # A product that is wrongly there, or there at another price, moves the others and the total.
-            return self._has_one_of([it for ask in probe.asks for it in pool.replies[ask].reply.products], pool)
-        if own.breach in ("fault", "claim"):
-            return own.is_the_same(broken) or _are_of_one_place(own, broken) or own.field == broken.field == "page"
-        both = {own.breach, broken.breach}
-        is_a_cut_page = both <= {"page_short", *_OF_THE_RESULTS} or both == {"page_short", "page_skips"}
-        return is_a_cut_page or (own.breach, own.field) == (broken.breach, broken.field)
+        if _kind(broken) == _kind(self.broken):
+            return self._is_as_plain_as(probe, broken)
+        # A product that is wrongly there, or there at another price, moves the others and the total.
+        may_follow = _kind(broken) == "results" or (self.broken.breach == "fact_differs" and bool(broken.finding))
+        shown = [product for ask in probe.asks for product in pool.replies[ask].reply.products]
+        return may_follow and self._has_one_of(shown, pool)
+
+    def _is_as_plain_as(self, probe: Probe, broken: Broken) -> bool:
+        own, steps, breaches = self.broken, self.probe.steps, {self.broken.breach, broken.breach}
+        if _kind(own) == "filters":
+            # A leak or a misreading shows anywhere. Other faults of a conversation are not those of one question.
+            is_alike = (self.probe.relation == "conversations") == (probe.relation == "conversations")
+            return own.breach == "leak" or (broken.breach != "leak" and (own.breach == "misread" or is_alike))
+        if _kind(own) == "results" and "page_short" not in breaches and breaches != {"passed_over"}:
+            return steps <= probe.steps if steps else probe.relation == self.probe.relation
+        return True
 
     @property
     def products(self) -> list[Product]:
@@ -58,14 +57,15 @@ class Cause:
         return any(key_of(product, pool.profile) in own for product in products)
 
 
-def _are_of_one_place(one: Broken, other: Broken) -> bool:
-    """A product that is put in a fixed place, whatever was asked, breaks one filter after another."""
-    places = [it.finding.products for it in (one, other) if it.finding and it.mark == "breaks_rule"]
-    return len(places) == 2 and places[0] == places[1] and len(places[0]) == 1
-
-
-def _is_of_the_results(broken: Broken) -> bool:
-    return broken.breach in _OF_THE_RESULTS or broken.is_reversed
+def _kind(broken: Broken) -> Hashable:
+    """The part of the API that is at fault."""
+    if broken.breach in ("leak", "filter_differs", "misread", "outlives"):
+        return "filters"
+    if broken.breach in ("missing", "passed_over", "page_short", *_OF_THE_TOTALS) or broken.is_reversed:
+        return "results"
+    if broken.breach == "page_skips" or broken.field == "page":
+        return "pages"
+    return broken.breach, broken.field, broken.mark if broken.breach in ("fault", "claim") else None
 
 
 class Causes:
@@ -74,11 +74,15 @@ class Causes:
         self.confirmed: list[Cause] = []
         self.unstable: list[Cause] = []
         self.doubts: list[Cause] = []
+        # A pair counts once, in whichever direction it was compared.
+        self.tested: set[tuple[Relation, frozenset[Ask]]] = set()
 
     def settle(self, probes: Iterable[Probe], may_ask: bool = True) -> None:
         """The plainest fault first, since it explains the others."""
         pool, self.doubts = self._pool, []
-        found = [(probe, broken) for probe in probes if isinstance(broken := pool.outcome(probe), Broken)]
+        told = [(probe, outcome) for probe in probes if (outcome := pool.outcome(probe))]
+        self.tested |= {(probe.relation, frozenset(probe.asks)) for probe, _ in told}
+        found = [(probe, outcome) for probe, outcome in told if isinstance(outcome, Broken)]
         for probe, _ in sorted(found, key=lambda pair: _rank(*pair)):
             # Asking again for another may have mended it.
             if not isinstance(broken := pool.outcome(probe), Broken):
@@ -152,9 +156,9 @@ def _rank(probe: Probe, broken: Broken) -> tuple[object, ...]:
     """Two replies tell more than one beside a catalogue, and a product more than a total."""
     is_of_facts = broken.breach == "fact_differs"
     is_alone = broken.breach in ("fault", "claim") and not broken.is_reversed
-    steps, *length = probe.size
+    text = as_text(probe.asks)
     first = broken.breach != "leak", not is_of_facts, not is_alone
-    return *first, probe.relation == "catalogue", not broken.products, steps, *length
+    return *first, probe.relation == "catalogue", not broken.products, len(probe.steps), len(text), text
 
 
 def _shorter(ask: Ask) -> Iterator[Ask]:

@@ -8,9 +8,9 @@ from crew_tester.base.models.exploration import Relation
 from crew_tester.explore.inputs.log import Logged, triaged
 from crew_tester.explore.probing.asking import Prober, product_words
 from crew_tester.explore.probing.causes import Causes
-from crew_tester.explore.relations.alone import probes_alone
-from crew_tester.explore.relations.listed import Listed
-from crew_tester.explore.relations.lowest import probes_of_lowest_prices
+from crew_tester.explore.relations.catalogue import Listed
+from crew_tester.explore.relations.lowest_price import probes_of_lowest_prices
+from crew_tester.explore.relations.one_reply import probe_alone
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Probe
 from crew_tester.explore.relations.results import probes_of_results
@@ -103,13 +103,12 @@ class Explorer:
         self._made[probe] = None
 
     def probes(self) -> Iterator[Probe]:
-        yield from probes_alone(self.pool)
+        paging = self.pool.paging()
+        yield from (probe_alone(ask, self.pool, paging) for ask in self.pool.replies)
         yield from probes_of_lowest_prices(self.pool)
         yield from self._made
         yield from probes_of_results(self.pool)
         yield from Listed(self._products, self.pool).probes() if self._products else ()
 
     def tested(self) -> dict[Relation, int]:
-        """A pair counts once, in whichever direction it was compared."""
-        told = {(probe.relation, frozenset(probe.asks)) for probe in self.probes() if self.pool.outcome(probe)}
-        return dict(Counter(relation for relation, _ in told))
+        return dict(Counter(relation for relation, _ in self.causes.tested))

@@ -6,10 +6,10 @@ from functools import partial
 from random import Random
 from typing import TypeVar
 
+from crew_tester.explore.relations.other_meaning import Hearing
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Probe
-from crew_tester.explore.relations.wishes import Wish
-from crew_tester.explore.relations.wordings import Hearing, Question
+from crew_tester.explore.relations.wishes import Question, Wish
 
 _MOST_WISHES = 3
 T = TypeVar("T")

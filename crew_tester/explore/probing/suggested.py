@@ -8,8 +8,8 @@ from crew_tester.explore.inputs.log import MAX_QUESTION_CHARS
 from crew_tester.explore.probing.exploring import Explorer
 from crew_tester.explore.relations.pool import OutageError
 from crew_tester.explore.relations.probe import WORDING, Outcome, Probe
+from crew_tester.explore.relations.same_meaning import filters_differ
 from crew_tester.explore.relations.searched import Searched
-from crew_tester.explore.relations.wordings import filters_differ
 
 _SHARE = 0.1
 _MOST_EXAMPLES, _MOST_PRODUCTS, _MOST_TURNS = 12, 3, 4

@@ -7,20 +7,11 @@ from random import Random
 from crew_tester.base.text import language_of
 from crew_tester.explore.phrasing.sentences import frames
 from crew_tester.explore.probing.known import Known
+from crew_tester.explore.relations import conversations
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import WORDING, Outcome, Probe
 from crew_tester.explore.relations.searched import Ask, Searched
-from crew_tester.explore.relations.talks import (
-    is_no_dearer,
-    lets_go,
-    owes_nothing,
-    starts_over,
-    switches,
-    turns_add_up,
-    turns_the_page,
-)
-from crew_tester.explore.relations.wishes import NAMED, Wish
-from crew_tester.explore.relations.wordings import Question
+from crew_tester.explore.relations.wishes import NAMED, Question, Wish
 from crew_tester.spec.profile import Param
 
 _REPLACEABLE = (*NAMED, "under", "cheapest", "dearest")
@@ -49,7 +40,7 @@ class Talker:
 
     def _talk(self, question: Question, turns: Ask) -> Iterator[Probe]:
         yield self._known.asking(question)
-        yield _compared(question.ask, turns, partial(turns_add_up, question, self._pool))
+        yield _compared(question.ask, turns, partial(conversations.turns_add_up, question, self._pool))
 
     def _followed(self) -> Iterator[Probe]:
         if (parent := self._known.with_a_wish("followed")) and (wish := self._known.further(parent)):
@@ -81,7 +72,7 @@ class Talker:
     def _cheaper(self) -> Iterator[Probe]:
         if parent := self._known.with_a_wish("cheaper"):
             turns = (*parent.ask, self._random.choice(frames("cheaper", parent.lang)))
-            yield _compared(parent.ask, turns, is_no_dearer)
+            yield _compared(parent.ask, turns, conversations.is_no_dearer)
 
     def _paged(self) -> Iterator[Probe]:
         """Only a list that ends on its second page shows that the page skips some."""
@@ -89,12 +80,13 @@ class Talker:
         short = [it for it in cut if (it.reply.total or 0) <= 2 * len(it.products)]
         if cut and self._random.random() < 0.5:
             ask = self._random.choice(short if short and self._random.random() < 0.7 else cut).ask
-            yield _compared(ask, (*ask, self._random.choice(frames("more", language_of(ask[0])))), turns_the_page)
+            more = self._random.choice(frames("more", language_of(ask[0])))
+            yield _compared(ask, (*ask, more), conversations.turns_the_page)
 
     def _switched(self) -> Iterator[Probe]:
         if not self._pool.promises.on_a_switch:
             return
-        check = partial(switches, self._pool.promises)
+        check = partial(conversations.switches, self._pool.promises)
         if self._switching:
             talk = self._switching.pop()
             yield _compared(talk[-1:], talk, check)
@@ -112,13 +104,13 @@ class Talker:
         ]
         if chosen := self._known.in_turn(options, lambda it: ("let go", it[1])):
             ask, name, turn = chosen
-            yield _compared(ask, (*ask, turn), partial(lets_go, name))
+            yield _compared(ask, (*ask, turn), partial(conversations.lets_go, name))
 
     def _started_over(self) -> Iterator[Probe]:
         if ask := self._searching("started over"):
             other = self._random.choice(self._known.bases)
             for turn in filter(self._pool.promises.quotes, frames("start_over", other.lang)):
-                yield _compared(other.ask, (*ask, turn, other.base), starts_over)
+                yield _compared(other.ask, (*ask, turn, other.base), conversations.starts_over)
 
     def _leak(self) -> Iterator[Probe]:
         if parent := self._known.with_a_wish("leak"):
@@ -127,4 +119,5 @@ class Talker:
             # A wish with no product looks like a later turn.
             others += [wish.text for wish in [self._known.further(parent)] if wish]
             for other in self._random.sample(others, min(len(others), 1)):
-                yield Probe("conversations", (parent.ask, (other,)), partial(owes_nothing, parent), is_in_order=True)
+                check = partial(conversations.owes_nothing, parent)
+                yield Probe("conversations", (parent.ask, (other,)), check, is_in_order=True)

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from crew_tester.base.models.case import Expectation
 from crew_tester.base.models.exploration import Breach, Relation
 from crew_tester.base.models.finding import Finding
-from crew_tester.base.values import as_text
 from crew_tester.explore.relations.searched import Ask, Product
 
 # Beside the names of parameters, a probe's questions may differ in this.
@@ -32,11 +31,12 @@ class Broken:
     is_reversed: bool = False
     # What a case would expect of the last question.
     guard: Expectation | None = None
-    # What must be so again, for it to be the same fault.
+    # What must be so again, for it to be the same fault. With none, that is `expected` and `actual`.
     mark: Hashable = None
 
     def is_the_same(self, other: "Broken") -> bool:
-        return (self.breach, self.field, self.mark) == (other.breach, other.field, other.mark)
+        ours, theirs = ((it.breach, it.field, it.mark or (it.expected, it.actual)) for it in (self, other))
+        return ours == theirs
 
 
 # None is a probe that tested nothing.
@@ -53,8 +53,3 @@ class Probe:
     steps: frozenset[str] = frozenset()
     # The second may be sent only when the first is answered, and with no other between them.
     is_in_order: bool = False
-
-    @property
-    def size(self) -> tuple[int, int, str]:
-        text = as_text(self.asks)
-        return len(self.steps), len(text), text

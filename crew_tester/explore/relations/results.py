@@ -9,7 +9,7 @@ from crew_tester.base.language.visible import visible
 from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.exploration import Relation
 from crew_tester.base.models.finding import Finding
-from crew_tester.base.values import as_number, as_text, equal, first_text, is_blank, lookup
+from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, is_blank, lookup
 from crew_tester.claims.evaluate import Seen, evaluate
 from crew_tester.claims.tree import Compare, Ordered, Path
 from crew_tester.explore.relations.admission import admission, holds_of
@@ -111,10 +111,8 @@ def _belongs_before(product: Product, other: Product, searched: Searched) -> boo
 
 def _is_at_a_limit(product: Product, searched: Searched) -> bool:
     bounds = ((param, value) for param, value in searched.limits.items() if param.role in ("min", "max"))
-    fields = ((searched.field_of(param), param, value) for param, value in bounds)
-    return any(
-        field and holds_of(Compare(Path.of(field), "=", value, param), product) for field, param, value in fields
-    )
+    tests = (Compare(Path.of(field), "=", value, it) for it, value in bounds if (field := searched.field_of(it)))
+    return any(holds_of(test, product) for test in tests)
 
 
 def at_the_boundary(pool: Pool, first: Searched, last: Searched) -> Outcome:
@@ -140,8 +138,7 @@ def _as_sold_out(missing: Broken, first: Searched) -> Broken | None:
 
 
 def is_sold_out(product: Product, stock: Field) -> bool:
-    values = lookup(product, stock.name)
-    states = {stock.is_on(value) for value in (values if isinstance(values, list) else [values]) if value is not None}
+    states = {stock.is_on(value) for value in as_list(lookup(product, stock.name)) if value is not None}
     return states == {stock.subjects == {"sold_out"}}
 
 
@@ -155,7 +152,7 @@ def _totals_agree(first: Searched, last: Searched, paging: Paging) -> Outcome:
     if counts[1] == counts[0] or (counts[1] < counts[0] and not is_same):
         return "held"
     guard = None if first.differences(last) else same_as(first)
-    return Broken("total_differs" if is_same else "total_grew", (), "", *counts, guard=guard, mark=counts)
+    return Broken("total_differs" if is_same else "total_grew", (), "", *counts, guard=guard)
 
 
 def same_as(other: Searched) -> Expectation:
@@ -201,9 +198,8 @@ def facts_agree(pairs: Sequence[tuple[Product, Product]], last: Searched) -> Out
             rules = {"name": Rule(equals=last.titles([differing[0][2]])[0]), field.name: Rule(equals=expected)}
             guard = Expectation(products=ProductsExpectation(some=rules))
             mark = frozenset((key_of(it[2], last.profile), as_text(it[:2])) for it in differing)
-            return Broken(
-                "fact_differs", [it[2] for it in differing], field.name, expected, actual, guard=guard, mark=mark
-            )
+            products = [it[2] for it in differing]
+            return Broken("fact_differs", products, field.name, expected, actual, guard=guard, mark=mark)
     return "held" if pairs and facts else None
 
 

@@ -1,6 +1,7 @@
 """One conversation's last reply, as the relations see it."""
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from crew_tester.base.models.exchange import Reply
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.models.result import TurnResult
 from crew_tester.base.text import fold, name_parts
-from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, flatten, leaves
+from crew_tester.base.values import as_list, as_number, as_text, equal, first_text, flatten, leaves, lookup
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
 from crew_tester.claims.sources.relevance import api_words, is_of_the_product
@@ -61,6 +62,26 @@ class Searched:
     @cached_property
     def products(self) -> dict[str, Product]:
         return {key_of(product, self.profile): product for product in self.reply.products}
+
+    @cached_property
+    def price(self) -> Field | None:
+        return self.profile.price_field(self.context.fields)
+
+    @cached_property
+    def priced(self) -> list[tuple[Decimal, Product]]:
+        """The cheapest first."""
+        pairs = ((self.price and as_number(lookup(it, self.price.name)), it) for it in self.reply.products)
+        return sorted(((price, product) for price, product in pairs if price), key=lambda pair: pair[0])
+
+    @cached_property
+    def kinds(self) -> list[tuple[str, str]]:
+        """Each product's narrowest category, after the name of its field."""
+        fields = kind_fields(self.context.fields)[-1:]
+        return [(field, it) for field in fields for it in self.context.values_of(field) if isinstance(it, str)]
+
+    @cached_property
+    def reported(self) -> dict[str, Any]:
+        return {param.name: value for param, value in self.context.reported.items()}
 
     @cached_property
     def limits(self) -> dict[Param, Any]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
 from random import Random
@@ -20,13 +20,15 @@ from crew_tester.claims.measuring import Measured
 from crew_tester.explore.phrasing.askable import read_askable
 from crew_tester.explore.phrasing.sightings import value_in
 from crew_tester.explore.relations.admission import admission, holds_of
-from crew_tester.explore.relations.searched import Product, Searched
+from crew_tester.explore.relations.searched import Ask, Product, Searched
 from crew_tester.spec.profile import Field, Param
 from crew_tester.spec.profile.params import Role
 
 NAMED = {"brand", "colour", "material"}
 LONGEST_VALUE = 30
 _ROUNDING = Decimal("0.02")
+# An order and an exclusion stand last, so that "not" takes in no more than was meant.
+_LAST = {"order": 1, "not": 2}
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,24 @@ class Wish:
         return re.sub(r"\d+", "#", self.text.replace(self.value, "#") if self.value else self.text)
 
 
+@dataclass(frozen=True)
+class Question:
+    base: str
+    lang: Language
+    wishes: tuple[Wish, ...] = ()
+
+    @property
+    def ask(self) -> Ask:
+        wishes = sorted(self.wishes, key=lambda wish: _LAST.get(wish.kind, _LAST.get(wish.about, 0)))
+        if self.lang == "zh":
+            # 评分不低于4，300元以上 could be read as 4,300.
+            return (re.sub(r"(?<=\d)，(?=\d)", "；", "，".join([self.base, *(wish.text for wish in wishes)])),)
+        return (" ".join([self.base, ", ".join(wish.text for wish in wishes)]).strip(),)
+
+    def plus(self, wish: Wish) -> "Question":
+        return replace(self, wishes=(*self.wishes, wish))
+
+
 class Wisher:
     def __init__(self, lang: Language, random: Random, params: Sequence[Param], logged: Sequence[Searched]) -> None:
         """`params` are those that the docs, the sample and the replies have shown."""
@@ -69,54 +89,35 @@ class Wisher:
 
     def met_by(self, product: Product, searched: Searched) -> list[Wish]:
         """Those on what the reply does not limit yet."""
-        wishes = [*self.on_the_price(product, searched), *self._on_names(product, searched)]
+        wishes = [*self.on_the_price(product, searched).values(), *self._on_names(product, searched)]
         wishes += [*self._on_others(product, searched), *self._on_the_order(searched)]
         is_sorted = any(param.role == "sort" and param.name in searched.settings for param in searched.context.reported)
         return [wish for wish in wishes if not (is_sorted if wish.about == "order" else searched.limits_on(wish.about))]
 
-    def on_the_price(self, product: Product, searched: Searched) -> Iterator[Wish]:
-        price = searched.profile.price_field(searched.context.fields)
+    def on_the_price(self, product: Product, searched: Searched) -> dict[str, Wish]:
+        """By kind."""
+        price = searched.price
         currency = next((it.name for it in searched.context.fields if "CURRENCY" in it.named), "")
         amount = price and Measured(lookup(product, price.name), price, first_text(product, [currency])).amount
         if not (price and amount and amount.low > 1):
-            return
+            return {}
         size = amount.unit.size if amount.unit else self._bare_price
         said, whole = amount.low * size, unit_named(amount.unit.currency) if amount.unit else None
-        bounded = partial(self._bounded, price, size, f"{whole.symbol if whole else self._symbol}{{}}")
+        form = "{}" if self.lang == "zh" else f"{whole.symbol if whole else self._symbol}{{}}"
         # The round amounts on either side of it.
         step = 10 ** max(said.adjusted() - self._random.randint(0, 1), 0)
         low, high = Decimal(step * (math.ceil(said / step) - 1)), Decimal(step * (math.floor(said / step) + 1))
-        yield from (bounded("under", None, high), bounded("up_to", None, said), bounded("at_least", said, None))
-        yield from (bounded("over", low, None), bounded("between", low, high)) if low > 0 else ()
-
-    def _by_price(self, searched: Searched) -> list[tuple[Decimal, Product]]:
-        """The cheapest first, or nothing where the price is limited already."""
-        price = searched.profile.price_field(searched.context.fields)
-        if not price or searched.limits_on(price.name):
-            return []
-        priced = ((as_number(lookup(product, price.name)), product) for product in searched.reply.products)
-        return sorted(((number, product) for number, product in priced if number), key=lambda pair: pair[0])
-
-    def at_the_edge(self, searched: Searched) -> Wish | None:
-        priced = self._by_price(searched)
-        kind, products = self._random.choice([("up_to", priced[:1]), ("at_least", priced[-1:])])
-        wishes = (wish for _, product in products for wish in self.on_the_price(product, searched))
-        return next((wish for wish in wishes if wish.kind == kind), None)
-
-    def far_too_cheap(self, searched: Searched) -> Wish | None:
-        price = searched.profile.price_field(searched.context.fields)
-        if not (price and (priced := self._by_price(searched))):
-            return None
-        lowest, product = priced[0]
-        wishes = self.on_the_price(product | {price.name: int(lowest / 4)}, searched)
-        return next((wish for wish in wishes if wish.kind == "under"), None)
+        kinds: dict[str, tuple[Decimal | None, Decimal | None]]
+        kinds = {"under": (None, high), "up_to": (None, said), "at_least": (said, None)}
+        kinds |= {"over": (low, None), "between": (low, high)} if low > 0 else {}
+        return {kind: self._bounded(price, size, form, kind, *ends) for kind, ends in kinds.items()}
 
     def _bounded(
         self, price: Field, size: Decimal, form: str, kind: str, low: Decimal | None, high: Decimal | None
     ) -> Wish:
         ends = [end for end in (low, high) if end is not None]
         amounts = (digits(end) if end == int(end) else f"{end:.2f}" for end in ends)
-        text = self._words(kind, *(amount if self.lang == "zh" else form.format(amount) for amount in amounts))
+        text = self._words(kind, *map(form.format, amounts))
         # "Under 50" may be read as at most 49.
         slack = Decimal(1) if all(end == int(end) for end in ends) else Decimal("0.02")
         slack = min(slack, (ends[-1] - ends[0]) / 2) if len(ends) > 1 else slack
@@ -157,8 +158,9 @@ class Wisher:
         return [(value, word) for value, word in found if self.lang == "zh" or not has_chinese(word)]
 
     def _on_the_order(self, searched: Searched) -> Iterator[Wish]:
-        price = searched.profile.price_field(searched.context.fields)
-        if price and (searched.context.queries or any(param.role == "sort" for param in self._params)):
+        if (price := searched.price) and (
+            searched.context.queries or any(param.role == "sort" for param in self._params)
+        ):
             for kind, descending in (("cheapest", False), ("dearest", True)):
                 yield Wish("order", kind, self._words(kind), partial(_is_ordered, price.name, descending))
 
@@ -181,13 +183,11 @@ class Wisher:
 
 def _shows_cents(searched: Searched) -> bool:
     """Asked for at most 300, it reports 30000 and shows a price such as 25900."""
-    price = searched.profile.price_field(searched.context.fields)
-    if not (price and searched.is_sound):
+    if not (searched.price and searched.is_sound):
         return False
-    limits = filter(None, map(as_number, searched.limits_on(price.name).values()))
+    limits = filter(None, map(as_number, searched.limits_on(searched.price.name).values()))
     said = {limit / 100 for limit in limits} & {it.value for it in numbers_in(searched.ask[0])}
-    shown = filter(None, map(as_number, searched.context.values_of(price.name)))
-    return bool(said) and any(number > 10 * max(said) for number in shown)
+    return bool(said) and any(price > 10 * max(said) for price, _ in searched.priced)
 
 
 def _is_read(name: str, inside: list[Any], outside: list[Any], searched: Searched) -> bool | None:
@@ -208,7 +208,7 @@ def _is_ordered(name: str, descending: bool, searched: Searched) -> bool | None:
 
 
 def _is_reported(params: dict[str, Rule], held: Any, searched: Searched) -> bool | None:
-    reported = {param.name: value for param, value in searched.context.reported.items()}
+    reported = searched.reported
     if not all(name in reported for name in params):
         return None
     wanted = {name: [rule.equals, *rule.one_of] for name, rule in params.items()}

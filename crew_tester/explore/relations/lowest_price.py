@@ -3,13 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import partial
 
 from crew_tester.base.language.quotes import Quote, sum_role
 from crew_tester.base.models.case import Expectation
 from crew_tester.base.models.finding import Finding
-from crew_tester.base.values import as_number, lookup
 from crew_tester.claims.hint import TITLE, Hint
 from crew_tester.explore.relations.pool import Paging, Pool
 from crew_tester.explore.relations.probe import Broken, Outcome, Probe
@@ -23,25 +21,26 @@ _SCALES = (1, 100)
 
 
 def probes_of_lowest_prices(pool: Pool) -> Iterator[Probe]:
-    quoting = [(it, quote, prices) for it in pool.sound() if (prices := _prices(it)) for quote in _quotes(it)]
+    quoting = [(it, quote) for it in pool.sound() if it.priced for quote in _quotes(it)]
     right = Counter(
         (_form(quote), scale)
-        for _, quote, prices in quoting
+        for searched, quote in quoting
         for scale in _SCALES
-        if quote.number * scale == min(prices) < max(prices)
+        if quote.number * scale == searched.priced[0][0] < searched.priced[-1][0]
     )
     scales = {form: scale for (form, scale), count in right.items() if count >= _FEWEST_RIGHT}
     check = partial(_is_the_lowest, scales, pool.paging())
-    return (Probe("one_reply", (searched.ask,), check) for searched, quote, _ in quoting if _form(quote) in scales)
+    return (Probe("one_reply", (searched.ask,), check) for searched, quote in quoting if _form(quote) in scales)
 
 
 def _is_the_lowest(scales: dict[str, int], paging: Paging, searched: Searched) -> Outcome:
     """It may be of later pages too, and may leave out what is sold out."""
-    prices, on_offer = _prices(searched), _prices(searched, in_stock=True)
+    stock = stock_field(searched.context.fields)
+    on_offer = [price for price, product in searched.priced if not (stock and is_sold_out(product, stock))]
     for quote in _quotes(searched) if on_offer else ():
         if scale := scales.get(_form(quote)):
-            is_too_high = (quote.number - 1) * scale >= min(on_offer)
-            is_too_low = (quote.number + 1) * scale <= min(prices) and paging.is_whole(searched)
+            is_too_high = (quote.number - 1) * scale >= on_offer[0]
+            is_too_low = (quote.number + 1) * scale <= searched.priced[0][0] and paging.is_whole(searched)
             if is_too_high or is_too_low:
                 finding = Finding(stage="hint", code="hint_price", outcome="failed", actual=quote.clause)
                 return Broken("claim", finding=finding, guard=Expectation(hint_agrees=True), mark=finding.code)
@@ -57,10 +56,3 @@ def _quotes(searched: Searched) -> list[Quote]:
 
 def _form(quote: Quote) -> str:
     return re.sub(rf"\d+|{TITLE}", "#", quote.around)
-
-
-def _prices(searched: Searched, in_stock: bool = False) -> list[Decimal]:
-    fields = searched.context.fields
-    price, stock = searched.profile.price_field(fields), stock_field(fields) if in_stock else None
-    products = (it for it in searched.reply.products if not (stock and is_sold_out(it, stock)))
-    return [number for it in products if price and (number := as_number(lookup(it, price.name)))]

@@ -7,8 +7,9 @@ from crew_tester.claims.matching import has_words
 from crew_tester.explore.relations.pool import Pool
 from crew_tester.explore.relations.probe import Broken, Outcome
 from crew_tester.explore.relations.promises import Promises
+from crew_tester.explore.relations.same_meaning import filters_differ
 from crew_tester.explore.relations.searched import PLAIN_SUBJECTS, Searched
-from crew_tester.explore.relations.wordings import Question, filters_differ
+from crew_tester.explore.relations.wishes import Question
 
 
 def turns_add_up(question: Question, pool: Pool, whole: Searched, talk: Searched) -> Outcome:
@@ -35,7 +36,7 @@ def turns_add_up(question: Question, pool: Pool, whole: Searched, talk: Searched
 
 def is_no_dearer(first: Searched, talk: Searched) -> Outcome:
     """Asked for cheaper ones, it may lower or drop the price's limits and sort anew, and must keep the rest."""
-    price = first.profile.price_field(first.context.fields)
+    price = first.price
     if not (price and first.is_sound and talk.is_sound and first.topic == talk.topic and first.differences(talk)):
         return None
     wrong = {it.name for it in first.limits if it.name not in (*talk.settings, *first.limits_on(price.name))}
@@ -44,10 +45,8 @@ def is_no_dearer(first: Searched, talk: Searched) -> Outcome:
         if param.name in talk.limits_on(price.name) and new is not None:
             has_risen = new > old if old is not None else param.role == "min" and new > 0
             wrong |= {param.name} if has_risen else set()
-    if not wrong:
-        return "held"
-    expected, actual = talk.ask[-1], {name: talk.settings.get(name) for name in sorted(wrong)}
-    return Broken("misread", (), price.name, expected, actual, mark=as_text(actual))
+    actual = {name: talk.settings.get(name) for name in sorted(wrong)}
+    return Broken("misread", (), price.name, talk.ask[-1], actual) if wrong else "held"
 
 
 def turns_the_page(first: Searched, talk: Searched) -> Outcome:
@@ -66,7 +65,7 @@ def turns_the_page(first: Searched, talk: Searched) -> Outcome:
         return Broken("claim", products, "page", finding=finding, mark=mark)
     due, shown = min(len(first.products), (first.reply.total or 0) - len(first.products)), len(talk.products)
     guard = Expectation(products=ProductsExpectation(count=Rule(min=due)))
-    return Broken("page_skips", expected=due, actual=shown, guard=guard, mark=(due, shown)) if shown < due else "held"
+    return Broken("page_skips", expected=due, actual=shown, guard=guard) if shown < due else "held"
 
 
 def switches(promises: Promises, alone: Searched, talk: Searched) -> Outcome:
@@ -101,7 +100,7 @@ def starts_over(alone: Searched, talk: Searched) -> Outcome:
 def _outlives(talk: Searched, names: set[str]) -> Broken:
     kept = {name: talk.settings[name] for name in sorted(names)}
     guard = Expectation(intent="search", params={name: Rule(absent=True) for name in kept})
-    return Broken("outlives", actual=kept, guard=guard, mark=as_text(kept))
+    return Broken("outlives", actual=kept, guard=guard)
 
 
 def owes_nothing(question: Question, first: Searched, last: Searched) -> Outcome:
@@ -112,4 +111,4 @@ def owes_nothing(question: Question, first: Searched, last: Searched) -> Outcome
     leaked = {name: last.settings[name] for name in names if equal(first.settings[name], last.settings.get(name))}
     leaked = {name: value for name, value in leaked.items() if not has_words(last.ask[0], as_text(as_list(value)[0]))}
     guard = Expectation(intent="search", params={name: Rule(absent=True) for name in leaked})
-    return Broken("leak", actual=leaked, guard=guard, mark=as_text(leaked)) if leaked else "held"
+    return Broken("leak", actual=leaked, guard=guard) if leaked else "held"

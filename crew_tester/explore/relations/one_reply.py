@@ -1,6 +1,5 @@
 """What one reply must be like by itself."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from crew_tester.base.language.damage import trace_in
@@ -20,11 +19,6 @@ _OF_THE_API: set[FaultKind] = {
     "bad_encoding", "silence", "endless",
 }  # fmt: skip
 _FEWEST_FULL_PAGES = 3
-
-
-def probes_alone(pool: Pool) -> Iterator[Probe]:
-    paging = pool.paging()
-    return (probe_alone(ask, pool, paging) for ask in list(pool.replies))
 
 
 def probe_alone(ask: Ask, pool: Pool, paging: Paging) -> Probe:
@@ -94,7 +88,7 @@ def _short_page(searched: Searched, paging: Paging) -> Broken | None:
     if not (is_first_page and is_known and shown < min(total, paging.page_of(searched))):
         return None
     guard = Expectation(products=ProductsExpectation(count=Rule(min=shown + 1)))
-    return Broken("page_short", expected=total, actual=shown, guard=guard, mark=(total, shown))
+    return Broken("page_short", expected=total, actual=shown, guard=guard)
 
 
 def _damaged_hint(searched: Searched) -> Broken | None:

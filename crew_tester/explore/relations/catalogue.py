@@ -99,8 +99,7 @@ class Listed:
         admitted = [row for row in rows if holds_of(test, row)]
         found, total = are_shown(admitted, searched, paging), paging.total_of(searched)
         if not isinstance(found, Broken) and admitted and total is not None and not paging.is_whole(searched):
-            counts = len(admitted), total
-            found = "held" if total >= len(admitted) else Broken("total_short", (), "", *counts, mark=counts)
+            found = "held" if total >= len(admitted) else Broken("total_short", (), "", len(admitted), total)
         return replace(found, is_sure=is_sure) if isinstance(found, Broken) else found
 
     def _positions(self, searched: Searched) -> tuple[list[int], bool]:
