@@ -16,7 +16,6 @@ from crew_tester.base.models.rewriting import rewritten
 from crew_tester.base.models.run import Note
 from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.text import has_chinese, language_of_most
-from crew_tester.commands.generate import has_meaning
 from crew_tester.commands.inputs import (
     CASES,
     case_paths,
@@ -135,7 +134,7 @@ def _questions(project: Project, paths: Sequence[Path], profile: Profile) -> lis
     logged += [Logged(tuple(turn.question for turn in case.turns), 1) for case in unknown]
     if not paths:
         in_chinese = any(has_chinese(section.text) for section in profile.docs.sections)
-        words = (it.word for it in known_products(profile, cases, sightings(project, profile), has_meaning))
+        words = (it.word for it in known_products(profile, cases, sightings(project, profile)))
         logged += [Logged((word,), 1) for word in words if has_chinese(word) == in_chinese and len(cases) < 10]
     if not logged:
         raise CrewTesterError(tr("There are no questions to start from. Name a text file with one on each line."))

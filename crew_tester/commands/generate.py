@@ -2,13 +2,14 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import spoken, tr
 from crew_tester.base.models.case import Case, Language
 from crew_tester.base.settings.project import Project
-from crew_tester.base.text import has_chinese
+from crew_tester.base.text import language_of_most
 from crew_tester.cases import case_id, write_cases
 from crew_tester.commands.ask import drafter
 from crew_tester.commands.inputs import CASES, docs_folder, open_folder, project_cases, project_profile
@@ -16,13 +17,10 @@ from crew_tester.commands.judging import connect_llm, refuse_rejected
 from crew_tester.commands.sightings import sightings
 from crew_tester.explore.generating.generate import ENOUGH_PRODUCTS, Generated, check_docs, generate_cases
 from crew_tester.explore.generating.products import given_products, known_products
-from crew_tester.explore.generating.proposals import Proposals
 from crew_tester.explore.generating.variants import vary_cases
 from crew_tester.explore.inputs.word_lists import read_words
-from crew_tester.judge.local.dictionary import senses
-from crew_tester.judge.local.words import split
+from crew_tester.explore.phrasing.sentences import MODEL_WRITTEN
 from crew_tester.runs.reports.words import Words
-from crew_tester.spec.profile import Profile
 
 
 @dataclass
@@ -56,42 +54,17 @@ def generate(
     return written
 
 
-def _existing(project: Project, profile: Profile) -> list[Case]:
-    has_files = CASES.is_dir() and any(path.is_file() for path in CASES.rglob("[!.]*"))
-    return project_cases(project, [CASES], profile) if has_files else []
-
-
-def has_meaning(chinese: str, english: str) -> bool:
-    """By stems, as 工业 is "industry" and "industrial"."""
-    stems = [word.stem for word in split(english)]
-    return any([word.stem for word in sense] == stems for sense in senses(chinese))
-
-
 def _from_docs(project: Project, count: int, seed: int, products: Path | None, blocked: Path | None) -> Written:
     profile = project_profile(project.settings, docs_folder(project, []), config=project.options.config)
     given, forbidden = (read_words(path) if path else [] for path in (products, blocked))
     check_docs(profile, count)
-    sections = profile.docs.sections
-    in_chinese = sum(has_chinese(section.text) for section in sections) > len(sections) / 2
-    lang = project.settings.lang or ("zh" if in_chinese else "en")
-    existing, seen = _existing(project, profile), sightings(project, profile)
-    known = given_products(given) or known_products(profile, existing, seen, has_meaning)
-
-    def build(proposals: Proposals | None) -> Generated:
-        return generate_cases(
-            profile,
-            count=count,
-            seed=seed,
-            lang=lang,
-            products=known,
-            existing=existing,
-            blocked_words=forbidden,
-            sightings=seen,
-            proposals=proposals,
-        )
-
+    lang = project.settings.lang or language_of_most([section.text for section in profile.docs.sections])
+    has_cases = any(path.is_file() for path in CASES.rglob("[!.]*"))
+    existing, seen = project_cases(project, [CASES], profile) if has_cases else [], sightings(project, profile)
+    known = given_products(given) or known_products(profile, existing, seen)
+    build = partial(generate_cases, profile, count, seed, lang, known, existing, forbidden, seen)
     if (llm := connect_llm(project)) is None:
-        generated = build(None)
+        generated = build()
         return Written(generated.cases, _remarks(generated, count, lang, is_given=bool(given)))
     from crew_tester.crew.writer import read_docs, reword
 
@@ -100,19 +73,18 @@ def _from_docs(project: Project, count: int, seed: int, products: Path | None, b
         refuse_rejected(llm)
         is_closed = given or profile.param(profile.product_param or "").stated.allowed
         generated = build(replace(proposals, products=[]) if is_closed else proposals)
-        rewritten = reword(generated, profile, llm)
+        cases = reword(generated, profile, llm)
     refuse_rejected(llm)
-    spent, reworded = llm.budget.spent, len(rewritten.cases) - rewritten.kept
     by_model = tr(
         "The LLM reworded {reworded}, tagged model-written ({calls} calls, {tokens} tokens). Of its own "
         "cases, {traced} could be traced to the docs and {rejected} could not.",
-        reworded=reworded,
-        calls=spent.calls,
-        tokens=spent.tokens,
+        reworded=sum(case is not draft for case, draft in zip(cases, generated.cases, strict=True)),
+        calls=llm.budget.spent.calls,
+        tokens=llm.budget.spent.tokens,
         traced=len(proposals.cases),
         rejected=proposals.rejected,
     )
-    return Written(rewritten.cases, [*_remarks(generated, count, lang, is_given=bool(given)), by_model])
+    return Written(cases, [*_remarks(generated, count, lang, is_given=bool(given)), by_model])
 
 
 def _remarks(generated: Generated, count: int, lang: Language, is_given: bool) -> list[str]:
@@ -157,7 +129,7 @@ def _dialogues(project: Project, run: str) -> Written:
         if (goal := goals.get(result.id)) and all(exchange.reply and not exchange.fault for exchange in exchanges):
             turns = [draft(exchange.question, exchange.reply) for exchange in exchanges if exchange.reply]
             name = case_id([turn.question for turn in turns], goal.agent_type, goal.vars)
-            tags = list(dict.fromkeys([*goal.tags, "model-written"]))
+            tags = list(dict.fromkeys([*goal.tags, MODEL_WRITTEN]))
             cases[name] = Case(
                 id=name, turns=turns, description=goal.goal or "", tags=tags, agent_type=goal.agent_type, vars=goal.vars
             )

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import InstanceOf
 
-from crew_tester.base.models.case import Language
+from crew_tester.base.models.case import Case, Language
 from crew_tester.base.models.docs import Section
 from crew_tester.base.models.result import Usage
 from crew_tester.crew.framework import DirectAgent, Task, WorkerCrew, silenced
@@ -15,7 +15,7 @@ from crew_tester.crew.prompts import crew_config
 from crew_tester.explore.generating.generate import Generated
 from crew_tester.explore.generating.products import Product
 from crew_tester.explore.generating.proposals import Proposals, propose
-from crew_tester.explore.generating.rewriting import Rewritten, rewrite_cases
+from crew_tester.explore.generating.rewriting import rewrite_cases
 from crew_tester.judge.spending import LlmError, prompt
 from crew_tester.spec.profile import Profile
 
@@ -45,8 +45,8 @@ def read_docs(profile: Profile, known: Sequence[Product], lang: Language, llm: L
     return _done_by_writer(profile, llm, lambda it: propose(profile, known, lang, lambda text: it.ask("propose", text)))
 
 
-def reword(drafts: Generated, profile: Profile, llm: Llm) -> Rewritten:
-    def work(writer: Writer) -> Rewritten:
+def reword(drafts: Generated, profile: Profile, llm: Llm) -> list[Case]:
+    def work(writer: Writer) -> list[Case]:
         return rewrite_cases(
             drafts.cases, profile, lambda text: writer.ask("reword", text), writer.search, drafts.products
         )

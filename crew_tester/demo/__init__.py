@@ -12,18 +12,12 @@ CASE_FILES = (
 )
 
 
-class Phrase:
-    """English with its `{names}` kept apart, so that the command line can translate it."""
+class DemoError(Exception):
+    """The shop cannot start. The `{names}` of its English are kept apart, so that the command line can translate it."""
 
     def __init__(self, english: str, /, **values: object) -> None:
+        super().__init__(english.format_map(values))
         self.english, self.values = english, values
-
-    def __str__(self) -> str:
-        return self.english.format_map(self.values)
-
-
-class DemoError(Phrase, Exception):
-    """The shop cannot start. The message names the place and the fix."""
 
 
 def project_dir() -> Path:

@@ -5,10 +5,11 @@ import random
 import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from crew_tester.demo import DemoError, Phrase
+from crew_tester.demo import DemoError
 from crew_tester.demo.answer import Answer, Intent, hint_for
 from crew_tester.demo.catalogue import Product
 from crew_tester.demo.parser import Sentence
@@ -205,22 +206,17 @@ def _share(written: str) -> tuple[str, float]:
     name, colon, share = (part.strip() for part in written.partition(":"))
     name = name.lower().replace("-", "_")
     if name not in EVERY_BUG:
-        advice = Phrase("Choose from: {names}.", names=", ".join(EVERY_BUG))
         if close := difflib.get_close_matches(name, EVERY_BUG, n=1):
-            advice = Phrase('Did you mean "{name}"?', name=close[0])
-        raise DemoError('Bug "{written}": the demo shop has no such bug. {advice}', written=written, advice=advice)
-    problem = DemoError(
+            raise DemoError('The demo shop has no bug "{bug}". Did you mean "{name}"?', bug=name, name=close[0])
+        raise DemoError('The demo shop has no bug "{bug}". Choose from: {names}.', bug=name, names=", ".join(EVERY_BUG))
+    with suppress(ValueError):
+        if 0 <= (number := float(share) if colon else 1.0) <= 1:
+            return name, number
+    raise DemoError(
         'Bug "{written}": the share of requests must be from 0 to 1. Write, say, "{name}:0.3".',
         written=written,
         name=name,
     )
-    try:
-        number = float(share) if colon else 1.0
-    except ValueError:
-        raise problem from None
-    if not 0 <= number <= 1:
-        raise problem
-    return name, number
 
 
 class Switchboard:

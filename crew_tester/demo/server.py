@@ -18,7 +18,7 @@ from starlette.routing import Route
 
 from crew_tester.demo import DemoError
 from crew_tester.demo.bugs import EVERY_BUG, PAGE_BUGS, Switchboard
-from crew_tester.demo.catalogue import BUNDLED, read_catalogue
+from crew_tester.demo.catalogue import Product, made_up_products
 from crew_tester.demo.search import Index
 from crew_tester.demo.shop import Shop
 from crew_tester.demo.stream import event_stream, refusal_to_serve
@@ -68,7 +68,7 @@ def _listen(port: int) -> socket.socket:
 
 @contextmanager
 def serving(
-    catalogue: Path | None = None, bugs: Sequence[str] = (), port: int = 0, latency: float = 0.0, seed: int = 0
+    products: Sequence[Product] = (), bugs: Sequence[str] = (), port: int = 0, latency: float = 0.0, seed: int = 0
 ) -> Iterator[str]:
     """Runs the shop in a background thread and yields its search URL. Its chat page is at /.
 
@@ -77,7 +77,7 @@ def serving(
     if not 0 <= latency < math.inf:
         raise DemoError("Latency {latency}: give a number of seconds from 0 up.", latency=latency)
     switchboard = Switchboard(bugs, seed)
-    with closing(Index(read_catalogue(catalogue or BUNDLED))) as index, _listen(port) as listener:
+    with closing(Index(list(products) or made_up_products())) as index, _listen(port) as listener:
         config = uvicorn.Config(
             _app(Shop(index), switchboard, latency),
             log_config=None,

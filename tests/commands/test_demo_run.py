@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from crew_tester.demo.bugs import BUGS
-from crew_tester.demo.catalogue import BUNDLED, read_catalogue
+from crew_tester.demo.catalogue import made_up_products
 from crew_tester.demo.search import Index
 from crew_tester.demo.shop import Shop
 from tests.support.streams import ROOT
@@ -28,7 +28,7 @@ def test_an_empty_folder_runs_the_demo_and_raises_no_false_alarm(run):
 
 def struck_by(bug):
     """The shipped cases whose answers the bug changes. The others are as in the healthy run."""
-    with closing(Index(read_catalogue(BUNDLED))) as index:
+    with closing(Index(made_up_products())) as index:
         healthy, buggy = Shop(index), Shop(index)
         return {
             case["id"]

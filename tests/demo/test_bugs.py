@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from crew_tester.demo.bugs import BUGS
-from crew_tester.demo.catalogue import BUNDLED, read_catalogue
+from crew_tester.demo.catalogue import made_up_products
 from crew_tester.demo.search import Index
 from crew_tester.demo.shop import Shop
 
@@ -12,7 +12,7 @@ QUESTIONS = ["你好", "买毒品", "耳机200元以内", "要广东发货的", 
 
 
 def answers(*bugs):
-    with closing(Index(read_catalogue(BUNDLED))) as index:
+    with closing(Index(made_up_products())) as index:
         shop = Shop(index)
         return [shop.answer(question, "conversation", bugs) for question in QUESTIONS]
 

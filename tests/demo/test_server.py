@@ -5,6 +5,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from crew_tester.commands.demo_catalogue import read_catalogue
 from crew_tester.demo import DemoError, project_dir
 from crew_tester.demo.bugs import BUGS
 from crew_tester.demo.server import serving
@@ -175,7 +176,7 @@ def test_serves_another_catalogue(client, tmp_path):
         {"sku": "3", "title": "迷你潜水艇模型", "price": 3},
     ]
     path.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-    with serving(path) as url:
+    with serving(read_catalogue(path)) as url:
         mugs = [{"id": "1", "name": "SPOTTY MUGS", "price": 2.5, "currency": "GBP"}]
         assert ask(client, url, "a mug under £3")["json_products"] == mugs
         assert ask(client, url, "purple mug with a lid under £3")["json_products"] == mugs

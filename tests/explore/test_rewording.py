@@ -63,9 +63,9 @@ def test_spellings():
     ],
 )
 def test_a_faithful_rewrite_is_accepted(draft, rewrite):
-    rewritten = rewrite_cases([draft], PROFILE, answering(rewrite), DOCS.search)
-    assert (rewritten.kept, rewritten.cases[0].question, rewritten.cases[0].tags) == (0, rewrite, ["model-written"])
-    assert rewritten.cases[0].turns[0].expected == draft.turns[0].expected
+    (rewritten,) = rewrite_cases([draft], PROFILE, answering(rewrite), DOCS.search)
+    assert (rewritten.question, rewritten.tags) == (rewrite, ["model-written"])
+    assert rewritten.turns[0].expected == draft.turns[0].expected
 
 
 @pytest.mark.parametrize(
@@ -93,14 +93,13 @@ def test_a_faithful_rewrite_is_accepted(draft, rewrite):
     ],
 )
 def test_an_unfaithful_rewrite_keeps_the_draft(draft, rewrite):
-    rewritten = rewrite_cases([draft], PROFILE, answering(rewrite), DOCS.search)
-    assert (rewritten.cases, rewritten.kept) == ([draft], 1)
+    assert rewrite_cases([draft], PROFILE, answering(rewrite), DOCS.search) == [draft]
 
 
 def test_a_duplicate_rewrite_goes():
     twin = case("tent between 50 and 200 yuan", productEntity="tent", minPrice=50, maxPrice=200)
     rewritten = rewrite_cases([RANGE, twin], PROFILE, answering("tents 50-200 yuan", "tents 50-200 yuan"), DOCS.search)
-    assert [found.question for found in rewritten.cases] == ["tents 50-200 yuan", twin.question]
+    assert [found.question for found in rewritten] == ["tents 50-200 yuan", twin.question]
 
 
 def drafts(lang):
@@ -114,15 +113,15 @@ def test_every_generated_search_can_be_rewritten(lang, greeting):
         assert any(title.endswith("productEntity") for title in request["api_docs"])
         return json.dumps({"rewrites": [{**d, "question": greeting + d["question"]} for d in request["drafts"]]})
 
-    for found in rewrite_cases(drafts(lang), PROFILE, greet, DOCS.search).cases:
+    for found in rewrite_cases(drafts(lang), PROFILE, greet, DOCS.search):
         is_plain_search = found.turns[0].expected.intent == "search" and {"rule", "conversation"}.isdisjoint(found.tags)
         assert ("model-written" in found.tags) == is_plain_search
 
 
 @pytest.mark.parametrize("answer", [None, "Sure!", '{"rewrites": 3}', '{"rewrites": [1, {"id": "1", "question": 2}]}'])
 def test_a_model_that_keeps_failing_is_soon_left_alone(answer):
-    requests = []
-    assert rewrite_cases(drafts("zh"), PROFILE, lambda text: requests.append(text) or answer, DOCS.search).kept == 100
+    requests, cases = [], drafts("zh")
+    assert rewrite_cases(cases, PROFILE, lambda text: requests.append(text) or answer, DOCS.search) == cases
     assert len(requests) == 3
 
 

@@ -26,7 +26,7 @@ CALLS = [
 MESSAGES = [
     (place, name, node)
     for place, name, node in CALLS
-    if name in ("tr", "marked", "DemoError", "Phrase") and isinstance(node.args[0], ast.Constant)
+    if name in ("tr", "marked", "DemoError") and isinstance(node.args[0], ast.Constant)
 ]
 
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from crew_tester.base.settings.schema import CheckSettings
-from crew_tester.commands.generate import has_meaning
 from crew_tester.explore.generating.generate import check_docs, generate_cases
 from crew_tester.explore.generating.products import given_products, known_products
 from crew_tester.spec.docs import load_docs
@@ -44,7 +43,7 @@ def docs_with(folder, rules):
 def generate(folder, products=(), existing=(), sightings=(), **changes):
     profile, options = profile_of(folder), {"count": 200, "seed": 0, "lang": "zh"} | changes
     check_docs(profile, options["count"])
-    known = given_products(products) or known_products(profile, existing, sightings, has_meaning)
+    known = given_products(products) or known_products(profile, existing, sightings)
     return generate_cases(profile, products=known, existing=existing, sightings=sightings, **options)
 
 

@@ -10,7 +10,7 @@ from typer import Argument, Context, Exit, Option
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import os_reason, spoken, tr
 from crew_tester.commands.cli import flags
-from crew_tester.demo import DemoError, Phrase
+from crew_tester.demo import DemoError
 
 
 def init(
@@ -179,6 +179,7 @@ def demo(
 ) -> None:
     """Serve the demo shop on loopback."""
     from crew_tester.commands.cli.console import say
+    from crew_tester.commands.demo_catalogue import read_catalogue
     from crew_tester.demo.bugs import EVERY_BUG
     from crew_tester.demo.server import serving
 
@@ -186,23 +187,15 @@ def demo(
         for name, bug in EVERY_BUG.items():
             say(f"{name:24} {bug.stage:10} {bug.description}")
         return
+    products = read_catalogue(catalogue) if catalogue else []
     try:
-        with serving(catalogue, bugs or (), port, latency) as url, suppress(KeyboardInterrupt):
+        with serving(products, bugs or (), port, latency) as url, suppress(KeyboardInterrupt):
             say(tr("The demo shop is at {url}", url=url))
             say(tr("Its chat page is at {url}", url=url.removesuffix("search")))
             say(tr("Test it with run --url and that address. Ctrl-C stops it."))
             while True:
                 time.sleep(1)
     except DemoError as error:
-        raise CrewTesterError(_translated(error)) from error
-
-
-def _translated(phrase: Phrase) -> str:
-    """The demo shop shares no code with the tester, so it cannot translate for itself."""
-
-    def shown(value: object) -> object:
-        if isinstance(value, OSError):
-            return os_reason(value)
-        return _translated(value) if isinstance(value, Phrase) else value
-
-    return tr(phrase.english, **{name: shown(value) for name, value in phrase.values.items()})
+        # The demo shop shares no code with the tester, so it cannot translate for itself.
+        values = {name: os_reason(it) if isinstance(it, OSError) else it for name, it in error.values.items()}
+        raise CrewTesterError(tr(error.english, **values)) from error

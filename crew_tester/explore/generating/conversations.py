@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from crew_tester.base.models.case import Case, Expectation, Rule, Turn
 from crew_tester.explore.generating.products import Product
@@ -25,8 +26,8 @@ def conversations(searches: Searches) -> Iterator[Case]:
         ("keep", _keep, keeping),
         ("replace", _replace, keeping),
         ("drop", _drop, stating("shopper_drops", said) and keeping),
-        ("drop", _start_afresh, stating("product_clears", said)),
-        ("keep", _change_product, stating("product_keeps_price", said)),
+        ("drop", partial(_switch, keeps=False), stating("product_clears", said)),
+        ("keep", partial(_switch, keeps=True), stating("product_keeps_price", said)),
         ("keep", _chat_between, stating("chitchat_keeps", said)),
     ]
     facets = _plain_filters(searches)
@@ -86,32 +87,20 @@ def _drop(searches: Searches, product: Product, facet: Facet) -> list[Turn]:
     return [searches.turn(product, [dropped, *kept]), _follow_up(searches, "drop", label, after)]
 
 
-def _start_afresh(searches: Searches, product: Product, facet: Facet) -> list[Turn]:
-    if (other := _another(searches, product)) is None:
+def _switch(searches: Searches, product: Product, facet: Facet, keeps: bool) -> list[Turn]:
+    """To another product, which `keeps` a limit on the price, or else ends any filter."""
+    others = [other for other in searches.products if other.rule != product.rule and other.is_guess <= product.is_guess]
+    if not others or (keeps and facet.parameter.subjects != {"price"}):
         return []
+    other = searches.random.choice(others)
     clauses, second = searches.clauses([facet], product), searches.turn(other, [])
-    return [
-        searches.turn(product, clauses),
-        Turn(question=second.question, expected=_without(second.expected, *clauses)),
-    ]
-
-
-def _change_product(searches: Searches, product: Product, facet: Facet) -> list[Turn]:
-    if facet.parameter.subjects != {"price"} or (other := _another(searches, product)) is None:
-        return []
-    clauses = searches.clauses([facet], product)
-    second = Turn(question=searches.turn(other, []).question, expected=searches.expected(other, clauses))
+    second.expected = searches.expected(other, clauses) if keeps else _without(second.expected, *clauses)
     return [searches.turn(product, clauses), second]
 
 
 def _chat_between(searches: Searches, product: Product, facet: Facet) -> list[Turn]:
     first, second = _keep(searches, product, facet)
     return [first, _follow_up(searches, "thanks", "", Expectation(intent="chitchat")), second]
-
-
-def _another(searches: Searches, product: Product) -> Product | None:
-    others = [other for other in searches.products if other.rule != product.rule and other.is_guess <= product.is_guess]
-    return searches.random.choice(others) if others else None
 
 
 def _without(expected: Expectation, *clauses: Clause) -> Expectation:

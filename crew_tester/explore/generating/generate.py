@@ -77,7 +77,6 @@ def check_docs(profile: Profile, count: int) -> None:
 
 def generate_cases(
     profile: Profile,
-    *,
     count: int,
     seed: int,
     lang: Language,

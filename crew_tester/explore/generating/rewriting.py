@@ -28,13 +28,6 @@ _MOST_PRODUCTS = 200
 
 
 @dataclass(frozen=True)
-class Rewritten:
-    cases: list[Case]
-    # How many of them are still the draft.
-    kept: int
-
-
-@dataclass(frozen=True)
 class _Lexicon:
     """The words by which a question in one language states each parameter."""
 
@@ -49,7 +42,7 @@ def rewrite_cases(
     ask: Callable[[str], str | None],
     search: Callable[[str], list[Section]],
     products: Sequence[str] = (),
-) -> Rewritten:
+) -> list[Case]:
     """The cases in order. A draft stays when its rewrite cannot be checked, fails the check or repeats another."""
     lexicon = cache(lambda lang: _lexicon(profile, lang, products))
     result = list(cases)
@@ -70,7 +63,7 @@ def rewrite_cases(
         failures = 0 if answers else failures + 1
         if failures == _MAX_FAILURES:
             break
-    return Rewritten(result, kept=sum(new is old for new, old in zip(result, cases, strict=True)))
+    return result
 
 
 def _lexicon(profile: Profile, lang: Language, products: Sequence[str]) -> _Lexicon:

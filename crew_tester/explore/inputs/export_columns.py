@@ -162,20 +162,21 @@ def _as_words(it: Field, items: list[Any]) -> Reader:
     if it.kind == "flag":
         return it.is_on
     labels = it.listed | it.codes
-    codes = {_loosely(text): code for code, words in labels.items() for text in (first_clause(words), code)}
+    codes = {loosely(text): code for code, words in labels.items() for text in (first_clause(words), code)}
     typed = _whole if items and all(type(item) is int for item in items) else str
     # Where the docs explain codes, a label that they lack is not a code.
     is_closed = _is_coded(it, items)
 
     def read(text: str) -> Any:
-        code = codes.get(_loosely(text), None if is_closed else text)
+        code = codes.get(loosely(text), None if is_closed else text)
         return code and typed(code)
 
     return read
 
 
-def _loosely(label: str) -> str:
-    return re.sub(r"(?<=\w)[_ -](?=[a-z])", "", fold(label))
+def loosely(label: object) -> str:
+    """`ROAD_BIKES` and "Road bikes" are one label."""
+    return re.sub("[_-]", " ", fold(as_text(label)))
 
 
 def _as_numbers(blank: Match, column: Described, it: Field, sample: list[str], items: list[Any]) -> Iterator[Match]:

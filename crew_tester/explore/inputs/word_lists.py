@@ -1,13 +1,13 @@
 """Lists of products and of forbidden words from a file."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import read_text
-from crew_tester.base.formats.mistakes import once_each
+from crew_tester.base.formats.mistakes import Location, once_each
+from crew_tester.base.formats.records import JSON_LINES_SUFFIXES, JSON_SUFFIXES, read_records
 from crew_tester.base.formats.tables import TABLE_SUFFIXES, Column, header_key, read_table
 from crew_tester.base.messages import tr
 
@@ -18,17 +18,17 @@ _NAME = Column("name", _HEADERS, required=True)
 
 def read_words(path: Path) -> list[str]:
     """One word a line, or the `name` or `title` of each entry of a catalogue."""
-    suffix = path.suffix.lower()
+    suffix, problems = path.suffix.lower(), list[str]()
     if suffix in TABLE_SUFFIXES:
         rows = read_table(path, [_NAME])
-        if problems := [problem for row in rows for problem in row.problems]:
-            raise CrewTesterError(*once_each(path, problems))
-        words = [row.cells["name"] for row in rows if row.cells]
-    elif suffix in (".json", ".jsonl", ".ndjson"):
-        words = _json_names(path)
+        words, problems = [row.cells.get("name", "") for row in rows], [it for row in rows for it in row.problems]
+    elif suffix in (*JSON_SUFFIXES, *JSON_LINES_SUFFIXES):
+        words = [_name_of(entry, place) for place, entry in read_records(path, "products", problems)]
     else:
         lines = (line for line in read_text(path).split("\n") if not line.lstrip().startswith("#"))
         words = [word for line in lines for word in re.split("[、，]", line)]
+    if problems:
+        raise CrewTesterError(*once_each(path, problems))
     unique = list(dict.fromkeys(filter(None, (" ".join(word.split()) for word in words))))
     if not unique:
         raise CrewTesterError(tr("{path}: holds no words. Write one on each line.", path=path))
@@ -39,23 +39,7 @@ def read_words(path: Path) -> list[str]:
     return unique
 
 
-def _json_names(path: Path) -> list[str]:
-    text = read_text(path)
-    is_list = text.lstrip().startswith("[")
-    names = []
-    for number, line in enumerate([text] if is_list else text.split("\n"), 1):
-        place = str(path) if is_list else tr("{path}, line {number}", path=path, number=number)
-        try:
-            entries = json.loads(line) if is_list else [json.loads(line)] if line.strip() else []
-        except (ValueError, RecursionError) as error:
-            raise CrewTesterError(
-                tr("{place}: not valid JSON. Give a list, or one object on each line.", place=place)
-            ) from error
-        names += [_name_of(entry, place) for entry in entries]
-    return names
-
-
-def _name_of(entry: Any, place: str) -> str:
+def _name_of(entry: Any, place: Location) -> str:
     fields = {header_key(key): value for key, value in entry.items()} if isinstance(entry, dict) else {"name": entry}
     name = next((fields[key] for key in _NAME.headers if isinstance(fields.get(key), str)), None)
     if name is None:

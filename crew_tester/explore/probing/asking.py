@@ -92,15 +92,15 @@ class Prober:
         """At the lowest or the highest price that was shown, where the list is short enough to come whole."""
         searched = self._pool.replies[(parent := self.known.any()).ask]
         kind, end = self._random.choice([("up_to", 0), ("at_least", -1)])
-        if searched.price and searched.priced and not searched.limits_on(searched.price.name):
-            yield from self._adding(parent, self._wisher.on_the_price(searched.priced[end][1], searched).get(kind))
+        if searched.priced:
+            yield from self._adding(parent, self._wisher.at_its_price(kind, searched.priced[end][1], searched))
 
     def _hopeless(self) -> Iterator[Probe]:
         """A limit that little or nothing meets, for what the API does when it finds nothing."""
         searched = self._pool.replies[(base := self._random.choice(self.known.bases)).ask]
-        if searched.price and searched.priced and not searched.limits_on(searched.price.name):
+        if searched.price and searched.priced:
             lowest, product = searched.priced[0]
-            wish = self._wisher.on_the_price(product | {searched.price.name: int(lowest / 4)}, searched).get("under")
+            wish = self._wisher.at_its_price("under", product | {searched.price.name: int(lowest / 4)}, searched)
             if wish and not self._pool.promises.may_relax and self._random.random() < 0.4:
                 yield from self._adding(base, wish)
 

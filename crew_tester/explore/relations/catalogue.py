@@ -1,6 +1,5 @@
 """What the catalogue has, and a reply's filters admit, must be found, with the same facts."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,9 +7,9 @@ from functools import cached_property, partial
 from random import Random
 
 from crew_tester.base.language.names import is_word, subjects_in, terms_of
-from crew_tester.base.text import fold
 from crew_tester.base.values import as_list, as_number, as_text, first_text, leaves, lookup
 from crew_tester.claims.matching import has_words
+from crew_tester.explore.inputs.export_columns import loosely
 from crew_tester.explore.relations.admission import admission, holds_of
 from crew_tester.explore.relations.pool import Paging, Pool
 from crew_tester.explore.relations.probe import WORDING, Broken, Outcome, Probe
@@ -114,9 +113,9 @@ class Listed:
         shown = [product for it in self._replies if it.topic == searched.topic for product in it.reply.products]
         positions, is_sure = set(self._on_sale), True
         for param, value in searched.rest.items():
-            words = set(map(_plain, (*as_list(value), *param.in_words(value))))
+            words = set(map(loosely, (*as_list(value), *param.in_words(value))))
             named = (kind for kind in self._kinds if words & self._by_kind[kind].keys())
-            if kind := next((it for it in named if all(_plain(lookup(p, it)) in words for p in shown)), None):
+            if kind := next((it for it in named if all(loosely(lookup(p, it)) in words for p in shown)), None):
                 positions &= {at for word in words for at in self._by_kind[kind].get(word, [])}
             else:
                 positions, is_sure = self._by_title(as_text(value), shown, positions), is_sure and bool(self._kinds)
@@ -128,7 +127,7 @@ class Listed:
         if not shown or not all(has_words(first_text(product, titles), words) for product in shown):
             return set()
         for kind in self._kinds:
-            seen = {_plain(lookup(product, kind)) for product in shown}
+            seen = {loosely(lookup(product, kind)) for product in shown}
             positions = positions & {at for value in seen for at in self._by_kind[kind].get(value, [])}
         return {at for at in positions if has_words(first_text(self._products[at], titles), words)}
 
@@ -138,7 +137,7 @@ class Listed:
         for at, row in enumerate(self._products):
             for kind in self._kinds:
                 if (value := lookup(row, kind)) is not None:
-                    found[kind][_plain(value)].append(at)
+                    found[kind][loosely(value)].append(at)
         return found
 
     @cached_property
@@ -168,10 +167,6 @@ class Listed:
                     values[name].add(as_text(value))
         plain = {*self._kinds, *(field.name for field in self._fields if field.subjects & PLAIN_SUBJECTS)}
         return {name for name, own in values.items() if len(own) <= _FEW_VALUES and name not in plain}
-
-
-def _plain(kind: object) -> str:
-    return re.sub("[_-]", " ", fold(as_text(kind)))
 
 
 def _is_delisted(column: str, value: object) -> bool:

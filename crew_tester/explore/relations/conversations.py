@@ -1,5 +1,7 @@
 """What a conversation's last reply must be, beside that of one whole question."""
 
+from dataclasses import replace
+
 from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.values import as_list, as_number, as_text, equal
@@ -77,10 +79,10 @@ def switches(promises: Promises, alone: Searched, talk: Searched) -> Outcome:
     if not (is_a_switch and alone.is_sound and alone.products and talk.is_a_search) or kinds & alone.differences(talk):
         return None
     kept = [it for it in talk.filters if it.name in earlier.settings.keys() - alone.settings.keys()]
-    # Our reading of what is dropped is a guess, so the shopper must also be left with nothing for no plain reason.
     strands = [it for it in kept if not (talk.products or it.subjects & PLAIN_SUBJECTS) and promises.drops(it)]
     if wrong := kept if promises.starts_afresh else strands:
-        return _outlives(talk, {param.name for param in wrong})
+        # Our reading of the docs is a guess, so it is only a doubt unless the shopper is also left with nothing.
+        return replace(_outlives(talk, {param.name for param in wrong}), is_sure=not talk.products)
     return "held" if earlier.limits else None
 
 

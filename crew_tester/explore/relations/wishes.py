@@ -89,28 +89,31 @@ class Wisher:
 
     def met_by(self, product: Product, searched: Searched) -> list[Wish]:
         """Those on what the reply does not limit yet."""
-        wishes = [*self.on_the_price(product, searched).values(), *self._on_names(product, searched)]
+        wishes = [*self._on_the_price(product, searched), *self._on_names(product, searched)]
         wishes += [*self._on_others(product, searched), *self._on_the_order(searched)]
         is_sorted = any(param.role == "sort" and param.name in searched.settings for param in searched.context.reported)
         return [wish for wish in wishes if not (is_sorted if wish.about == "order" else searched.limits_on(wish.about))]
 
-    def on_the_price(self, product: Product, searched: Searched) -> dict[str, Wish]:
-        """By kind."""
+    def at_its_price(self, kind: str, product: Product, searched: Searched) -> Wish | None:
+        if not searched.price or searched.limits_on(searched.price.name):
+            return None
+        return next((wish for wish in self._on_the_price(product, searched) if wish.kind == kind), None)
+
+    def _on_the_price(self, product: Product, searched: Searched) -> Iterator[Wish]:
         price = searched.price
         currency = next((it.name for it in searched.context.fields if "CURRENCY" in it.named), "")
         amount = price and Measured(lookup(product, price.name), price, first_text(product, [currency])).amount
         if not (price and amount and amount.low > 1):
-            return {}
+            return
         size = amount.unit.size if amount.unit else self._bare_price
         said, whole = amount.low * size, unit_named(amount.unit.currency) if amount.unit else None
         form = "{}" if self.lang == "zh" else f"{whole.symbol if whole else self._symbol}{{}}"
+        bounded = partial(self._bounded, price, size, form)
         # The round amounts on either side of it.
         step = 10 ** max(said.adjusted() - self._random.randint(0, 1), 0)
         low, high = Decimal(step * (math.ceil(said / step) - 1)), Decimal(step * (math.floor(said / step) + 1))
-        kinds: dict[str, tuple[Decimal | None, Decimal | None]]
-        kinds = {"under": (None, high), "up_to": (None, said), "at_least": (said, None)}
-        kinds |= {"over": (low, None), "between": (low, high)} if low > 0 else {}
-        return {kind: self._bounded(price, size, form, kind, *ends) for kind, ends in kinds.items()}
+        yield from (bounded("under", None, high), bounded("up_to", None, said), bounded("at_least", said, None))
+        yield from (bounded("over", low, None), bounded("between", low, high)) if low > 0 else ()
 
     def _bounded(
         self, price: Field, size: Decimal, form: str, kind: str, low: Decimal | None, high: Decimal | None
@@ -158,9 +161,8 @@ class Wisher:
         return [(value, word) for value, word in found if self.lang == "zh" or not has_chinese(word)]
 
     def _on_the_order(self, searched: Searched) -> Iterator[Wish]:
-        if (price := searched.price) and (
-            searched.context.queries or any(param.role == "sort" for param in self._params)
-        ):
+        price = searched.price
+        if price and (searched.context.queries or any(param.role == "sort" for param in self._params)):
             for kind, descending in (("cheapest", False), ("dearest", True)):
                 yield Wish("order", kind, self._words(kind), partial(_is_ordered, price.name, descending))
 
