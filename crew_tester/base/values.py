@@ -11,11 +11,12 @@ from crew_tester.base.language.names import is_word
 from crew_tester.base.language.units import DAY, PERCENT, Unit
 from crew_tester.base.language.visible import visible
 from crew_tester.base.text import fold
-from crew_tester.base.wrappers import listed, opened, wrapper_of
+from crew_tester.base.wrappers import WRAPPERS, listed, opened, wrapper_of
 
 Span = tuple[Decimal, Decimal]
 
 _as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_WRAPPERS = frozenset(WRAPPERS)
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
@@ -46,12 +47,16 @@ def as_span(value: Any) -> Span | None:
 
 
 def as_number(value: Any) -> Decimal | None:
+    if type(value) is int:
+        return Decimal(value)
     span = as_span(value)
     return span[0] if span and span[0] == span[1] else None
 
 
 def equal(a: Any, b: Any) -> bool:
     """Ignores letter case, character width, list order and 20 / 20.0 / "20". Never equates 0, false and absent."""
+    if type(a) is type(b) and type(a) in (str, int) and a == b:
+        return True
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all_among(a, b) and all_among(b, a)
     if isinstance(a, dict) and isinstance(b, dict):
@@ -88,10 +93,11 @@ def lookup(data: Any, path: str) -> Any:
 
     The steps of wrappers may be left out: `price` finds `_source.price`, and `variants.size` finds a connection's.
     """
-    if isinstance(data, dict) and wrapper_of(data):
-        data = data | {key: value for key, (_, value) in opened(data).items()}
-    if isinstance(data, dict) and path in data:
-        return listed(data[path])
+    if isinstance(data, dict):
+        if not _WRAPPERS.isdisjoint(data) and wrapper_of(data):
+            data = data | {key: value for key, (_, value) in opened(data).items()}
+        if path in data:
+            return listed(value) if isinstance(value := data[path], dict) else value
     if "[" in path or "*" in path:
         path = re.sub(r"\[\*?\]|\.\*(?=\.)", "", re.sub(r"\[(\w+)\]", r".\1", path))
     head, dot, rest = path.partition(".")
@@ -126,4 +132,7 @@ def leaves(value: Any) -> Iterator[Any]:
 
 def first_text(data: dict[str, Any], paths: Iterable[str]) -> str:
     """The first of several fields that has a value, as text."""
-    return next((as_text(value) for path in paths if not is_blank(value := lookup(data, path))), "")
+    for path in paths:
+        if not is_blank(value := lookup(data, path)):
+            return as_text(value)
+    return ""

@@ -15,7 +15,8 @@ from crew_tester.base.models.exchange import Exchange, Reply, Shown, Unread, Unr
 from crew_tester.base.models.finding import OpenQuestion, QuestionKind, Search, Source
 from crew_tester.base.settings.connection import ReplySettings
 from crew_tester.base.settings.schema import CheckSettings, ScoreSettings
-from crew_tester.base.values import as_number, equal, first_text, flatten, lookup
+from crew_tester.base.text import fold
+from crew_tester.base.values import as_number, as_text, equal, first_text, flatten, lookup
 from crew_tester.cases.free_text.scope import may_be_narrowed
 from crew_tester.cases.free_text.understanding import expectation_of
 from crew_tester.claims.evaluate import Seen, evaluate
@@ -80,11 +81,11 @@ class CheckContext:
     def earlier(self) -> Reply | None:
         return self.before[-1] if self.before else None
 
-    @property
+    @cached_property
     def intent(self) -> Intent | None:
         return self.expected.implied_intent
 
-    @property
+    @cached_property
     def forbids_search(self) -> bool:
         return self.intent not in (None, "search")
 
@@ -284,7 +285,7 @@ class CheckContext:
     def _currencies(self) -> list[str]:
         """The one that each product states, or ""."""
         paths = [field.name for field in self.fields if field.named - {"PRICE"} == {"CURRENCY"}]
-        return [first_text(product, paths) for product in self.reply.products]
+        return [first_text(product, paths) for product in self.reply.products] if paths else []
 
     @cached_property
     def names(self) -> list[str]:
@@ -293,6 +294,12 @@ class CheckContext:
     @cached_property
     def ids(self) -> list[str]:
         return [first_text(product, self.mapping.product_id) for product in self.reply.products]
+
+    @property
+    def different(self) -> int:
+        """How many products there are without those that came before."""
+        keys = zip(map(fold, self.ids), self.reply.products, strict=True)
+        return len({key or as_text(product) for key, product in keys})
 
     def field_at(self, path: str) -> Field:
         """`name` is the title, whatever the API calls it."""

@@ -1,11 +1,11 @@
 """The one evaluator. It is pure and three-valued, by Kleene's logic: None is unknown, and never counts as true."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from crew_tester.base.models.finding import Answer, Code, OpenQuestion
 from crew_tester.base.text import fold
@@ -55,7 +55,12 @@ class Truth(NamedTuple):
     witnesses: Sequence[Witness]
 
 
-class _Item(NamedTuple):
+# The same without names, as one is made for each node and product.
+_Result = tuple[bool | None, Sequence[Witness]]
+
+
+@dataclass(slots=True)
+class _Item:
     """What a `Count` is looking at."""
 
     among: Path
@@ -68,79 +73,82 @@ def evaluate(test: Test, seen: Seen, product: int | None = None) -> Truth:
     """With `product`, the paths of products mean the one at that position."""
     item = None if product is None else _Item(tree.PRODUCTS, seen.parts["products"][product], product, None)
     try:
-        return _evaluate(test, seen, item)
+        return Truth(*_evaluate(test, seen, item))
     except SlowPatternError as slow:
-        return _only(Witness(test, None, value=str(slow), doubt="slow_pattern"))
+        return Truth(None, [Witness(test, None, value=str(slow), doubt="slow_pattern")])
 
 
-def _evaluate(test: Test, seen: Seen, item: _Item | None) -> Truth:
-    if isinstance(test, tree.OnAValue):
-        return _only(_on_a_value(test, seen, item))
-    match test:
-        case tree.All(tests) | tree.AnyOf(tests):
-            return _joined([_evaluate(each, seen, item) for each in tests], decisive=isinstance(test, tree.AnyOf))
-        case tree.Not(inner):
-            holds, witnesses = _evaluate(inner, seen, item)
-            return Truth(None if holds is None else not holds, witnesses)
-        case tree.Readings(tests, doubt):
-            return _agreed([_evaluate(each, seen, item) for each in tests], doubt)
-        case tree.Otherwise(first, fallback):
-            found = _evaluate(first, seen, item)
-            is_left = found.holds is None and all(witness.doubt in _FOR_A_READER for witness in found.witnesses)
-            return _evaluate(fallback, seen, item) if is_left else found
-        case Count():
-            return _counted(test, seen, item)
-        case tree.Ordered() | tree.Unique():
-            return _of_the_list(test, seen)
-        case tree.Means():
-            return _only(_asked(test, seen, item))
-        case tree.Given(holds, doubt, path, answer):
-            return _only(Witness(test, holds, path, path and _value_at(path, seen, item), doubt, answer=answer))
+def _evaluate(test: Test, seen: Seen, item: _Item | None) -> _Result:
+    return _BY_NODE[type(test)](test, seen, item)
 
 
-def _only(witness: Witness) -> Truth:
-    return Truth(witness.holds, (witness,))
+def _only(witness: Witness) -> _Result:
+    return witness.holds, (witness,)
 
 
-def _joined(parts: Sequence[Truth], decisive: bool) -> Truth:
+def _joined(test: tree.All | tree.AnyOf, seen: Seen, item: _Item | None) -> _Result:
     """One false part decides an `All`, and one true part an `AnyOf`."""
-    found = [part.holds for part in parts]
-    holds = decisive if decisive in found else None if None in found else not decisive
-    return Truth(holds, [witness for part in parts if part.holds is holds for witness in part.witnesses])
+    decisive = isinstance(test, tree.AnyOf)
+    by_truth: dict[bool | None, list[Witness]] = {}
+    for part in test.tests:
+        holds, witnesses = _evaluate(part, seen, item)
+        by_truth.setdefault(holds, []).extend(witnesses)
+    holds = decisive if decisive in by_truth else None if None in by_truth else not decisive
+    return holds, by_truth.get(holds, ())
 
 
-def _agreed(readings: Sequence[Truth], doubt: Code) -> Truth:
+def _negated(test: tree.Not, seen: Seen, item: _Item | None) -> _Result:
+    holds, witnesses = _evaluate(test.test, seen, item)
+    return None if holds is None else not holds, witnesses
+
+
+def _agreed(test: tree.Readings, seen: Seen, item: _Item | None) -> _Result:
+    readings = [Truth(*_evaluate(each, seen, item)) for each in test.tests]
     if unknown := [reading for reading in readings if reading.holds is None]:
         return unknown[0]
     if len({reading.holds for reading in readings}) == 1:
         return readings[0]
     broken = next(reading for reading in readings if not reading.holds)
-    return Truth(None, [witness._replace(holds=None, doubt=doubt) for witness in broken.witnesses])
+    return None, [witness._replace(holds=None, doubt=test.doubt) for witness in broken.witnesses]
+
+
+def _otherwise(test: tree.Otherwise, seen: Seen, item: _Item | None) -> _Result:
+    holds, witnesses = _evaluate(test.test, seen, item)
+    is_left = holds is None and all(witness.doubt in _FOR_A_READER for witness in witnesses)
+    return _evaluate(test.fallback, seen, item) if is_left else (holds, witnesses)
+
+
+def _as_given(test: tree.Given, seen: Seen, item: _Item | None) -> _Result:
+    value = test.path and _value_at(test.path, seen, item)
+    return test.holds, (Witness(test, test.holds, test.path, value, test.doubt, answer=test.answer),)
 
 
 def _value_at(path: Path, seen: Seen, item: _Item | None) -> Any:
-    while item and not _leads_through(path, item.among):
+    """In the innermost item whose list the path leads through."""
+    name = path.name
+    while item is not None:
+        among = item.among
+        if among.part == path.part:
+            if not among.name:
+                title = path.field.is_title and item.product is not None and seen.titles.get(item.product)
+                return title or (lookup(item.value, name) if name else item.value)
+            if name == among.name:
+                return item.value
+            if name.startswith(f"{among.name}."):
+                return lookup(item.value, name[len(among.name) + 1 :])
         item = item.outer
-    holder, start = (item.value, item.among.name) if item else (seen.parts[path.part], "")
-    rest = path.name.removeprefix(start).removeprefix(".")
-    if item and item.product is not None and not start and path.field.is_title:
-        return seen.titles.get(item.product) or lookup(holder, rest)
-    return lookup(holder, rest) if rest else holder
+    return lookup(seen.parts[path.part], name) if name else seen.parts[path.part]
 
 
-def _leads_through(path: Path, among: Path) -> bool:
-    return path.part == among.part and (not among.name or f"{path.name}.".startswith(f"{among.name}."))
-
-
-def _on_a_value(test: tree.OnAValue, seen: Seen, item: _Item | None) -> Witness:
+def _on_a_value(test: tree.OnAValue, seen: Seen, item: _Item | None) -> _Result:
     path = test.path
     value = _value_at(path, seen, item)
     holds, doubt = _on_nothing(test, value) if is_blank(value) else _on_something(test, value, seen, item)
     if path.part in seen.unread and not _outlasts_more(test, value, holds):
         holds, doubt = None, "unread"
-    if isinstance(test, tree.Compare) and isinstance(test.limit, Path):
+    if type(test) is tree.Compare and isinstance(test.limit, Path):
         value = [value, _value_at(test.limit, seen, item)]
-    return Witness(test, holds, path, value, (doubt or "field_unreadable") if holds is None else None)
+    return holds, (Witness(test, holds, path, value, (doubt or "field_unreadable") if holds is None else None),)
 
 
 def _on_nothing(test: tree.OnAValue, value: Any) -> tuple[bool | None, Code | None]:
@@ -155,29 +163,33 @@ def _on_nothing(test: tree.OnAValue, value: Any) -> tuple[bool | None, Code | No
 
 def _on_something(test: tree.OnAValue, value: Any, seen: Seen, item: _Item | None) -> tuple[bool | None, Code | None]:
     path = test.path
-    currency = seen.currencies.get(item.product, "") if item and item.product is not None else ""
     match test:
         case tree.Present():
             return True, None
-        case tree.Equals(wanted=wanted):
-            return is_same(wanted, value), None
-        case tree.Contains(words=words, anywhere=True):
-            return has_anywhere(value, words), None
-        case tree.Contains(words=words):
-            return states(value, words, is_prose=path.field.is_title or path.part in _TEXTS), None
-        case tree.Matches(pattern=pattern):
-            return matches(value, pattern), None
-        case tree.Satisfies(check=check):
-            return check(value), None
-        case tree.Named(wanted=wanted, param=param, in_passing=in_passing):
+        case tree.Satisfies():
+            return test.check(value), None
+        case tree.Compare():
+            measured = _measured(value, path, seen, item)
+            if isinstance(test.limit, Path):
+                other = _measured(_value_at(test.limit, seen, item), test.limit, seen, item)
+                return measured.against_field(test.relation, other), None
+            return measured.against(test.relation, test.limit, test.param)
+        case tree.Contains() if test.anywhere:
+            return has_anywhere(value, test.words), None
+        case tree.Contains():
+            return states(value, test.words, is_prose=path.field.is_title or path.part in _TEXTS), None
+        case tree.Equals():
+            return is_same(test.wanted, value), None
+        case tree.Matches():
+            return matches(value, test.pattern), None
+        case tree.Named():
             peers = (lookup(product, path.name) for product in seen.parts["products"])
-            return is_named(Measured(value, path.field, currency, seen.zone), wanted, param, peers, in_passing)
-        case tree.Compare(relation=relation, limit=limit, param=param):
-            measured = Measured(value, path.field, currency, seen.zone)
-            if isinstance(limit, Path):
-                other = Measured(_value_at(limit, seen, item), limit.field, currency, seen.zone)
-                return measured.against_field(relation, other), None
-            return measured.against(relation, limit, param)
+            return is_named(_measured(value, path, seen, item), test.wanted, test.param, peers, test.in_passing)
+
+
+def _measured(value: Any, path: Path, seen: Seen, item: _Item | None) -> Measured:
+    currency = seen.currencies.get(item.product, "") if item and item.product is not None else ""
+    return Measured(value, path.field, currency, seen.zone)
 
 
 def _outlasts_more(test: tree.OnAValue, value: Any, holds: bool | None) -> bool:
@@ -187,65 +199,69 @@ def _outlasts_more(test: tree.OnAValue, value: Any, holds: bool | None) -> bool:
     return test.path.part == "products" or not is_blank(value)
 
 
-def _asked(test: tree.Means, seen: Seen, item: _Item | None) -> Witness:
+def _asked(test: tree.Means, seen: Seen, item: _Item | None) -> _Result:
     question, value = test.question, None
     if test.path:
         value = _value_at(test.path, seen, item)
         actual = "" if is_blank(value) else as_text(value)
         question = replace(question, actual=actual, product=item.product if item else None)
     answer = seen.answers.get(question)
-    return Witness(test, test.read(answer) if answer else None, test.path, value, question=question, answer=answer)
+    holds = test.read(answer) if answer else None
+    return _only(Witness(test, holds, test.path, value, question=question, answer=answer))
 
 
-def _counted(test: Count, seen: Seen, outer: _Item | None) -> Truth:
+def _counted(test: Count, seen: Seen, outer: _Item | None) -> _Result:
     among, product = test.among, outer.product if outer else None
     whole = _value_at(among, seen, outer)
-    if among.name and is_blank(whole) and among.part == "products":
+    is_empty = is_blank(whole)
+    if is_empty and among.name and among.part == "products":
         return _only(Witness(test, None, among, whole, "field_lacking"))
     by_truth: dict[bool | None, list[Witness]] = {True: [], False: [], None: []}
-    for at, value in enumerate([] if is_blank(whole) else as_list(whole)):
-        position = product if among.name else at
-        holds, witnesses = _evaluate(test.where, seen, _Item(among, value, position, outer))
-        # A judge's answer says more than the comparison that came before it.
-        answered = [] if holds is None else [witness for witness in witnesses if witness.answer]
-        witness = (answered or witnesses or [Witness(test, holds)])[0]._replace(holds=holds)
-        by_truth[holds].append(witness._replace(value=whole) if among.name else witness._replace(test=test, product=at))
-    is_open = among.part in seen.unread and (not among.name or is_blank(whole))
+    for at, value in enumerate(() if is_empty else as_list(whole)):
+        holds, witnesses = _evaluate(test.where, seen, _Item(among, value, product if among.name else at, outer))
+        it = witnesses[0] if len(witnesses) == 1 else _most_telling(test, holds, witnesses)
+        # An item within a value is told by the whole value, and a product by its position.
+        node, shown, position = (it.test, whole, it.product) if among.name else (test, it.value, at)
+        by_truth[holds].append(Witness(node, holds, it.path, shown, it.doubt, position, it.question, it.answer))
+    is_open = among.part in seen.unread and (not among.name or is_empty)
     return _within_bounds(test, by_truth, is_open)
 
 
-def _within_bounds(test: Count, by_truth: Mapping[bool | None, list[Witness]], is_open: bool) -> Truth:
+def _most_telling(test: Count, holds: bool | None, witnesses: Sequence[Witness]) -> Witness:
+    """A judge's answer says more than the comparison that came before it."""
+    for witness in witnesses:
+        if witness.answer and holds is not None:
+            return witness
+    return witnesses[0] if witnesses else Witness(test, holds)
+
+
+def _within_bounds(test: Count, by_truth: Mapping[bool | None, list[Witness]], is_open: bool) -> _Result:
     meeting, missing, unsure = by_truth[True], by_truth[False], by_truth[None]
     fewest, most = len(meeting), math.inf if is_open else len(meeting) + len(unsure)
     allowed = math.inf if test.most is None else test.most
-    of_the_list = Witness(test, False, test.among, len(meeting))
     if fewest > allowed:
-        return Truth(False, [*meeting, *unsure])
+        return False, meeting + unsure
     if most < test.least or test.least > allowed:
-        return Truth(False, [*(missing or [of_the_list]), *unsure])
+        return False, (missing or [Witness(test, False, test.among, fewest)]) + unsure
     if fewest >= test.least and most <= allowed:
-        return Truth(True, [*meeting, *missing] or [of_the_list._replace(holds=True)])
+        return True, meeting + missing or [Witness(test, True, test.among, fewest)]
     unread = [Witness(test, None, test.among, doubt="unread")] if is_open else []
     # Those that were turned down help to explain why a share is not reached.
-    return Truth(None, [*unread, *unsure, *(witness for witness in missing if witness.answer and test.least)])
+    return None, [*unread, *unsure, *(witness for witness in missing if witness.answer and test.least)]
 
 
-def _of_the_list(test: tree.Ordered | tree.Unique, seen: Seen) -> Truth:
-    products = seen.parts["products"]
-    if isinstance(test, tree.Unique):
-        found = [Witness(test, False, product=at) for at in repeats(products, test.fields)]
-    else:
-        found = _out_of_order(test, seen)
+def _of_the_list(test: tree.Ordered | tree.Unique, seen: Seen, _: _Item | None) -> _Result:
+    found = _repeated(test, seen) if isinstance(test, tree.Unique) else _out_of_order(test, seen)
     if not found and "products" in seen.unread:
         found = [Witness(test, None, tree.PRODUCTS, doubt="unread")]
-    return Truth(found[0].holds, found) if found else _only(Witness(test, True))
+    return (found[0].holds, found) if found else _only(Witness(test, True))
 
 
-def repeats(products: Sequence[dict[str, Any]], fields: Sequence[str]) -> list[int]:
-    """The positions of those that came before."""
-    keys = [fold(first_text(product, fields)) or as_text(product) for product in products]
+def _repeated(test: tree.Unique, seen: Seen) -> list[Witness]:
+    """Those that came before."""
+    keys = [fold(first_text(product, test.fields)) or as_text(product) for product in seen.parts["products"]]
     first: dict[str, int] = {}
-    return [at for at, key in enumerate(keys) if first.setdefault(key, at) != at]
+    return [Witness(test, False, product=at) for at, key in enumerate(keys) if first.setdefault(key, at) != at]
 
 
 def _out_of_order(test: tree.Ordered, seen: Seen) -> list[Witness]:
@@ -258,3 +274,18 @@ def _out_of_order(test: tree.Ordered, seen: Seen) -> list[Witness]:
         if keys[lower] > keys[higher]:
             return [Witness(test, False, path, values[at], product=at) for at in pair]
     return [Witness(test, None, path, values[at], product=at) for at, key in enumerate(keys) if key is None]
+
+
+_BY_NODE: dict[type, Callable[[Any, Seen, _Item | None], _Result]] = {
+    tree.All: _joined,
+    tree.AnyOf: _joined,
+    tree.Not: _negated,
+    tree.Readings: _agreed,
+    tree.Otherwise: _otherwise,
+    tree.Count: _counted,
+    tree.Ordered: _of_the_list,
+    tree.Unique: _of_the_list,
+    tree.Means: _asked,
+    tree.Given: _as_given,
+    **dict.fromkeys(get_args(tree.OnAValue), _on_a_value),
+}

@@ -9,7 +9,7 @@ from typing import Any
 from crew_tester.base.language.framing import new_words, vocabulary
 from crew_tester.base.language.numbers import numbers_in, read_number
 from crew_tester.base.language.quotes import COUNTS, Quote, quotes_in
-from crew_tester.base.language.visible import visible
+from crew_tester.base.language.visible import as_seen, visible
 from crew_tester.base.models.finding import BUILT_IN, Code
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_list, as_text
@@ -40,30 +40,29 @@ class Hint:
 
     @cached_property
     def titles(self) -> list[str]:
-        return [fold(visible(name)) for name in self.context.names]
+        return [as_seen(name) for name in self.context.names]
 
     @cached_property
     def text(self) -> str:
         lines = re.sub(TITLE, " ", visible(self.context.reply.hint)).splitlines()
         text = "\n".join(LIST_MARK.sub("", fold(line)) for line in lines)
         # A title that is only the name of the kind stands for no one product.
-        for title in sorted(set(self.titles) - {"", *product_words(self.context)}, key=len, reverse=True):
-            if title in text:
-                mark = chr(_FIRST_MARK + self.titles.index(title))
-                opens, closes = (end.isascii() and end.isalnum() for end in (title[0], title[-1]))
-                pattern = ("(?<![a-z0-9])" if opens else "") + re.escape(title) + ("(?![a-z0-9])" if closes else "")
-                text = re.sub(pattern, mark, text)
+        named = {title for title in self.titles if title in text} - {"", *product_words(self.context)}
+        for title in sorted(named, key=len, reverse=True):
+            opens, closes = (end.isascii() and end.isalnum() for end in (title[0], title[-1]))
+            pattern = ("(?<![a-z0-9])" if opens else "") + re.escape(title) + ("(?![a-z0-9])" if closes else "")
+            text = re.sub(pattern, chr(_FIRST_MARK + self.titles.index(title)), text)
         return text
 
     @cached_property
-    def quotes(self) -> list[Quote]:
-        return list(quotes_in(self.text)) if self.is_of_a_search else []
+    def quotes(self) -> tuple[Quote, ...]:
+        return quotes_in(self.text) if self.is_of_a_search else ()
 
     def products_marked(self, mark: str) -> list[int]:
         return [at for at, title in enumerate(self.titles) if title == self.titles[ord(mark) - _FIRST_MARK]]
 
     @cached_property
-    def asked_words(self) -> set[str]:
+    def asked_words(self) -> frozenset[str]:
         return vocabulary(fold(" ".join([*self.context.questions, as_text(list(self.context.filters.values()))])))
 
     @cached_property

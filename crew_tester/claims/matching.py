@@ -4,15 +4,14 @@ import re
 from functools import lru_cache
 from typing import Any
 
-import regex
-
+from crew_tester.base.language.caching import lazy_pattern, remembered
 from crew_tester.base.language.mentions import names
 from crew_tester.base.language.negation import is_denied
-from crew_tester.base.language.visible import visible
+from crew_tester.base.language.visible import as_seen, visible
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.base.values import Gathered, as_list, as_text
 
-_GAP_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+_GAP_IN_CHINESE = lazy_pattern(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _LATIN = r"[a-z\u00df-\u00f6\u00f8-\u024f]"
 _PATTERN_SECONDS = 1
 
@@ -23,18 +22,27 @@ class SlowPatternError(Exception):
 
 def has_words(text: str, words: str) -> bool:
     """In Latin script they start where a word starts, and may have an ending: not "men's" in "Women's"."""
-    return _from_a_word_start(fold(words)).search(fold(text)) is not None
+    return _has_folded(fold(text), fold(words))
+
+
+def _has_folded(text: str, words: str) -> bool:
+    return words in text and _from_a_word_start(words).search(text) is not None
 
 
 def states(value: Any, words: str, is_prose: bool) -> bool | None:
     """None when the words stand in the value only where it denies them, across two words or inside a number."""
+    sought, is_there = fold(words), False
+    for item in as_list(value):
+        text = as_seen(item) if isinstance(item, str) else fold(as_text(item))
+        if _has_folded(text, sought):
+            if _affirms(text, sought, is_prose):
+                return True
+            is_there = True
+    if is_there:
+        return None
     # Words that are markup or an address themselves are looked for in the text as it was sent.
     as_sent = visible(words) != words or any(mark in words for mark in ("<", "/", "](", "_"))
-    shown = [fold(visible(item) if isinstance(item, str) else as_text(item)) for item in as_list(value)]
-    holding = [text for text in shown if has_words(text, words)]
-    if not holding:
-        return as_sent and any(has_words(as_text(item), words) for item in as_list(value))
-    return any(_affirms(text, fold(words), is_prose) for text in holding) or None
+    return as_sent and any(has_words(as_text(item), words) for item in as_list(value))
 
 
 def _affirms(text: str, words: str, is_prose: bool) -> bool:
@@ -56,14 +64,21 @@ def _from_a_word_start(words: str, whole_numbers: bool = False) -> re.Pattern[st
 
 def has_anywhere(value: Any, words: str) -> bool:
     """As sent or as shown. Chinese is read the same with a space or a line break in it."""
-    sent = map(as_text, as_list(value))
-    texts = {fold(form) for text in sent for form in (text, visible(text))}
-    return any(fold(words) in form for text in texts for form in (text, _GAP_IN_CHINESE.sub("", text)))
+    sought = fold(words)
+    return any(sought in form for item in as_list(value) for form in _forms(as_text(item)))
+
+
+@remembered
+def _forms(text: str) -> frozenset[str]:
+    texts = {fold(text), as_seen(text)}
+    return frozenset(texts | {_GAP_IN_CHINESE.sub("", form) for form in texts if not form.isascii()})
 
 
 def matches(value: Any, pattern: str) -> bool:
     if isinstance(value, Gathered):
         return all(matches(item, pattern) for item in value)
+    import regex
+
     text = as_text(value)
     try:
         found = [regex.search(pattern, form, timeout=_PATTERN_SECONDS) is not None for form in {text, visible(text)}]

@@ -45,21 +45,21 @@ class Measured(NamedTuple):
             return None
         unit = amount.unit or field.unit
         if not (field.subjects & MONEY_SUBJECTS or (unit and unit.kind == "money")):
-            return amount._replace(unit=unit)
+            return Amount(amount.low, amount.high, unit)
         # A negative price is a placeholder, and would be under every limit.
         if amount.low < 0 or (isinstance(self.value, str) and _POINT_OR_THOUSANDS.search(self.value)):
             return None
         if self.currency and not amount.unit:
             named = unit_named(self.currency, "money")
             unit = replace(unit or Unit("money"), currency=named.currency if named else self.currency.upper())
-        return amount._replace(unit=unit)
+        return Amount(amount.low, amount.high, unit)
 
     def against(self, relation: str, limit: Any, param: Param | None) -> Doubted:
         """`limit` is an `Amount`, a day, or as reported."""
         if isinstance(limit, date) or (param and "date" in (self.field.kind, param.kind)):
             return self._against_a_day(relation, limit), None
         unit = param.unit if param else self.field.unit
-        kind = next((known.kind for known in (unit, self.field.unit) if known), None)
+        kind = known.kind if (known := unit or self.field.unit) else None
         amount, bound = self.amount, limit if isinstance(limit, Amount) else read_amount(limit, kind)
         if amount is None or bound is None:
             return None, None
@@ -88,8 +88,9 @@ class Measured(NamedTuple):
             limit_unit = field.unit or Unit("unknown")
         if not value_unit and limit_unit != unit and not is_plain_unit(limit_unit):
             value_unit = unit or Unit("unknown")
-        is_share = param is not None and says("share", spaced(f"{param.name} {param.label} {field.name} {field.label}"))
-        return scales(amount._replace(unit=value_unit), bound._replace(unit=limit_unit), is_share)
+        called = f"{param.name} {param.label} {field.name} {field.label}" if param else ""
+        is_share = not (value_unit or limit_unit) and says("share", spaced(called))
+        return scales(Amount(amount.low, amount.high, value_unit), Amount(bound.low, bound.high, limit_unit), is_share)
 
     def _against_a_day(self, relation: str, limit: Any) -> bool | None:
         """A year or a month holds all its days."""

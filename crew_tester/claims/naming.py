@@ -8,7 +8,7 @@ from crew_tester.base.language.amounts import read_amount
 from crew_tester.base.language.glossary import in_language
 from crew_tester.base.language.mentions import names
 from crew_tester.base.language.negation import undenied
-from crew_tester.base.language.visible import visible
+from crew_tester.base.language.visible import as_seen
 from crew_tester.base.settings.schema import Link
 from crew_tester.base.text import fold, has_chinese, language_of, language_of_most
 from crew_tester.base.values import as_list, as_text
@@ -24,7 +24,7 @@ def is_named(held: Measured, wanted: Any, param: Param | None, peers: Iterable[A
     field, param = held.field, param or _NO_PARAM
     if in_passing and (field.is_title or field.subjects & {"title", "tag"} or "title" in param.subjects):
         words = fold(as_text(wanted))
-        texts = (fold(visible(as_text(item))) for item in as_list(held.value))
+        texts = (as_seen(as_text(item)) for item in as_list(held.value))
         return bool(words) and any(next(undenied(words, text), None) for text in texts), None
     peers = list(peers) if "brand" in field.subjects else []
     found = [_item_is(held._replace(value=item), wanted, param, peers) for item in as_list(held.value)]
@@ -54,7 +54,7 @@ def _is_a_bare_code(value: Any) -> bool:
 
 def _wordings(value: Any, own: Described, other: Described) -> list[str]:
     """A value as written, then the docs' words for it or the code that it is the words of."""
-    text = fold(visible(as_text(value)))
+    text = as_seen(as_text(value))
     words = fold(first_clause(own.code_words(value) or ("" if own.codes else other.code_words(value))))
     return list(filter(None, [text, words]))
 

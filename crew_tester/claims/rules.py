@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Any
 
@@ -42,49 +42,48 @@ def obeys(path: Path, rule: Rule, today: date, loosely: bool = False) -> Test:
     Read `loosely`, one item of a list is enough, and words count inside longer ones.
     """
     of_items = some if loosely else each
-    values, measures = _as_a_value(path, rule, of_items), _as_a_measure(path, rule, today, of_items)
-    return all_of([*_is_there(path, rule), *values, *measures, *_as_text(path, rule, loosely)])
+    tests = _is_there(path, rule) + _as_a_value(path, rule, of_items)
+    if rule.is_bounded or rule.date:
+        tests.append(_as_a_measure(path, rule, today, of_items))
+    tests += [Contains(path, words, anywhere=loosely) for words in rule.contains]
+    tests += [Not(Contains(path, words, anywhere=True)) for words in rule.not_contains]
+    return all_of(tests if rule.matches is None else [*tests, Matches(path, rule.matches)])
 
 
-def _is_there(path: Path, rule: Rule) -> Iterator[Test]:
+def _is_there(path: Path, rule: Rule) -> list[Test]:
     """A list whose items all leave a field blank does not have it."""
-    is_there = Present(path)
+    tests: list[Test] = []
     if rule.absent:
-        yield AnyOf([Not(is_there), _for_items(path, Not(is_there), each)])
+        tests.append(AnyOf([Not(Present(path)), _for_items(path, Not(Present(path)), each)]))
     elif rule.absent is False:
-        yield All([is_there, _for_items(path, is_there, each)])
+        tests.append(All([Present(path), _for_items(path, Present(path), each)]))
     if rule.means is not None:
         # A product that lacks the field is unknown, and any other absence is false.
-        yield Satisfies(path, lambda value: not is_blank(value))
+        tests.append(Satisfies(path, lambda value: not is_blank(value)))
+    return tests
 
 
-def _as_a_value(path: Path, rule: Rule, of_items: Quantifier) -> Iterator[Test]:
+def _as_a_value(path: Path, rule: Rule, of_items: Quantifier) -> list[Test]:
+    tests: list[Test] = []
     if isinstance(rule.equals, bool) and path.part == "products":
-        yield is_on(path) if rule.equals else Not(is_on(path))
+        tests.append(is_on(path) if rule.equals else Not(is_on(path)))
     elif rule.equals is not None:
-        yield one_of(path, [rule.equals], of_items)
+        tests.append(one_of(path, [rule.equals], of_items))
     if rule.one_of:
-        yield one_of(path, rule.one_of, of_items)
+        tests.append(one_of(path, rule.one_of, of_items))
     if rule.named:
-        yield any_of(Named(path, name, in_passing=True) for name in rule.named)
+        tests.append(any_of(Named(path, name, in_passing=True) for name in rule.named))
+    return tests
 
 
-def _as_a_measure(path: Path, rule: Rule, today: date, of_items: Quantifier) -> Iterator[Test]:
+def _as_a_measure(path: Path, rule: Rule, today: date, of_items: Quantifier) -> Test:
     day = day_of(rule.date, today) if rule.date else None
     limits: dict[Any, Any] = {">=": rule.min, "<=": rule.max, ">": rule.above, "<": rule.below, "=": day}
     bounds: list[Test] = [Compare(path, relation, limit) for relation, limit in limits.items() if limit is not None]
-    if bounds and path.part != "products":
+    if path.part != "products":
         # A parameter that is no number is wrong, where a product's 面议 only cannot be compared.
         bounds.append(Satisfies(path, lambda value: bool(read_date(as_text(value), None) if day else as_span(value))))
-    if bounds:
-        yield _for_items(path, all_of(bounds), of_items)
-
-
-def _as_text(path: Path, rule: Rule, loosely: bool) -> Iterator[Test]:
-    yield from (Contains(path, words, anywhere=loosely) for words in rule.contains)
-    yield from (Not(Contains(path, words, anywhere=True)) for words in rule.not_contains)
-    if rule.matches is not None:
-        yield Matches(path, rule.matches)
+    return _for_items(path, all_of(bounds), of_items)
 
 
 def one_of(path: Path, options: list[Any], of_items: Quantifier = each) -> Test:
@@ -106,8 +105,10 @@ def is_on(path: Path) -> Test:
 def counts(rule: Rule) -> Test:
     """A rule for the number of products."""
     exact = rule.one_of if rule.equals is None else [rule.equals]
-    among = [any_of(Count(ALWAYS, int(float(number)), int(float(number))) for number in exact)] if exact else []
-    return all_of([*among, Count(ALWAYS, int(rule.min or 0), None if rule.max is None else int(rule.max))])
+    tests = [any_of(Count(ALWAYS, int(float(number)), int(float(number))) for number in exact)] if exact else []
+    if not exact or rule.min is not None or rule.max is not None:
+        tests.append(Count(ALWAYS, int(rule.min or 0), None if rule.max is None else int(rule.max)))
+    return all_of(tests)
 
 
 def allows_count(rule: Rule, number: int) -> bool:

@@ -30,22 +30,22 @@ class Path:
 PRODUCTS, FILTERS, HINT = Path("products"), Path("filters"), Path("hint")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class All:
     tests: Sequence["Test"]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class AnyOf:
     tests: Sequence["Test"]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Not:
     test: "Test"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Readings:
     """Ways to take one statement. It is decided when they agree, and otherwise unknown for the reason `doubt`."""
 
@@ -53,7 +53,7 @@ class Readings:
     doubt: Code
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Otherwise:
     """`fallback` decides where `test` met words that it could not compare."""
 
@@ -61,7 +61,7 @@ class Otherwise:
     fallback: "Test"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Count:
     """How many items of a list meet all of `where`. A lone value is a list of one."""
 
@@ -71,31 +71,31 @@ class Count:
     among: Path = PRODUCTS
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Ordered:
     path: Path
     descending: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Unique:
     """No two products share the first of these fields that they have or, with none, all their fields."""
 
     fields: Sequence[str]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Present:
     path: Path
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Equals:
     path: Path
     wanted: Any
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Compare:
     """A number or a day against `limit`, for which any part of a range will do, or against another path."""
 
@@ -106,7 +106,7 @@ class Compare:
     param: Param | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Contains:
     path: Path
     words: str
@@ -114,13 +114,13 @@ class Contains:
     anywhere: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Matches:
     path: Path
     pattern: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Named:
     """The value is this thing: by its code, by the docs' words for it, or as 广东深圳 is 广东."""
 
@@ -132,7 +132,7 @@ class Named:
     in_passing: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Satisfies:
     """A property of one value that has no node of its own, such as its type."""
 
@@ -140,7 +140,7 @@ class Satisfies:
     check: Callable[[Any], bool | None]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Means:
     """What only a reader can tell. It is unknown until its question, about the value at `path`, has an answer."""
 
@@ -149,7 +149,7 @@ class Means:
     read: Callable[[Answer], bool | None] = attrgetter("holds")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Given:
     """What was found outside the tree, as on a page or by a project's own function. None is unknown, for `doubt`."""
 

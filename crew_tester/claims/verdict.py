@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import Literal, get_args
 
@@ -27,12 +28,13 @@ def evaluated(claims: Iterable[Claim], context: CheckContext) -> Evaluated:
 
 def questions_in(truth: Truth) -> list[OpenQuestion]:
     """Those on which it still depends."""
-    asked = (witness.question for witness in truth.witnesses if witness.question and truth.holds is None)
-    return list(dict.fromkeys(asked))
+    if truth.holds is not None:
+        return []
+    return list(dict.fromkeys(witness.question for witness in truth.witnesses if witness.question))
 
 
 def with_answers(claims: Evaluated, answers: Answers, context: CheckContext) -> list[Found]:
-    seen = replace(context.seen, answers=answers)
+    seen = replace(context.seen, answers=answers) if answers else context.seen
     claims_in = Counter(claim.source.words for claim, _ in claims)
     found: list[Found] = []
     for claim, truth in claims:
@@ -113,14 +115,15 @@ def _judged_products(
     products = []
     for position, (name, product_id) in enumerate(zip(context.names, context.ids, strict=True)):
         meaning = meanings.get(position)
-        product = JudgedProduct(name=name, id=product_id or None, verdict="undecided", meaning=meaning)
+        product = partial(JudgedProduct, name=name, id=product_id or None, meaning=meaning)
         if context.forbids_search or position in broken:
-            product.verdict, product.by = "mismatch", broken[position].by if position in broken else "rule"
+            products.append(product(verdict="mismatch", by=broken[position].by if position in broken else "rule"))
         elif meaning and meaning.holds is False:
-            product.verdict, product.by, product.grade = "mismatch", meaning.by, meaning.grade or 0
+            products.append(product(verdict="mismatch", by=meaning.by, grade=meaning.grade or 0))
         elif position not in unsure and (meaning is None or meaning.holds):
-            product.verdict, product.by, product.grade = "match", meaning.by if meaning else "rule", EXACT_GRADE
-        products.append(product)
+            products.append(product(verdict="match", by=meaning.by if meaning else "rule", grade=EXACT_GRADE))
+        else:
+            products.append(product(verdict="undecided"))
     return products
 
 

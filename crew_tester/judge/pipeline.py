@@ -1,7 +1,7 @@
 """From a recording to a result: rules first, then the open questions, with the API docs at hand."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from crew_tester.base.models.case import Case, Expectation
@@ -144,11 +144,12 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
     snapshot = _snapshot(case, setup)
     for turn, exchange in enumerate(exchanges):
         if exchange.fault or exchange.reply is None:
-            return contexts
+            break
+        is_last = turn == len(exchanges) - 1
         questions = [earlier.question for earlier in exchanges[: turn + 1]]
         context = CheckContext(
             questions=questions,
-            expected=_expected(case, turn, last=turn == len(exchanges) - 1),
+            expected=_expected(case, turn, is_last),
             reply=exchange.reply,
             fetched_at=exchange.fetched_at,
             profile=setup.profile,
@@ -164,9 +165,11 @@ def _contexts(case: Case, exchanges: list[Exchange], setup: JudgingSetup) -> lis
             coded=envelope.values_among,
             shown=exchange.shown,
             others=exchange.others,
+            goal=case.goal if is_last else None,
+            scores=setup.settings.judge.scores if is_last else {},
         )
         contexts.append(context)
-    return [*contexts[:-1], replace(contexts[-1], goal=case.goal, scores=setup.settings.judge.scores)]
+    return contexts
 
 
 def _doubt(case: Case, recording: Recording, last: CheckContext) -> Claim | None:

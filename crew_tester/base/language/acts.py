@@ -4,20 +4,21 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, phrases, word_lists
 from crew_tester.base.language.negation import has_denial, undenied
 from crew_tester.base.language.stance import NOTHING_FOUND
-from crew_tester.base.language.visible import visible
+from crew_tester.base.language.visible import as_seen
 from crew_tester.base.text import fold
 
 _LISTS = word_lists("acts")
 _ACTS = [
-    (re.compile(act["described"]), re.compile(act.get("shown", NOTHING_FOUND.pattern)))
+    (lazy_pattern(act["described"]), lazy_pattern(act.get("shown", NOTHING_FOUND.pattern)))
     for act in _LISTS["acts"].values()
 ]
-_NOTHING_DESCRIBED = re.compile(_LISTS["acts"]["nothing_found"]["described"])
-_FILLER = re.compile(any_of(phrases(_LISTS["filler"])))
-_WORD = re.compile(r"[a-z]+|[\d.]*\d|[\u3400-\u9fff]+")
+_NOTHING_DESCRIBED = lazy_pattern(_LISTS["acts"]["nothing_found"]["described"])
+_FILLER = lazy_pattern(any_of(phrases(_LISTS["filler"])))
+_WORD = lazy_pattern(r"[a-z]+|[\d.]*\d|[\u3400-\u9fff]+")
 _MOST_WORDS = 4
 
 
@@ -58,7 +59,7 @@ def can_be_shown(description: str, needs_act: bool = False) -> bool:
 
 def is_shown(description: str, hint: str) -> bool:
     """False only means that the words do not show it."""
-    text = fold(visible(hint))
+    text = as_seen(hint)
 
     def holds(wish: _Wish) -> bool:
         stems = (re.sub(r"(?<=[a-z]{3})s$", "", word) for word in wish.words)
@@ -74,7 +75,7 @@ def speaks_of_nothing_found(words: str) -> bool:
 
 
 def asks_a_question(hint: str) -> bool:
-    return re.search(_LISTS["acts"]["asks"]["shown"], fold(visible(hint))) is not None
+    return re.search(_LISTS["acts"]["asks"]["shown"], as_seen(hint)) is not None
 
 
 def goes_with_a_search(description: str) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from crew_tester.base.language.bounds import RANGE_JOINT
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of
 from crew_tester.base.language.units import Unit, spellings_of, unit_named
 from crew_tester.base.text import fold
@@ -15,7 +16,7 @@ _TIMES = {"万": 10_000, "千": 1_000, "k": 1_000, None: 1}
 _NUMERAL = r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
 _SIGN, _UNIT = any_of(spellings_of("money")), any_of([*spellings_of(), "个"])
 _END = rf"({_SIGN})? ?({_NUMERAL}) ?(万|千(?![克米瓦])|k(?![a-z]))? ?({_UNIT})?"
-_AMOUNT = re.compile(rf"{_END}(?: ?{RANGE_JOINT} ?{_END})?(?: ?/ ?[^\W\d]+)? ?(?:起|内)?")
+_AMOUNT = lazy_pattern(rf"{_END}(?: ?{RANGE_JOINT} ?{_END})?(?: ?/ ?[^\W\d]+)? ?(?:起|内)?")
 
 
 class Amount(NamedTuple):
@@ -26,10 +27,15 @@ class Amount(NamedTuple):
 
 def read_amount(value: Any, kind: str | None = None) -> Amount | None:
     """`kind` is that of the unit, where the caller knows it."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        number = Decimal(str(value))
-        return Amount(number, number) if number.is_finite() else None
+    if isinstance(value, (int, float)) and not isinstance(value, bool):
+        return _read_number(value)
     return _read_text(value, kind) if isinstance(value, str) and len(value) <= _LONGEST else None
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _read_number(value: float) -> Amount | None:
+    number = Decimal(str(value))
+    return Amount(number, number) if number.is_finite() else None
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +60,7 @@ class Range(NamedTuple):
 
 
 _OPEN_END = r"\*|∞|null|none|"
-_RANGE = re.compile(rf"[\[{{(]? ?([^\[\]{{}}(),:_]*?) ?(?:\.\.|[,:_]|{RANGE_JOINT}) ?([^\[\]{{}}(),:_]*?) ?[\]}})]?")
+_RANGE = lazy_pattern(rf"[\[{{(]? ?([^\[\]{{}}(),:_]*?) ?(?:\.\.|[,:_]|{RANGE_JOINT}) ?([^\[\]{{}}(),:_]*?) ?[\]}})]?")
 
 
 def read_range(value: Any) -> Range | None:

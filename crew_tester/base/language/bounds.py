@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, word_lists
 from crew_tester.base.text import fold
 
@@ -32,7 +33,7 @@ IN_NAMES = SURELY_IN_NAMES | {word: side for side in SIDES for word in _LISTS["n
 # A lone 内, 起 or + bounds a number that it follows, and means something else in a description.
 _DESCRIBED = {word: bound.side for word, bound in (BEFORE | AFTER).items() if len(word) > 1 or word in "≤≥"}
 _DESCRIBED |= {word: side for side in SIDES for word in _LISTS["described"][side]}
-IN_DESCRIPTIONS = re.compile(any_of(_DESCRIBED), re.I)
+IN_DESCRIPTIONS = lazy_pattern(any_of(_DESCRIBED), re.I)
 ROUGHLY = any_of(_LISTS["roughly"])
 RANGE_JOINTS: list[str] = _LISTS["range_joints"]
 RANGE_JOINT = any_of(RANGE_JOINTS)

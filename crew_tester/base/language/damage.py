@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from crew_tester.base.language.caching import lazy_pattern, remembered
 from crew_tester.base.language.framing import unframed
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.visible import visible
 from crew_tester.base.text import fold
 
-_TRACES = re.compile(
+_TRACES = lazy_pattern(
     # A template that was not filled in. `${NAME}` in capitals is our own mask for a secret.
     r"\$?\{\{? ?[a-z_][\w.]{0,40} ?\}\}?|%[sd](?![A-Za-z0-9])"
     # A program's value, or a model's own marks.
@@ -22,13 +23,14 @@ _TRACES = re.compile(
     r"|\ufffd|锟斤拷|[\u00e2-\u00e9][\u0080-\u00bf]{2}|\u00e2\u20ac.|\\u[0-9a-f]{4}"
 )
 _SHORTEST_REPEAT = 4
-_DANGLING = re.compile(f"(?:{'|'.join(word_lists('quotes')['dangling'])})$")
-_MAY_END_BARE = re.compile("|".join(word_lists("quotes")["may_end_bare"]))
-_UNCLOSED = re.compile(r"(?<![:;])[(“《「【\[][^)”》」】\]]*$")
-_AFTER_A_FULL_STOP = re.compile(r"(?:。|(?<=[a-z]{4}|\d\d\d\d)\. )([^。.!?]+)$")
+_DANGLING = lazy_pattern(f"(?:{'|'.join(word_lists('quotes')['dangling'])})$")
+_MAY_END_BARE = lazy_pattern("|".join(word_lists("quotes")["may_end_bare"]))
+_UNCLOSED = lazy_pattern(r"(?<![:;])[(“《「【\[][^)”》」】\]]*$")
+_AFTER_A_FULL_STOP = lazy_pattern(r"(?:。|(?<=[a-z]{4}|\d\d\d\d)\. )([^。.!?]+)$")
 _END_SHOWN = 60
 
 
+@remembered
 def damage_in(text: str) -> str | None:
     """The piece that gives it away."""
     return trace_in(text) or _restart(text.strip())
@@ -52,20 +54,20 @@ def _restart(text: str) -> str | None:
 def unfinished_end(text: str, known: Sequence[str]) -> str | None:
     """The last words of a text that seems to stop halfway. `known` are texts whose words it may have been using."""
     line = visible(text).strip().rpartition("\n")[2][-300:]
-    last, known = fold(line), list(map(fold, known))
-    # Shops cut titles short themselves.
-    if not last or any(last.endswith(whole) for whole in known if len(whole) > 1):
-        return None
+    last = fold(line)
     is_cut = _DANGLING.search(last) or _UNCLOSED.search(last) or text.strip().rpartition("\n")[2].count("**") % 2
-    if not is_cut and last[-1].isalnum() and not _MAY_END_BARE.search(last):
+    if not is_cut and last[-1:].isalnum() and not _MAY_END_BARE.search(last):
         # Many hints have no full stop at all. One that has them would have ended in one.
         bare = _AFTER_A_FULL_STOP.search(last)
         is_cut = bool(bare and unframed(bare[1])) or _ends_inside_a_word(last, known)
-    return (line if len(line) <= _END_SHOWN else f"…{line[-_END_SHOWN:]}") if is_cut else None
+    # Shops cut titles short themselves.
+    if not (is_cut and last) or any(len(whole) > 1 and last.endswith(whole) for whole in map(fold, known)):
+        return None
+    return line if len(line) <= _END_SHOWN else f"…{line[-_END_SHOWN:]}"
 
 
 def _ends_inside_a_word(text: str, known: Sequence[str]) -> bool:
-    words = {word for whole in known for word in re.findall(r"[a-z]+|[\u3400-\u9fff]+", whole)}
+    words = {word for whole in known for word in re.findall(r"[a-z]+|[\u3400-\u9fff]+", fold(whole))}
     rest = unframed(text)
     if not (rest and text.endswith(end := rest[-1])) or end in words:
         return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.framing import singular
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.quotes import SUMS
@@ -10,13 +11,13 @@ from crew_tester.base.language.things import BRANDS, is_a_kind_of_product
 from crew_tester.base.language.visible import visible
 from crew_tester.base.text import fold, has_chinese
 
-_RECOMMENDS, _PRICED = (re.compile(word_lists("quotes")["names"][name]) for name in ("recommends", "priced"))
+_RECOMMENDS, _PRICED = (lazy_pattern(word_lists("quotes")["names"][name]) for name in ("recommends", "priced"))
 _PAUSES = ",，:：(（。;；$£€¥–—"
-_ITEM = re.compile(rf"^\s*(?:\d\d?[.、)）]|[-*•] )\s*([^{_PAUSES}]{{2,80}}?)(?= - |售价|[{_PAUSES}]|\.?$)")
-_SET_APART = re.compile(r"\*\*([^*]{2,80})\*\*|[《【「]([^《【「》】」]{2,80})[》】」]|\[([^\[\]]{2,80})\]\(")
-_CAPITALS = re.compile(r"(?<![A-Za-z0-9'-])[A-Z][A-Za-z0-9'&-]{1,30}(?: [A-Z0-9][A-Za-z0-9'&-]{0,30}){0,8}")
+_ITEM = lazy_pattern(rf"^\s*(?:\d\d?[.、)）]|[-*•] )\s*([^{_PAUSES}]{{2,80}}?)(?= - |售价|[{_PAUSES}]|\.?$)")
+_SET_APART = lazy_pattern(r"\*\*([^*]{2,80})\*\*|[《【「]([^《【「》】」]{2,80})[》】」]|\[([^\[\]]{2,80})\]\(")
+_CAPITALS = lazy_pattern(r"(?<![A-Za-z0-9'-])[A-Z][A-Za-z0-9'&-]{1,30}(?: [A-Z0-9][A-Za-z0-9'&-]{0,30}){0,8}")
 _CHINESE_CUE = "推荐|首选|首推|比如|例如|这款|其中"
-_CHINESE_PHRASE = re.compile(rf"(?:(?<!\w)|(?<={_CHINESE_CUE}))(?=([^\W的]{{3,30}}))")
+_CHINESE_PHRASE = lazy_pattern(rf"(?:(?<!\w)|(?<={_CHINESE_CUE}))(?=([^\W的]{{3,30}}))")
 # The tags of persons, places and firms.
 _PROPER = ("nr", "ns", "nt")
 
@@ -36,7 +37,8 @@ def names_in(line: str, kinds: set[str]) -> Iterator[str]:
         if is_named:
             yield phrase.strip()
     yield from _in_capitals(seen, kinds)
-    yield from _in_chinese(seen, kinds)
+    if has_chinese(seen):
+        yield from _in_chinese(seen, kinds)
 
 
 def _is_priced(name: str, after: str) -> bool:

@@ -1,8 +1,8 @@
 """The words for what a question is taken to be."""
 
-import re
 from typing import Literal
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, phrases, word_lists
 from crew_tester.base.text import fold
 
@@ -10,10 +10,10 @@ NamedIntent = Literal["search", "chitchat", "blocked", "clarify"]
 _LISTS = word_lists("clauses")
 INTENT_WORDS: dict[NamedIntent, list[str]] = {intent: phrases(words) for intent, words in _LISTS["intents"].items()}
 _IN_CODES = {
-    intent: re.compile(any_of([*words, *phrases(_LISTS["intent_codes"][intent])]))
+    intent: lazy_pattern(any_of([*words, *phrases(_LISTS["intent_codes"][intent])]))
     for intent, words in INTENT_WORDS.items()
 }
-_NOT_A_SEARCH = re.compile(
+_NOT_A_SEARCH = lazy_pattern(
     r"(?:非|不|无需|\bno[nt]?|vague to|without|before|instead of)\W?(?:走|触发|发起)?(?:商品|product )?(?:搜索|search)"
 )
 

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+_NOT_WITHIN_A_WORD = "(?!(?<=[a-z])[a-z])"
+
 
 @cache
 def word_lists(name: str) -> dict[str, Any]:
@@ -17,13 +19,10 @@ def word_lists(name: str) -> dict[str, Any]:
 
 def any_of(words: Iterable[str]) -> str:
     """A pattern for the longest of the words. One in Latin letters is never a part of a longer word."""
-    return "(?:" + "|".join(map(_whole, sorted(set(words), key=lambda word: (-len(word), word)))) + ")"
-
-
-def _whole(word: str) -> str:
-    before = "(?<![a-z])" if "a" <= word[:1] <= "z" else ""
-    after = "(?![a-z])" if "a" <= word[-1:] <= "z" else ""
-    return before + re.escape(word) + after
+    listed = sorted(set(words), key=lambda word: (-len(word), word))
+    before = _NOT_WITHIN_A_WORD if any("a" <= word[:1] <= "z" for word in listed) else ""
+    after = _NOT_WITHIN_A_WORD if any("a" <= word[-1:] <= "z" for word in listed) else ""
+    return f"(?:{before}(?:{'|'.join(map(re.escape, listed))}){after})"
 
 
 def phrases(listing: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.negation import undenied
 from crew_tester.base.text import has_chinese
 
@@ -10,8 +11,8 @@ from crew_tester.base.text import has_chinese
 _ENDINGS = "(?:省|市|区|县|自治区|特别行政区|色|仓|牌|产|制造)"
 # Only this much on each side is cut into words, so that a long value costs no quadratic time.
 _CONTEXT = 30
-_BEFORE = re.compile(rf"(?:^|[^\u3400-\u9fff]|{_ENDINGS}|[深浅淡纯])$")
-_AFTER = re.compile(rf"$|[^\u3400-\u9fff]|{_ENDINGS}")
+_BEFORE = lazy_pattern(rf"(?:^|[^\u3400-\u9fff]|{_ENDINGS}|[深浅淡纯])$")
+_AFTER = lazy_pattern(rf"$|[^\u3400-\u9fff]|{_ENDINGS}")
 
 
 def names(text: str, words: str) -> bool | None:

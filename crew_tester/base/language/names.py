@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from crew_tester.base.language.bounds import IN_DESCRIPTIONS, IN_NAMES, SIDES, Side
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, word_lists
 from crew_tester.base.language.units import spellings_of
 from crew_tester.base.text import fold, has_chinese, name_parts
@@ -12,7 +13,7 @@ _LISTS = word_lists("names")
 ROLE_NAMES: dict[str, list[str]] = _LISTS["roles"]
 SUBJECTS: dict[str, list[str]] = _LISTS["subjects"]
 USUAL_SIDES: dict[str, Side] = {subject: side for side in SIDES for subject in _LISTS["usual"][side]}
-_KINDS = {kind: re.compile(any_of(words)) for kind, words in _LISTS["words"].items()}
+_KINDS = {kind: lazy_pattern(any_of(words)) for kind, words in _LISTS["words"].items()}
 _SUBJECT_OF = {form: subject for subject, words in SUBJECTS.items() for word in words for form in (f"{word}s", word)}
 _NOT_THE_SUBJECT = ("padding", "sort", "exclude", "range", "only", "widening", "ascending", "descending")
 _DROPPED = {
@@ -21,10 +22,10 @@ _DROPPED = {
     # One Chinese character is as often a part of a word.
     *(word for word in spellings_of() if len(word) > 1 or word.isascii()),
 }
-_TERM = re.compile(rf"{any_of([*_SUBJECT_OF, *_DROPPED, *_LISTS['words']['about']])}|[a-z]+|[\u3400-\u9fff]")
+_TERM = lazy_pattern(rf"{any_of([*_SUBJECT_OF, *_DROPPED, *_LISTS['words']['about']])}|[a-z]+|[\u3400-\u9fff]")
 _SHORTEST_ABBREVIATION = 4
 # As in `readyToShip`, and unlike `upToPrice` and `priceToCents`.
-_JOINING_TO = re.compile(rf"(?<!\bup) to (?!(?:{any_of(spellings_of())}|[a-z])$)")
+_JOINING_TO = lazy_pattern(rf"(?<!\bup) to (?!(?:{any_of(spellings_of())}|[a-z])$)")
 
 # Subjects in capitals, other English words in the singular, and other Chinese one character at a time.
 Terms = frozenset[str]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from crew_tester.base.language.caching import lazy_pattern, remembered
 from crew_tester.base.language.lists import any_of, word_lists
 from crew_tester.base.text import fold
 
@@ -11,11 +12,11 @@ PLAIN, UNWANTED, LACKING_BEFORE, LACKING_AFTER = (
 )
 NEGATION = rf"(?:{any_of(PLAIN)}|别|n't\b)"
 _LONGEST_DENIAL = 16
-_DENIES_NEXT = re.compile(rf"(?:{any_of(LACKING_BEFORE)}|不|没|未能?)(?:[ -]| an? | any )?$")
-_DENIES_LAST = re.compile(rf"[ -]{any_of(LACKING_AFTER)}|以外|除外")
+_DENIES_NEXT = lazy_pattern(rf"(?:{any_of(LACKING_BEFORE)}|不|没|未能?)(?:[ -]| an? | any )?$")
+_DENIES_LAST = lazy_pattern(rf"[ -]{any_of(LACKING_AFTER)}|以外|除外")
 # 要不要, 有没有 and "why not" refuse nothing.
-_REFUSES_NEXT = re.compile(rf"(?<![有是要带含需想])(?<!why )(?:{any_of(UNWANTED)}|n't want) ?$")
-_DENIAL = re.compile(rf"(?!{any_of(word_lists('negation')['not_denials'])}){NEGATION}")
+_REFUSES_NEXT = lazy_pattern(rf"(?<![有是要带含需想])(?<!why )(?:{any_of(UNWANTED)}|n't want) ?$")
+_DENIAL = lazy_pattern(rf"(?!{any_of(word_lists('negation')['not_denials'])}){NEGATION}")
 
 
 def opens_with_denial(text: str) -> bool:
@@ -28,11 +29,16 @@ def has_denial(text: str) -> bool:
 
 def undenied(words: str, text: str) -> Iterator[tuple[int, int]]:
     """Where folded text has the words: not "men" in "women", "2" in "2.5L", 糖 in 无糖 or "red" in "not red"."""
-    before = r"(?<![a-z0-9])(?<!\d\.)" if re.match(r"[a-z0-9]", words) else ""
-    after = r"(?:e?s)?(?![a-z0-9]|\.\d)" if re.search(r"[a-z]{3}$", words) else ""
-    after = after or (r"(?![a-z0-9]|\.\d)" if re.search(r"[a-z0-9]$", words) else "")
-    spans = (found.span() for found in re.finditer(before + re.escape(words) + after, text))
+    spans = (found.span() for found in _as_whole_words(words).finditer(text)) if words in text else ()
     return (span for span in spans if not is_denied(text, *span))
+
+
+@remembered
+def _as_whole_words(words: str) -> re.Pattern[str]:
+    before = r"(?<![a-z0-9])(?<!\d\.)" if re.match(r"[a-z0-9]", words) else ""
+    plural = "(?:e?s)?" if re.search(r"[a-z]{3}$", words) else ""
+    after = r"(?![a-z0-9]|\.\d)" if re.search(r"[a-z0-9]$", words) else ""
+    return re.compile(before + re.escape(words) + plural + after)
 
 
 def is_denied(text: str, start: int, end: int) -> bool:

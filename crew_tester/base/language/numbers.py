@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from text_to_num import text2num
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.text import Language
 
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
@@ -21,7 +22,7 @@ _TIMES = {"k": 1000, "千": 1000, "w": 10_000, "万": 10_000}
 
 CHINESE_DIGIT = "[零一二两三四五六七八九十百千万]"
 _WORD = "|".join([*_WORD_FOR.values(), "hundred", "thousand", "million"])
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     r"(?P<digits>\d{1,15}(?:[,，]\d{3}(?!\d))*(?:[.．]\d+)?)(?P<times>[kw](?![a-z])|万|千(?![克米瓦]))?"
     rf"|(?P<chinese>(?!百分){CHINESE_DIGIT}+?(?=千[克米瓦]|百分|两(?![百千万])|(?!{CHINESE_DIGIT})))"
     rf"|(?<![a-z])(?P<english>(?:{_WORD})\b(?:[ -](?:{_WORD})\b)*)",

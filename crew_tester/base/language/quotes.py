@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
 from crew_tester.base.language.bounds import AFTER, BEFORE, RANGE_JOINT, ROUGHLY, Side
+from crew_tester.base.language.caching import lazy_pattern, remembered
 from crew_tester.base.language.framing import singular
 from crew_tester.base.language.lists import any_of, word_lists
 from crew_tester.base.language.numbers import numbers_in
@@ -15,20 +17,20 @@ from crew_tester.base.language.units import Unit, spellings_of, unit_named
 CountRole = Literal["whole", "offered", "part", "rough"]
 SumRole = Literal["lowest", "highest", "min", "max", "about", "price"]
 COUNTS, SUMS = (
-    {name: re.compile(pattern) for name, pattern in word_lists("quotes")[kind].items()} for kind in ("counts", "sums")
+    {name: lazy_pattern(pattern) for name, pattern in word_lists("quotes")[kind].items()} for kind in ("counts", "sums")
 )
 # 分 is also a rating, a pound a weight, and 块 a piece.
 _CURRENCY = any_of(word for word in spellings_of("money") if word not in ("分", "pounds", "pound", "万元", "块"))
-_SIGN = re.compile(r"(?:[¥$£€]|\b(?:usd|gbp|eur|cny|rmb)) ?$")
-_MONEY_AFTER = re.compile(rf" ?({_CURRENCY}|块(?![\u3400-\u9fff])|块(?=[以之左起的到]))")
-_UNIT_AFTER = re.compile(rf" ?({any_of(spellings_of())})")
-_OPENS_A_RANGE = re.compile(rf" ?(?:{RANGE_JOINT}|and) ?([¥$£€]?)\d[\d,.]*")
-_CLOSES_A_RANGE = re.compile(rf"(?:\d(?: ?{_CURRENCY})? ?{RANGE_JOINT}|between \S+ and) ?$")
-_BOUND_BEFORE, _BOUND_AFTER = re.compile(rf"({any_of(BEFORE)}) ?$"), re.compile(rf" ?({any_of(AFTER)})")
-_ROUGHLY = re.compile(rf"(?:{ROUGHLY}|约) ?#|# ?(?:{ROUGHLY}|多|出头)")
-_SENTENCE_END = re.compile(r"[。!?;\n]|\.(?!\d)")
-_CLAUSE_END = re.compile(r"(?<!\d),|,(?!\d{3})|[()]|\bbut\b|但是?|不过")
-_NOUN_PHRASE = re.compile(r"\+?((?: (?!(?:for|to|of|in|on|with|and|or|that|from|per)\b)[\w'-]+){0,4})")
+_SIGN = lazy_pattern(r"(?:[¥$£€]|\b(?:usd|gbp|eur|cny|rmb)) ?$")
+_MONEY_AFTER = lazy_pattern(rf" ?({_CURRENCY}|块(?![\u3400-\u9fff])|块(?=[以之左起的到]))")
+_UNIT_AFTER = lazy_pattern(rf" ?({any_of(spellings_of())})")
+_OPENS_A_RANGE = lazy_pattern(rf" ?(?:{RANGE_JOINT}|and) ?([¥$£€]?)\d[\d,.]*")
+_CLOSES_A_RANGE = lazy_pattern(rf"(?:\d(?: ?{_CURRENCY})? ?{RANGE_JOINT}|between \S+ and) ?$")
+_BOUND_BEFORE, _BOUND_AFTER = lazy_pattern(rf"({any_of(BEFORE)}) ?$"), lazy_pattern(rf" ?({any_of(AFTER)})")
+_ROUGHLY = lazy_pattern(rf"(?:{ROUGHLY}|约) ?#|# ?(?:{ROUGHLY}|多|出头)")
+_SENTENCE_END = lazy_pattern(r"[。!?;\n]|\.(?!\d)")
+_CLAUSE_END = lazy_pattern(r"(?<!\d),|,(?!\d{3})|[()]|\bbut\b|但是?|不过")
+_NOUN_PHRASE = lazy_pattern(r"\+?((?: (?!(?:for|to|of|in|on|with|and|or|that|from|per)\b)[\w'-]+){0,4})")
 _NEAR = 200
 
 
@@ -43,12 +45,12 @@ class Quote:
     after: str
     currency: Unit | None = None
 
-    @property
+    @cached_property
     def lead(self) -> str:
         """Its clause, up to it."""
         return _CLAUSE_END.split(self.before)[-1]
 
-    @property
+    @cached_property
     def tail(self) -> str:
         return _CLAUSE_END.split(_SENTENCE_END.sub("", self.after))[0]
 
@@ -88,7 +90,12 @@ class Quote:
         return f"{_BOUND_BEFORE.sub('', self.before)} {_BOUND_AFTER.sub('', self.tail, count=1)}"
 
 
-def quotes_in(text: str) -> Iterator[Quote]:
+@remembered
+def quotes_in(text: str) -> tuple[Quote, ...]:
+    return tuple(_quotes_in(text))
+
+
+def _quotes_in(text: str) -> Iterator[Quote]:
     for number in numbers_in(text):
         start, end = number.start, number.end
         is_digits = text[start].isdecimal()
@@ -108,7 +115,7 @@ def quotes_in(text: str) -> Iterator[Quote]:
         yield Quote(number.value, text[start:end], before, after[: stop.end()] if stop else after, currency)
 
 
-def count_role(quote: Quote, asked: set[str], titled: set[str]) -> CountRole | None:
+def count_role(quote: Quote, asked: frozenset[str], titled: set[str]) -> CountRole | None:
     """None when it counts no products. The shopper's words may name them and, in announcing them, those of titles."""
     if quote.currency or quote.number % 1 or quote.written[-1] == "k" or COUNTS["no_count"].search(quote.around):
         return None
@@ -124,7 +131,7 @@ def count_role(quote: Quote, asked: set[str], titled: set[str]) -> CountRole | N
     return "rough" if is_rough else role or "part"
 
 
-def _counts_goods(quote: Quote, role: CountRole | None, things: set[str]) -> bool:
+def _counts_goods(quote: Quote, role: CountRole | None, things: frozenset[str]) -> bool:
     if measure := COUNTS["measure"].match(quote.tail):
         rest = quote.tail[measure.end() :].strip()
         is_a_year = 1900 < quote.number < 2100 and role != "whole"
@@ -148,9 +155,11 @@ def sum_role(quote: Quote) -> SumRole | None:
     opens = joint if joint and ("and" not in joint[0] or quote.lead.endswith("between ")) else None
     has_currency = quote.currency or (opens and _MONEY_AFTER.match(quote.tail, opens.end()))
     follows_a_price = SUMS["price_word"].search(quote.lead[-20:]) and quote.is_bare and quote.written[0].isdecimal()
+    if not (has_currency or follows_a_price):
+        return None
     asking = quote.before + quote.tail + quote.after[-1:]
     is_aside = SUMS["other_sum"].search(quote.around) or SUMS["suggestion"].search(asking)
-    if not (has_currency or follows_a_price) or is_aside or SUMS["denial"].search(_BOUND_BEFORE.sub("", quote.lead)):
+    if is_aside or SUMS["denial"].search(_BOUND_BEFORE.sub("", quote.lead)):
         return None
     if SUMS["former"].search(quote.lead):
         return "price"

@@ -3,15 +3,16 @@
 import re
 from difflib import get_close_matches
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, phrases, word_lists
 from crew_tester.base.text import fold
 
 _GOODS = word_lists("goods")
 KINDS = phrases(" ".join(_GOODS["families"].values()))
-_A_KIND = re.compile(any_of(word + ending for word in KINDS for ending in ("", "s", "es")) + "$")
+_A_KIND = lazy_pattern(any_of(word + ending for word in KINDS for ending in ("", "s", "es")) + "$")
 BRANDS = phrases(_GOODS["brands"])
 PRONOUNS = phrases(_GOODS["pronouns"])
-_DESCRIBING = re.compile(any_of(phrases(" ".join(_GOODS[name] for name in ("colours", "materials", "qualities")))))
+_DESCRIBING = lazy_pattern(any_of(phrases(" ".join(_GOODS[name] for name in ("colours", "materials", "qualities")))))
 _MISSPELT = 0.8
 
 

@@ -3,6 +3,9 @@
 import html
 import re
 
+from crew_tester.base.language.caching import remembered
+from crew_tester.base.text import fold
+
 _MAY_BE_MARKED = re.compile(r"[<*_`~\[\\&]")
 # Zero-width characters, the soft hyphen, direction marks and variation selectors.
 _INVISIBLE = re.compile("[\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
@@ -22,3 +25,9 @@ def visible(text: str) -> str:
             text = markup.sub(replacement, text)
         text = html.unescape(text)
     return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+@remembered
+def as_seen(text: str) -> str:
+    """Folded too."""
+    return fold(visible(text))

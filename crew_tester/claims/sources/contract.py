@@ -12,9 +12,10 @@ from crew_tester.base.models.case import Rule
 from crew_tester.base.models.docs import Parameter
 from crew_tester.base.models.finding import Source
 from crew_tester.base.text import has_chinese
-from crew_tester.base.values import as_number, as_text, equal, lookup
+from crew_tester.base.values import as_list, as_number, as_text, equal, lookup
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
+from crew_tester.claims.matching import has_words
 from crew_tester.claims.rules import one_of
 from crew_tester.claims.tree import NEVER, Compare, Given, Path
 from crew_tester.spec.profile import Param
@@ -46,11 +47,11 @@ def _is_in_the_documented_form(param: Param, value: Any, context: CheckContext) 
     amount = read_amount(value, param.unit.kind) if param.unit and param.kind == "number" else None
     if amount and amount.unit and param.unit:
         yield claim(Given(amount.unit.per(param.unit) == 1), code="wrong_unit")
-    # A case that names the value has a finding of its own for it.
-    rule = context.expected_params.get(param.name, Rule())
-    is_named = rule.equals is not None or (rule.means is not None and not has_chinese(rule.means))
-    if param.language == "english" and not is_named:
-        yield claim(Given(not has_chinese(as_text(value))), code="untranslated")
+    if param.language == "english" and has_chinese(as_text(value)):
+        # A case that names the value has a finding of its own for it.
+        rule = context.expected_params.get(param.name, Rule())
+        if rule.equals is None and (rule.means is None or has_chinese(rule.means)):
+            yield claim(NEVER, code="untranslated")
 
 
 def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Iterator[Claim]:
@@ -62,15 +63,37 @@ def _value_obeys(parameter: Parameter, value: Any, context: CheckContext) -> Ite
     if isinstance(value, str) and parameter.type in ("number", "integer", "boolean"):
         # "20" equals 20 everywhere else, so it cannot fail here.
         yield claim(NEVER, code="wrong_type", expected=Rule(equals=parameter.type), when_broken="warning")
-    if as_number(value) is not None and (rule := Rule(min=parameter.minimum, max=parameter.maximum)).is_bounded:
+    is_a_number = as_number(value) is not None
+    if is_a_number and (parameter.minimum, parameter.maximum) != (None, None):
+        rule = Rule(min=parameter.minimum, max=parameter.maximum)
         yield claim(context.obeys(path, rule), code="out_of_range", expected=rule)
+    if _is_held_to_the_list(value, parameter):
+        # Docs often say elsewhere that a brand which the shop lacks is passed on, and finds nothing.
+        is_passed_on = context.allows_none and not context.reply.products and _was_said(value, parameter, context)
+        yield claim(
+            one_of(path, parameter.allowed),
+            code="unknown_value",
+            when_broken="undecided" if is_passed_on else "failed",
+            expected=Rule(one_of=parameter.allowed),
+        )
+
+
+def _is_held_to_the_list(value: Any, parameter: Parameter) -> bool:
+    if not parameter.allowed:
+        return False
+    if as_number(value) is not None and side_named(parameter.name):
+        # Only numbers can be the steps of a bound. Words explain it.
+        return any(as_number(it) is not None for it in parameter.allowed)
     # We may have missed a code in the docs' sentence.
-    is_written_there = re.search(rf"(?<![\w.]){re.escape(as_text(value))}(?![\w.])", parameter.description, re.A)
-    # Words under "values" beside a bound explain it, and list nothing.
-    is_explained = side_named(parameter.name) and as_number(value) is not None
-    is_a_list = any(as_number(it) is not None or not is_explained for it in parameter.allowed)
-    if is_a_list and not (is_written_there and isinstance(value, str) and len(value) > 1):
-        yield claim(one_of(path, parameter.allowed), code="unknown_value", expected=Rule(one_of=parameter.allowed))
+    is_a_word = isinstance(value, str) and len(value) > 1
+    return not (is_a_word and re.search(rf"(?<![\w.]){re.escape(value)}(?![\w.])", parameter.description, re.A))
+
+
+def _was_said(value: Any, parameter: Parameter, context: CheckContext) -> bool:
+    """By the shopper, and not as the docs' words for a code."""
+    asked, labels = " ".join(context.questions), " ".join(parameter.value_labels.values())
+    unlisted = [as_text(item) for item in as_list(value) if not any(equal(item, it) for it in parameter.allowed)]
+    return all(has_words(asked, item) and not has_words(labels, item) for item in unlisted)
 
 
 def _has_type(value: Any, parameter: Parameter) -> bool:

@@ -12,12 +12,7 @@ from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text
 from crew_tester.claims.claim import Claim, note
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    AnyOf,
-    Means,
-    Test,
-    none,
-)
+from crew_tester.claims.tree import AnyOf, Means, Test, none
 
 
 def criteria_hold(context: CheckContext) -> Iterator[Claim]:

@@ -169,10 +169,13 @@ def _where(param: Param, binding: Binding, limit: Limit, context: CheckContext) 
         is_another = any_of(Equals(path, code) for code in others)
         where = AnyOf([where, All([Otherwise(is_another, NEVER), Given(None, "meaning_in_doubt", path)])])
     # When every product breaks it, the fault may be in our reading.
-    having = [
-        at for at in positions if any(lookup(products[at], name) not in (None, "", {}) for name in binding.fields)
-    ]
-    if not having or not all(context.holds(where, at) is False for at in having):
+    having = []
+    for at in positions:
+        if any(lookup(products[at], name) not in (None, "", {}) for name in binding.fields):
+            if context.holds(where, at) is not False:
+                return where
+            having.append(at)
+    if not having:
         return where
     if _fits_in_a_finer_unit(param, readings[0], limit.value, having, context):
         return AnyOf([where, Given(None, "scale_in_doubt", Path.of(readings[0].field))])

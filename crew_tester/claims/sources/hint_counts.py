@@ -17,6 +17,8 @@ from crew_tester.claims.tree import UNKNOWN
 
 def hint_counts_rightly(hint: Hint) -> Iterator[Claim]:
     shown, total = len(hint.context.reply.products), hint.context.reply.total
+    if all(quote.number in (shown, total) for quote in hint.quotes):
+        return
     counts = _counts(hint)
     # "2 tents and 3 stoves" add up. A later count that is smaller than the list is of a part of it.
     is_summed = sum(quote.number for quote, _ in counts) in (shown, total)
@@ -43,8 +45,6 @@ def hint_counts_rightly(hint: Hint) -> Iterator[Claim]:
 
 
 def _counts(hint: Hint) -> list[tuple[Quote, CountRole]]:
-    if not hint.quotes:
-        return []
     in_titles = Counter(word for title in hint.titles for word in vocabulary(title))
     shared = {word for word, count in in_titles.items() if 2 * count > len(hint.titles)}
     # The 2 of "2 person tents", which was searched for.

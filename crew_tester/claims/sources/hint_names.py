@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from crew_tester.base.language.caching import remembered
 from crew_tester.base.language.framing import new_words, vocabulary
 from crew_tester.base.language.goods_named import names_in
 from crew_tester.base.language.quotes import SUMS
@@ -31,13 +32,14 @@ def hint_names_only_the_products(hint: Hint) -> Iterator[Claim]:
 
 def _kinds(hint: Hint) -> set[str]:
     """What was searched for, and the shopper's words that a title has too."""
-    searched, asked = " ".join(product_words(hint.context)), fold(" ".join(hint.context.questions))
-    titles = " ".join(hint.titles)
-    return _terms(searched) | (_terms(asked) & _terms(titles))
+    asked = _terms(fold(" ".join(hint.context.questions)))
+    return set().union(*map(_terms, product_words(hint.context)), *(asked & _terms(title) for title in hint.titles))
 
 
-def _terms(text: str) -> set[str]:
-    return {word for word in vocabulary(text) if len(word) > 2} | set(re.findall(r"(?=([\u3400-\u9fff]{2}))", text))
+@remembered
+def _terms(text: str) -> frozenset[str]:
+    pairs = re.findall(r"(?=([\u3400-\u9fff]{2}))", text) if has_chinese(text) else []
+    return frozenset([*(word for word in vocabulary(text) if len(word) > 2), *pairs])
 
 
 def _is_excused(name: str, line: str, hint: Hint) -> bool:

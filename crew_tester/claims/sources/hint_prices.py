@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from crew_tester.base.language.amounts import Amount
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.framing import unframed
 from crew_tester.base.language.numbers import numbers_in
 from crew_tester.base.language.quotes import SUMS, Quote, SumRole, sum_role
@@ -20,12 +21,12 @@ from crew_tester.spec.profile import Field
 from crew_tester.spec.profile.measures import MONEY_SUBJECTS
 
 # "$59 for the X" and 59元的X. Otherwise a price follows its title.
-_TITLE_AFTER = re.compile(rf"(?:的| for(?: the)?) ?({TITLE})")
-_TITLE_BEFORE = re.compile(rf"([^,]*?)({TITLE})((?:(?!{TITLE}).)*)$")
+_TITLE_AFTER = lazy_pattern(rf"(?:的| for(?: the)?) ?({TITLE})")
+_TITLE_BEFORE = lazy_pattern(rf"([^,]*?)({TITLE})((?:(?!{TITLE}).)*)$")
 # "X and Y cost $59 and $69".
-_IN_TURN = re.compile(rf"分别|respectively|{TITLE} ?(?:and|or|[和与及、,])(?: the)? ?{TITLE}")
-_A_SUM = re.compile(r"[$£€¥] ?[\d,.]+|[\d,.]+ ?(?:元|(?=[到至~-]))")
-_NEXT_STATEMENT = re.compile(rf"{TITLE}| and | - |:")
+_IN_TURN = lazy_pattern(rf"分别|respectively|{TITLE} ?(?:and|or|[和与及、,])(?: the)? ?{TITLE}")
+_A_SUM = lazy_pattern(r"[$£€¥] ?[\d,.]+|[\d,.]+ ?(?:元|(?=[到至~-]))")
+_NEXT_STATEMENT = lazy_pattern(rf"{TITLE}| and | - |:")
 _ROUGHLY = Decimal("0.1")
 
 

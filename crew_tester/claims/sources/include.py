@@ -1,12 +1,12 @@
 """Is each product that the case names among those that are shown?"""
 
-import re
 from collections.abc import Iterator
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, phrases, word_lists
 from crew_tester.base.language.mentions import names
 from crew_tester.base.language.negation import undenied
-from crew_tester.base.language.visible import visible
+from crew_tester.base.language.visible import as_seen
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.finding import Code
 from crew_tester.base.text import fold
@@ -15,12 +15,12 @@ from crew_tester.claims.context import CheckContext
 from crew_tester.claims.tree import NEVER, PRODUCTS, UNKNOWN, Given
 
 _GOODS = word_lists("goods")
-_MEANT_FOR = re.compile(any_of(phrases(_GOODS["meant_for"])))
-_ACCESSORY = re.compile(f" ?{any_of(phrases(_GOODS['accessories'] + ' ' + _GOODS['sure_accessories']))}")
+_MEANT_FOR = lazy_pattern(any_of(phrases(_GOODS["meant_for"])))
+_ACCESSORY = lazy_pattern(f" ?{any_of(phrases(_GOODS['accessories'] + ' ' + _GOODS['sure_accessories']))}")
 
 
 def named_products_are_shown(context: CheckContext) -> Iterator[Claim]:
-    titles, total = [fold(visible(title)) for title in context.names], context.reply.total
+    titles, total = [as_seen(title) for title in context.names], context.reply.total
     for wanted in context.expected.of_products.include:
         verdicts = [_has_name(title, fold(wanted)) for title in titles]
         if True in verdicts or fold(wanted) in map(fold, (*context.ids, *context.names, *titles)):

@@ -72,9 +72,10 @@ def _claim(test: Test, code: Code, actual: object, context: CheckContext) -> Cla
 
 def _was_searched(context: CheckContext) -> Iterator[Claim]:
     expected, hint = context.expected, context.reply.hint
-    searched = AnyOf([Present(FILTERS), Count(ALWAYS, least=1)])
-    if context.holds(searched):
+    if context.filters or context.reply.products:
         return
+    # It is unknown where a part was not read.
+    searched = AnyOf([Present(FILTERS), Count(ALWAYS, least=1)])
     if _has_refusal_phrase(context):
         claim = _claim(searched, "refused_search", hint, context)
         yield claim if expected.intent or expected.params else unless_a_criterion_allows(claim, "a refusal", context)

@@ -4,22 +4,11 @@ from collections.abc import Iterator
 
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.finding import Source
-from crew_tester.base.values import (
-    as_number,
-)
+from crew_tester.base.values import as_number
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.sources.criteria import of_the_reply
-from crew_tester.claims.tree import (
-    ALWAYS,
-    UNKNOWN,
-    AnyOf,
-    Count,
-    Ordered,
-    Path,
-    Readings,
-    Test,
-)
+from crew_tester.claims.tree import ALWAYS, UNKNOWN, AnyOf, Count, Ordered, Path, Readings, Test
 from crew_tester.spec.profile import Binding, Field
 
 

@@ -101,8 +101,7 @@ def _may_be(other: Param, absent: Param, context: CheckContext) -> bool:
 
 def _compared(claim: Claim, path: Path, rule: Rule, param: Param, context: CheckContext) -> Claim:
     actual, wanted, means = claim.actual, rule.equals, rule.means
-    stated = rule.model_dump(exclude_defaults=True)
-    if isinstance(actual, dict) and stated.keys() <= actual.keys():
+    if isinstance(actual, dict) and (stated := rule.model_dump(exclude_defaults=True)).keys() <= actual.keys():
         # The API's own {"min": 10, "max": 20} looks like our vocabulary.
         return replace(claim, test=Equals(path, stated))
     test, rest = claim.test, context.obeys(path, rule.model_copy(update={"equals": None}))

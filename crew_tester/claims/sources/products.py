@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from crew_tester.base.models.case import Rule
-from crew_tester.base.values import as_number
+from crew_tester.base.values import as_list, as_number
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.evaluate import repeats
 from crew_tester.claims.rules import allows_count, counts
 from crew_tester.claims.sources.criteria import unless_a_criterion_allows
-from crew_tester.claims.tree import ALWAYS, All, Count, Given, Path, Present, Satisfies, Test, Unique, each, none
+from crew_tester.claims.tree import ALWAYS, All, Count, Given, Path, Present, Satisfies, Test, Unique, none
 from crew_tester.spec.profile import Field
 from crew_tester.spec.profile.promises import stock_field
 
@@ -27,8 +26,7 @@ def product_count_is_right(context: CheckContext) -> Iterator[Claim]:
         yield unless_a_criterion_allows(claim, "a reply with no products", context)
     elif rule:
         yield Claim(counts(rule), "products", source=source, expected=rule, actual=count)
-        different = count - len(repeats(context.reply.products, context.mapping.product_id))
-        if different < count and allows_count(rule, count):
+        if (different := context.different) < count and allows_count(rule, count):
             test = Given(allows_count(rule, different))
             yield Claim(test, "products", "too_few_different", source, expected=rule, actual=different)
 
@@ -36,8 +34,7 @@ def product_count_is_right(context: CheckContext) -> Iterator[Claim]:
 def total_covers_the_products(context: CheckContext) -> Iterator[Claim]:
     if (total := context.reply.total) is not None:
         # A repeated product is a fault of its own.
-        products = context.reply.products
-        shown = len(products) - len(repeats(products, context.mapping.product_id))
+        shown = context.different
         yield Claim(Given(total >= shown), "products", "total_too_low", expected=Rule(equals=total), actual=shown)
 
 
@@ -81,4 +78,4 @@ def no_product_costs_nothing(context: CheckContext) -> Iterator[Claim]:
 def _none_with(field: Field, check: Callable[[Any], bool]) -> Test:
     """A product that lacks the field is not at fault, and nor is one that has another variant."""
     path = Path.of(field)
-    return none(All([Present(path), each(Satisfies(path, check), path)]))
+    return none(All([Present(path), Satisfies(path, lambda value: all(map(check, as_list(value))))]))

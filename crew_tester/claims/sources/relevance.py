@@ -11,15 +11,7 @@ from crew_tester.base.text import as_dialogue, fold, has_chinese
 from crew_tester.base.values import as_number, as_text, equal
 from crew_tester.claims.claim import Claim, note
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    All,
-    Count,
-    Means,
-    Satisfies,
-    Test,
-    each,
-    none,
-)
+from crew_tester.claims.tree import All, Count, Means, Satisfies, Test, each, none
 from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.bindings import sole_field
 from crew_tester.spec.profile.described import first_clause

@@ -8,15 +8,7 @@ from crew_tester.base.text import fold
 from crew_tester.base.values import as_text, first_text
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    NEVER,
-    PRODUCTS,
-    UNKNOWN,
-    AnyOf,
-    Equals,
-    Given,
-    Path,
-)
+from crew_tester.claims.tree import NEVER, PRODUCTS, UNKNOWN, AnyOf, Equals, Given, Path
 
 _ACCEPTED = Source(origin="case", basis="stated")
 

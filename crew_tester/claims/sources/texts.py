@@ -6,20 +6,12 @@ from typing import Literal
 
 from crew_tester.base.language.acts import is_shown
 from crew_tester.base.language.stance import FOUND, NOTHING_FOUND
-from crew_tester.base.language.visible import visible
+from crew_tester.base.language.visible import as_seen
 from crew_tester.base.models.case import Rule
 from crew_tester.base.text import fold
 from crew_tester.claims.claim import Claim, note
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    ALWAYS,
-    UNKNOWN,
-    All,
-    AnyOf,
-    Given,
-    Otherwise,
-    Path,
-)
+from crew_tester.claims.tree import ALWAYS, UNKNOWN, All, AnyOf, Given, Otherwise, Path
 
 
 def texts_obey_the_case(context: CheckContext) -> Iterator[Claim]:
@@ -53,7 +45,7 @@ def _text_obeys(context: CheckContext, part: Literal["hint", "thinking"], rule: 
 
 def _is_said_only_as_nothing(wanted: list[str], text: str) -> bool:
     """As "found" is in "No products found"."""
-    seen = fold(visible(text))
+    seen = as_seen(text)
     of_finding = [words for words in map(fold, wanted) if FOUND.search(words) and not NOTHING_FOUND.search(words)]
     return any(words in seen and words not in NOTHING_FOUND.sub(" ", seen) for words in of_finding)
 

@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from crew_tester.base.models.exchange import UnreadPart
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
-from crew_tester.claims.tree import (
-    Given,
-    Path,
-)
+from crew_tester.claims.tree import Given, Path
 
 
 def all_that_matters_was_read(context: CheckContext) -> Iterator[Claim]:

@@ -3,6 +3,7 @@
 import re
 
 from crew_tester.base.language import negation
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.stance import FOUND, NOTHING_FOUND, OUTAGE, REFUSAL_PHRASES, refusal_pattern
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.judge.local.verdict import LocalVerdict
@@ -12,7 +13,7 @@ from crew_tester.judge.local.words import MAX_CHARACTERS, PAUSE, Phrases, Words,
 _GOODS = r"(?:products?|items?|results?|match(?:es)?|options?)"
 # Tried in order, and each takes its words out, so that "not found" is not also "found".
 _STANCES = {"nothing": NOTHING_FOUND, "refusal": refusal_pattern(REFUSAL_PHRASES), "fault": OUTAGE, "found": FOUND}
-_COUNT = re.compile(
+_COUNT = lazy_pattern(
     rf"(?:(?<=found )|(?<=here are ))[1-9][\d,]*|[1-9][\d,]*(?= (?:\w+ )?{_GOODS}\b)"
     r"|(?<=[到了下共荐]) ?(?:[1-9][\d,]*|[一二两三四五六七八九十几]+) ?[件个款条](?!工作日|月|小时)"
 )
@@ -47,9 +48,9 @@ def _read(message: str) -> tuple[dict[str, str], Words]:
     text = _COUNT.sub(" ", fold(message))
     stances = {}
     for stance, pattern in _STANCES.items():
-        if match := re.search(pattern, text):
+        if match := pattern.search(text):
             stances[stance] = match[0]
-            text = re.sub(pattern, " ", text)
+            text = pattern.sub(" ", text)
     if "nothing" in stances and not re.search(r"\bbut\b|instead|similar|但|不过|相似|类似|推荐", text):
         stances.pop("found", None)  # The "found" of "no mugs were found".
     return stances, tuple(word for word in _COURTESY.remove(split(text)) if word != PAUSE and word not in FILLER)

@@ -1,8 +1,7 @@
 """Takes out of a shopper's sentence what is not the product: the request, price, delivery, origin and margin."""
 
-import re
-
 from crew_tester.base.language.bounds import AFTER, BEFORE, ROUGHLY
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of
 from crew_tester.base.language.numbers import CHINESE_DIGIT
 from crew_tester.base.language.units import spellings_of
@@ -82,7 +81,7 @@ _CHINESE = (
     r"[再更]?(?:便宜|实惠|好用|性价比高)一?[点些]?的?",
     r"(?:有吗|有没有|有哪些|推荐一下|推荐|就行|即可|谢谢|[吗呢吧啊呀])(?=$|[,。!? ])",
 )
-_NOT_THE_PRODUCT = [re.compile(pattern) for pattern in _ENGLISH + _CHINESE]
+_NOT_THE_PRODUCT = [lazy_pattern(pattern) for pattern in _ENGLISH + _CHINESE]
 
 
 def product_part(sentence: str) -> str:

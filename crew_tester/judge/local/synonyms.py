@@ -1,29 +1,38 @@
 """Names that mean the same product, in any language."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import read_text
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.messages import tr
 from crew_tester.base.text import shorten
 from crew_tester.judge.local.words import PAUSE, Words, keys, split
 
 MAX_WORDINGS = 32
-_COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=[\u3400-\u9fff])#.*")
-_SEPARATOR = re.compile(r"<?=+>?|[;、|\t]|(?<!\d):|(?<!\d),|,(?!\d{3})")
+_COMMENT = lazy_pattern(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=[\u3400-\u9fff])#.*")
+_SEPARATOR = lazy_pattern(r"<?=+>?|[;、|\t]|(?<!\d):|(?<!\d),|,(?!\d{3})")
 
 
 class Synonyms:
     def __init__(self, groups: Iterable[Iterable[str]] = ()) -> None:
-        self._others: dict[tuple[str, ...], list[Words]] = {}
-        for group in groups:
+        self._groups = [list(group) for group in groups]
+
+    @cached_property
+    def _others(self) -> dict[tuple[str, ...], list[Words]]:
+        others: dict[tuple[str, ...], list[Words]] = {}
+        for group in self._groups:
             names = [words for name in group if (words := _name(name))]
             for name in names:
-                self._others.setdefault(keys(name), []).extend(other for other in names if other != name)
-        self._longest = max(map(len, self._others), default=0)
+                others.setdefault(keys(name), []).extend(other for other in names if other != name)
+        return others
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self._others), default=0)
 
     def reword(self, words: Words) -> list[Words]:
         """The other ways to say these words."""

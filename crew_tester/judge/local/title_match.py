@@ -26,7 +26,7 @@ from crew_tester.judge.local.wanted import Wanted, read_wanted
 from crew_tester.judge.local.words import PAUSE, Word, Words, keys, places, spell, split, stems
 
 _FAR = 4
-_WITH, _NO = split("with no")
+_WITH, _NO = Word("with", "with"), Word("no", "no")
 _FOOD_AND_ITS_PACKING = {"food", "containers", "bags"}
 
 

@@ -5,8 +5,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+from crew_tester.base.language.caching import lazy_pattern, remembered
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.units import UNITS
 from crew_tester.base.language.visible import visible
@@ -23,7 +24,7 @@ _COUNTERS = word_lists("goods")["counters"].split()
 _UNIT = {counter: (counter, 1.0) for counter in _COUNTERS} | _UNIT
 _NUMERALS = dict(zip("一二两三四五六七八九", "1223456789", strict=True))
 _UNIT_NAMES = "|".join(sorted(_UNIT, key=len, reverse=True))
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"(?P<number>\d{{1,9}}/[1-9]\d?(?!\d)|\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,15}}(?:\.\d+)?|(?<!\w)\.\d+)"
     rf"(?:(?:[ -]?(?P<unit>{_UNIT_NAMES})s?|(?P<inches>in))(?!(?<=[a-z])[a-z]|\d))?"
     r"|(?P<word>[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+)"
@@ -32,20 +33,20 @@ _TOKEN = re.compile(
 )
 _REWRITES: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (
-        re.compile(rf"(?<![十百])[{''.join(_NUMERALS)}](?=[{''.join(filter(has_chinese, _COUNTERS))}])"),
+        lazy_pattern(rf"(?<![十百])[{''.join(_NUMERALS)}](?=[{''.join(filter(has_chinese, _COUNTERS))}])"),
         lambda digit: " " + _NUMERALS[digit[0]],
     ),
-    (re.compile(rf"(?<![\d.])(\d+)({_UNIT_NAMES})半"), r"\1.5\2"),
-    (re.compile(r"\bno\.? ?(?=\d+\b(?!\.\d))"), " "),  # "No 5" denies nothing.
-    (re.compile(r"(?<=[slmb]) ?[码号]"), " "),
-    (re.compile(r"(?<=\d)'(?!['s])"), "ft "),
-    (re.compile(r"(?<=\d)''"), "inch "),
-    (re.compile(r"'s\b|(?<=[a-z])'|[\u0300-\u036f]"), ""),
-    (re.compile(r"\bw/o\b"), "without"),
-    (re.compile(r"\bw/"), "with "),
-    (re.compile(r"\bfl\.? ?oz"), "floz"),
-    (re.compile(r"\b(?:set|pack|box) of (\d+)"), r"\1 pack"),
-    (re.compile(r"&| \+ "), " and "),
+    (lazy_pattern(rf"(?<![\d.])(\d+)({_UNIT_NAMES})半"), r"\1.5\2"),
+    (lazy_pattern(r"\bno\.? ?(?=\d+\b(?!\.\d))"), " "),  # "No 5" denies nothing.
+    (lazy_pattern(r"(?<=[slmb]) ?[码号]"), " "),
+    (lazy_pattern(r"(?<=\d)'(?!['s])"), "ft "),
+    (lazy_pattern(r"(?<=\d)''"), "inch "),
+    (lazy_pattern(r"'s\b|(?<=[a-z])'|[\u0300-\u036f]"), ""),
+    (lazy_pattern(r"\bw/o\b"), "without"),
+    (lazy_pattern(r"\bw/"), "with "),
+    (lazy_pattern(r"\bfl\.? ?oz"), "floz"),
+    (lazy_pattern(r"\b(?:set|pack|box) of (\d+)"), r"\1 pack"),
+    (lazy_pattern(r"&| \+ "), " and "),
 )
 _IRREGULAR = {
     "men": "man", "mens": "man", "women": "woman", "womens": "woman", "children": "child", "childrens": "child",
@@ -54,7 +55,7 @@ _IRREGULAR = {
     "lens": "lens", "buses": "bus", "canvases": "canva", "glasses": "glasses", "shorts": "shorts", "gray": "grey",
     "christmas": "christmas", "thermos": "thermos", "thermoses": "thermos", "犬": "狗",
 }  # fmt: skip
-_PLURAL = re.compile(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=\w{4}o))es$|(?<=\w{4}o)ses$|(?<=\w\w[^su])s$")
+_PLURAL = lazy_pattern(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=\w{4}o))es$|(?<=\w{4}o)ses$|(?<=\w\w[^su])s$")
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ PAUSE = Word(",", ",")
 Words = tuple[Word, ...]
 
 
+@remembered
 def split(text: str) -> Words:
     text = unicodedata.normalize("NFKD", fold(visible(text[: 4 * MAX_CHARACTERS])[:MAX_CHARACTERS].replace("™", " ")))
     for pattern, replacement in _REWRITES:
@@ -139,8 +141,15 @@ class Phrases:
     """Words and phrases to look for: a list, or a text with spaces between them and `_` inside them."""
 
     def __init__(self, listing: str | list[str]) -> None:
-        self._known = {keys(split(phrase)) for phrase in (listing.split() if isinstance(listing, str) else listing)}
-        self._longest = max(map(len, self._known))
+        self._listed = listing.split() if isinstance(listing, str) else listing
+
+    @cached_property
+    def _known(self) -> set[tuple[str, ...]]:
+        return {keys(split(phrase)) for phrase in self._listed}
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self._known))
 
     def __contains__(self, word: Word) -> bool:
         return (word.key,) in self._known
