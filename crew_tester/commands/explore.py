@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import tr
-from crew_tester.base.models.case import Case, Turn
+from crew_tester.base.models.case import Case, Turn, turns_of
 from crew_tester.base.models.exchange import Exchange
 from crew_tester.base.models.exploration import Asked, Exploration
 from crew_tester.base.models.job import Job
@@ -18,10 +18,12 @@ from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.text import has_chinese, language_of_most
 from crew_tester.commands.inputs import (
     CASES,
+    IN_CODE,
     case_paths,
     docs_folder,
     judging_profile,
     project_cases,
+    project_checks,
     uses_demo_project,
 )
 from crew_tester.commands.language import follow
@@ -38,6 +40,7 @@ from crew_tester.explore.probing.suggested import Suggestions
 from crew_tester.explore.relations.pool import OutageError, Pool
 from crew_tester.explore.relations.searched import Ask, Product
 from crew_tester.judge.analyst.briefing import profile_json
+from crew_tester.judge.own_checks import Check
 from crew_tester.runs.explored import new_folder, write_exploration
 from crew_tester.spec.profile import Profile
 from crew_tester.target.protocol import Target
@@ -80,11 +83,14 @@ def explore(
     budget: int = 800,
     seed: int = 0,
     out: Path | None = None,
+    checks: Sequence[Check] = (),
+    given: Sequence[str] = (),
 ) -> tuple[Path, Exploration]:
     """Whatever can be refused is, before anything is sent."""
     project = Project(options)
     profile = judging_profile(project, docs_folder(project, []))
-    logged = _questions(project, paths, profile)
+    logged = _listed(given) if IN_CODE in paths else _questions(project, paths, profile)
+    checks = [*project_checks(project), *checks]
     export = read_export(catalogue) if catalogue else None
     refuse_unmeant_demo(project, paths)
     clear_to_send(project, [_case(0, it.turns) for it in logged[:1]], watcher)
@@ -102,7 +108,7 @@ def explore(
         found.columns = listed.columns
         return listed.products
 
-    with open_client(project) as client, Session.open(project, [], profile, lang, watcher) as session:
+    with open_client(project) as client, Session.open(project, [], profile, lang, watcher, checks) as session:
         found.notes = session.notes + connection_notes(project, client)
         explorer = Explorer(_pool(session, client, budget), logged, seed, _can_talk(project), products_of)
         watcher.exploring(found)
@@ -120,6 +126,13 @@ def explore(
     found = rewritten(found, project.secrets.mask) if project.secrets else found
     write_exploration(folder, found)
     return folder, found
+
+
+def _listed(questions: Sequence[str]) -> list[Logged]:
+    turns = (tuple(filter(None, map(str.strip, turns_of(question)))) for question in questions)
+    if not (logged := [Logged(each, 1) for each in turns if each]):
+        raise CrewTesterError(tr("The list of questions is empty. Add what shoppers would type."))
+    return merged(logged)
 
 
 def _questions(project: Project, paths: Sequence[Path], profile: Profile) -> list[Logged]:

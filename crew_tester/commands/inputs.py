@@ -5,15 +5,16 @@ from functools import partial
 from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
-from crew_tester.base.messages import tr
+from crew_tester.base.messages import marked, tr
 from crew_tester.base.models.case import Case, Language
 from crew_tester.base.models.exchange import Exchange
-from crew_tester.base.models.run import Note
+from crew_tester.base.models.run import Note, RunInfo
 from crew_tester.base.settings.file import SETTINGS_FILE
-from crew_tester.base.settings.project import Project
+from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.settings.schema import JudgeSettings, Settings
-from crew_tester.base.text import language_of_most
-from crew_tester.cases import load_cases
+from crew_tester.base.text import language_of_most, shorten
+from crew_tester.cases.free_text.understanding import understand
+from crew_tester.cases.load import written_cases
 from crew_tester.commands.language import follow
 from crew_tester.crew.prompts import crew_config
 from crew_tester.demo import project_dir
@@ -22,8 +23,9 @@ from crew_tester.judge.ledger.labels import Labels, read_labels
 from crew_tester.judge.ledger.links import linked_by_a_model, with_learned_links
 from crew_tester.judge.ledger.wordings import with_wordings
 from crew_tester.judge.local import LocalJudge, Synonyms, read_synonyms
+from crew_tester.judge.own_checks import Check, load_checks
 from crew_tester.runs.baseline import ACCEPTED
-from crew_tester.runs.folder import INFO_FILE, RunFolder
+from crew_tester.runs.folder import INFO_FILE, RESULTS_FILE, RunFolder
 from crew_tester.runs.summary import Summary
 from crew_tester.spec.docs import ApiDocs, load_docs
 from crew_tester.spec.docs.embeddings import Embedder
@@ -34,6 +36,8 @@ from crew_tester.target.mapping import with_preset
 
 CASES = Path("cases")
 KNOWLEDGE = Path("knowledge")
+# Among the paths, it stands for what was written in Python. So such a run is never taken for one of `cases/`.
+IN_CODE = Path("(python)")
 _LABELS = ("labels.xlsx", "labels.csv", "labels.jsonl", "labels")
 _MOST_RIVALS = 10
 _SYNONYMS = Path("synonyms.txt")
@@ -44,6 +48,31 @@ def open_folder(run: str) -> RunFolder:
     folder = RunFolder.open(run)
     follow(folder.info.lang)
     return folder
+
+
+def project_of_run(info: RunInfo, options: Options) -> Project:
+    """With the settings and docs that the run named, unless others are named now."""
+    named = {key: path for key in ("config", "knowledge") if (path := info.options.get(key)) and Path(path).exists()}
+    return Project(Options.model_validate(named | options.model_dump(exclude_none=True)))
+
+
+def project_checks(project: Project, typed: Options | None = None) -> list[Check]:
+    """`typed` is what the user gave, where the other options come from a run folder, which anyone may have made."""
+    path, config = project.settings.checks.python, project.options.config
+    if path is None:
+        return []
+    if typed and config and not typed.config and config.resolve().parent != Path.cwd():
+        raise CrewTesterError(
+            tr(
+                "That run names the settings {config}, which would run {path}. "
+                "If you trust both, add --config {config}.",
+                config=config,
+                path=path,
+            )
+        )
+    if any((it / INFO_FILE).exists() and (it / RESULTS_FILE).exists() for it in path.resolve().parents):
+        raise CrewTesterError(tr("{path} is in a run folder, from which no code is run. Move it out.", path=path))
+    return load_checks(path)
 
 
 def uses_demo_project(project: Project, paths: Sequence[Path]) -> bool:
@@ -101,11 +130,30 @@ def judging_profile(project: Project, docs: Path | None) -> Profile:
     return project_profile(project.settings, docs, embedder_for(project.settings.judge), project.options.config)
 
 
-def project_cases(
-    project: Project, paths: Sequence[Path], profile: Profile, notes: list[Note] | None = None
+def gathered_cases(
+    project: Project, paths: Sequence[Path], notes: list[Note] | None = None, given: Sequence[Case] = ()
 ) -> list[Case]:
-    ledger = project_ledger(project, profile.docs)
-    cases = load_cases(paths, project.settings.sheet, notes, profile, partial(with_wordings, ledger, profile))
+    """Those in the files, then those given in code. Their free text is not yet read."""
+    files = [path for path in paths if path != IN_CODE]
+    cases = written_cases(files, project.settings.sheet, notes) if files else []
+    ids = {case.id for case in cases}
+    for case in given:
+        if case.id in ids:
+            message = marked('Two cases have the id {id}: "{question}". Remove one, or give each its own id.')
+            raise CrewTesterError(tr(message, id=case.id, question=shorten(case.question, 60)))
+        ids.add(case.id)
+    return [*cases, *given]
+
+
+def project_cases(
+    project: Project,
+    paths: Sequence[Path],
+    profile: Profile,
+    notes: list[Note] | None = None,
+    given: Sequence[Case] = (),
+) -> list[Case]:
+    cases = gathered_cases(project, paths, notes, given)
+    understand(cases, profile, partial(with_wordings, project_ledger(project, profile.docs), profile))
     # The demo's own cases say nothing of the person who runs them.
     if project_dir() / CASES not in paths:
         follow(language(project, cases))

@@ -1,4 +1,7 @@
-"""The console's language: `--lang` or the setting, else that of what the command has read, else the system's."""
+"""The console's language: `--lang` or the setting, else that of what the command has read, else the system's.
+
+`--help` needs it too, so it imports little.
+"""
 
 import locale
 import os
@@ -7,11 +10,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from crew_tester.base.errors import CrewTesterError
-from crew_tester.base.files import read_text
 from crew_tester.base.messages import Language, speaking
-from crew_tester.base.text import has_chinese
 
+_LANGUAGES: tuple[Language, ...] = ("zh", "en")
 _SYSTEM_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 _SETTING = re.compile(r"""^[ \t]*lang\s*=\s*["'](zh|en)["']""", re.I | re.M)
 # The running command, while its language is only the system's. The Python API sets none, and so stays in English.
@@ -19,9 +20,11 @@ _undecided: ExitStack | None = None
 
 
 @contextmanager
-def console_language(flag: Language | None, settings_file: Path) -> Iterator[None]:
+def console_language(
+    flag: str | None, config: str | Path | None, directory: str | Path | None = None
+) -> Iterator[None]:
     global _undecided
-    stated = flag or _of_settings(settings_file)
+    stated = _named(flag) or _of_settings(Path(config or Path(directory or "", "crew_tester.toml")))
     with ExitStack() as command:
         command.enter_context(speaking(stated or _of_system()))
         _undecided = None if stated else command
@@ -41,17 +44,24 @@ def follow(lang: Language) -> None:
 
 def follow_question(question: str) -> None:
     """Chinese speakers also ask for "iPhone 15", so only a question in Chinese tells."""
+    from crew_tester.base.text import has_chinese
+
     if has_chinese(question):
         follow("zh")
 
 
 def _of_settings(path: Path) -> Language | None:
     """The file is not parsed, so that a mistake in it is still told in that language."""
-    with suppress(CrewTesterError):
-        above_the_tables = re.split(r"(?m)^[ \t]*\[", read_text(path))[0]
-        if found := _SETTING.search(above_the_tables):
-            return "zh" if found[1].lower() == "zh" else "en"
+    with suppress(OSError, ValueError):
+        # The line is ASCII, whatever the file's encoding.
+        text = path.read_bytes().decode("ascii", "ignore").replace("\0", "") if path.is_file() else ""
+        if found := _SETTING.search(re.split(r"(?m)^[ \t]*\[", text)[0]):
+            return _named(found[1])
     return None
+
+
+def _named(name: str | None) -> Language | None:
+    return next((lang for lang in _LANGUAGES if lang == (name or "").lower()), None)
 
 
 def _of_system() -> Language:

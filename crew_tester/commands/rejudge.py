@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from crew_tester.base.errors import CrewTesterError
+from crew_tester.base.formats.mistakes import all_of
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Expectation
 from crew_tester.base.models.exchange import Exchange, Fault, Recording, Reply
@@ -16,10 +17,20 @@ from crew_tester.base.settings.secrets import Secrets
 from crew_tester.base.values import as_text, lookup
 from crew_tester.cases import select_cases
 from crew_tester.cases.identity import derived_id
-from crew_tester.commands.inputs import CASES, docs_folder, judging_profile, open_folder, project_cases
+from crew_tester.commands.inputs import (
+    CASES,
+    IN_CODE,
+    docs_folder,
+    judging_profile,
+    open_folder,
+    project_cases,
+    project_checks,
+    project_of_run,
+)
 from crew_tester.commands.publishing import PublishedRun, open_baseline, publish
 from crew_tester.commands.session import Session, stored_case
 from crew_tester.commands.watcher import Watcher
+from crew_tester.judge.own_checks import Check, missing, name_of
 from crew_tester.judge.pipeline import conclude
 from crew_tester.runs.baseline import Suite, create_run, kept_baseline
 from crew_tester.runs.folder import RunFolder, refuse_used
@@ -45,8 +56,8 @@ def rejudge(
 ) -> PublishedRun:
     source = open_folder(run)
     old = source.info
-    inherited = {key: path for key in ("config", "knowledge") if (path := old.options.get(key)) and Path(path).exists()}
-    project = Project(Options.model_validate(inherited | options.model_dump(exclude_none=True)))
+    project = project_of_run(old, options)
+    checks = project_checks(project, options)
     old_paths = Suite.of(old).paths
     notes: list[Note] = []
     profile = judging_profile(project, docs_folder(project, old_paths if old.target == DEMO else [CASES]))
@@ -54,6 +65,9 @@ def rejudge(
         every = _load(project, paths, profile, notes)
     else:
         every = as_edited(project, list(old.cases), old_paths or [CASES], lambda it: _load(project, it, profile, notes))
+        if IN_CODE in old_paths:
+            # No file has them, but what their words mean may have been settled since.
+            project_cases(project, [], profile, given=every)
     cases = select_cases(every, tags=tags, ids=ids)
     asked = {case.id: what_is_sent(stored_case(project, case)) for case in old.cases}
     saved = {case.id: case for case in cases if asked.get(case.id) == what_is_sent(case)}
@@ -61,16 +75,18 @@ def rejudge(
         raise CrewTesterError(
             tr("{path} has a reply for none of these cases. Name the cases that it ran.", path=source.path)
         )
-    if "checks" in old.options:
+    if gone := missing(old.options.get("checks", []), checks):
         raise CrewTesterError(
             tr(
-                "{path} was run with check functions, without which a failure could pass. Run it again.",
+                "{path} was run with check functions that are not in the project's CHECKS: {names}. "
+                "Without them a failure could pass. Add them, or run the cases again.",
                 path=source.path,
+                names=all_of(gone),
             )
         )
     refuse_used(out)
     earlier = open_baseline(baseline, Suite.of(old)) or kept_baseline(source)
-    with Session.open(project, cases, profile, project.settings.lang or old.lang, watcher) as session:
+    with Session.open(project, cases, profile, project.settings.lang or old.lang, watcher, checks) as session:
         info = session.describe(old.target, cases, old.repeat, paths or old_paths)
         info.notes += [note for note in old.notes if note.code in _LASTING_NOTES] + notes
         info.notes.append(Note(code="rejudged", detail=str(source.path)))
@@ -84,7 +100,7 @@ def rejudge(
         info.suite_size = old.suite_size if old.is_part else len(every)
         folder = create_run(out, info, earlier)
         copy_screenshots(source.path, folder.path)
-        summary = session.work(folder, [], _saved_jobs(source, saved, project), None)
+        summary = session.work(folder, [], _saved_jobs(source, saved, project, checks), None)
     return publish(summary)
 
 
@@ -113,12 +129,12 @@ def as_edited(
     return [current.get(case.id) or edited.get(case.id) or stored_case(project, case) for case in cases]
 
 
-def _saved_jobs(source: RunFolder, cases: dict[str, Case], project: Project) -> Iterator[Job]:
+def _saved_jobs(source: RunFolder, cases: dict[str, Case], project: Project, checks: Sequence[Check]) -> Iterator[Job]:
     ran = {case.id: case for case in source.info.cases}
-    return (saved_job(it, cases[it.id], ran[it.id], project) for _, it in source.results() if it.id in cases)
+    return (saved_job(it, cases[it.id], ran[it.id], project, checks) for _, it in source.results() if it.id in cases)
 
 
-def saved_job(result: Result, case: Case, as_run: Case, project: Project) -> Job:
+def saved_job(result: Result, case: Case, as_run: Case, project: Project, checks: Sequence[Check]) -> Job:
     mapping = project.settings.reply
     recorded = [turn.exchange for turn in result.turns if turn.exchange.fault or turn.exchange.reply]
     exchanges = [each.each_changed(lambda it: with_unread(_as_recorded(it), mapping)) for each in recorded]
@@ -126,9 +142,10 @@ def saved_job(result: Result, case: Case, as_run: Case, project: Project) -> Job
         exchange.others = {wording: its for wording, its in exchange.others.items() if wording in expected.same_as}
     recording = Recording(exchanges=exchanges, retries=result.retries, shopper_stop=result.shopper_stop)
     job = Job(case, result.attempt, recording)
-    if (turn := _first_masked_turn(case, exchanges, project.secrets)) is not None:
+    if (turn := _first_masked_turn(case, exchanges, project.secrets, bool(checks))) is not None:
         # The rules saw what is masked now, so only the verdict that they gave then can be trusted.
-        if _rules(case) == _rules(as_run):
+        checked = {it.field for each in result.turns for it in each.findings if it.code == "own_check"}
+        if _rules(case) == _rules(as_run) and checked >= set(map(name_of, checks)):
             job.result = conclude(job, result.turns, []).model_copy(update={"docs": result.docs})
         else:
             faulted = exchanges[turn].model_copy(update={"fault": Fault(kind="masked")})
@@ -140,12 +157,13 @@ def _rules(case: Case) -> list[dict[str, Any]]:
     return [expected.rules for expected in case.expectations]
 
 
-def _first_masked_turn(case: Case, exchanges: list[Exchange], secrets: Secrets) -> int | None:
-    """The first turn with a rule for a value from which a secret was taken out."""
+def _first_masked_turn(case: Case, exchanges: list[Exchange], secrets: Secrets, has_checks: bool) -> int | None:
+    """The first turn with a rule for a value from which a secret was taken out. A function may read any."""
     first = 0 if case.turns else max(len(exchanges) - 1, 0)
     for turn, (expected, exchange) in enumerate(zip(case.expectations, exchanges[first:], strict=False), first):
         ruled = [_ruled_values(expected, it.reply) for it in exchange.with_others if it.reply and not it.fault]
-        if secrets.has_mask(as_text(ruled)):
+        read = exchange.reply.model_dump(exclude={"conversation_id"}) if has_checks and exchange.reply else None
+        if secrets.has_mask(as_text([ruled, read])):
             return turn
     return None
 

@@ -22,12 +22,13 @@ from crew_tester.commands.inputs import (
     language,
     open_folder,
     project_cases,
+    project_checks,
 )
 from crew_tester.commands.publishing import PublishedRun, open_baseline, publish
 from crew_tester.commands.session import Session
 from crew_tester.commands.targets import clear_to_send, connection_notes, open_client, refuse_unmeant_demo, target_name
 from crew_tester.commands.watcher import Watcher
-from crew_tester.judge.own_checks import Check
+from crew_tester.judge.own_checks import Check, name_of
 from crew_tester.runs.baseline import Suite, create_run, keep_baseline
 from crew_tester.runs.folder import RESULTS, RunFolder, refuse_used
 from crew_tester.runs.history import history_before
@@ -49,13 +50,15 @@ def run(
     out: Path | None = None,
     baseline: str | None = None,
     checks: Sequence[Check] = (),
+    given: Sequence[Case] = (),
 ) -> PublishedRun:
     """Both the `run` command and `crew_tester.run`. Whatever can be refused is, before anything is sent."""
     project = Project(options)
     target, repeat = target_name(project), project.settings.repeat
     notes: list[Note] = []
     profile = judging_profile(project, docs_folder(project, paths))
-    every = project_cases(project, case_paths(project, paths), profile, notes)
+    every = project_cases(project, case_paths(project, paths), profile, notes, given)
+    checks = [*project_checks(project), *checks]
     refuse_unmeant_demo(project, paths)
     check_gates(project, every)
     check_reviewers(project, every, profile)
@@ -95,14 +98,11 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
         raise CrewTesterError(
             tr("{path} was made by rejudge, which sends nothing. Run rejudge again.", path=folder.path)
         )
-    if "checks" in info.options:
-        raise CrewTesterError(
-            tr("{path} was run with check functions, which are not stored. Run it again.", path=folder.path)
-        )
     if "${" in info.options.get("url", "") and options.url is None:
         raise CrewTesterError(tr("That run's --url held a secret, which was not stored. Give the same --url again."))
     project = Project(Options.model_validate(info.options | options.model_dump(exclude_none=True)))
-    _refuse_other_setup(project, info)
+    checks = project_checks(project, options)
+    _refuse_other_setup(project, info, checks)
     suite = Suite.of(info)
     earlier = open_baseline(baseline, suite, other_than=[folder.path])
     profile = judging_profile(project, docs_folder(project, suite.paths))
@@ -113,7 +113,7 @@ def resume(options: Options, run: str, baseline: str | None, watcher: Watcher) -
     clear_to_send(project, cases, watcher)
     with (
         open_client(project) as client,
-        Session.open(project, cases, profile, info.lang, watcher, spent=spent) as session,
+        Session.open(project, cases, profile, info.lang, watcher, checks, spent) as session,
     ):
         info.notes = list(dict.fromkeys(info.notes + session.notes))
         keep_baseline(folder, earlier)
@@ -131,10 +131,12 @@ def _left_to_pass(cases: list[Case], run: str) -> list[Case]:
     return left
 
 
-def _refuse_other_setup(project: Project, info: RunInfo) -> None:
+def _refuse_other_setup(project: Project, info: RunInfo, checks: Sequence[Check]) -> None:
     now = {"target": target_name(project), "model": project.llm.model if project.llm else None}
     now |= {"repeat": str(project.options.repeat or info.repeat)}
     then = {"target": info.target, "model": info.model, "repeat": str(info.repeat)}
+    now["checks"] = " ".join(sorted(map(name_of, checks)))
+    then["checks"] = " ".join(sorted(info.options.get("checks", [])))
     if changed := [name for name in now if now[name] != then[name]]:
         was = ", ".join(f"{name} {then[name] or 'none'}" for name in changed)
         raise CrewTesterError(

@@ -22,11 +22,14 @@ from crew_tester.cases.free_text.understanding import understand
 from crew_tester.cases.load import written_cases
 from crew_tester.commands.inputs import (
     CASES,
+    IN_CODE,
     docs_folder,
     judging_profile,
     learned_folder,
     profile_of,
+    project_checks,
     project_ledger,
+    project_of_run,
     snapshots,
 )
 from crew_tester.commands.judging import open_judging
@@ -37,6 +40,7 @@ from crew_tester.commands.session import stored_case
 from crew_tester.judge.business_rules import standing_rules
 from crew_tester.judge.ledger import Entry, Ledger
 from crew_tester.judge.ledger.wordings import with_wordings
+from crew_tester.judge.own_checks import missing, name_of
 from crew_tester.judge.pipeline import JudgingSetup
 from crew_tester.runs.baseline import keep_baseline, kept_baseline
 from crew_tester.runs.folder import RunFolder
@@ -59,6 +63,8 @@ class _Cases:
         self._unread: set[str] = set()
         self._lock = threading.Lock()
         self.written = as_edited(project, ran, paths, self._load)
+        if IN_CODE in paths:
+            self._unread = {case.id for case in self.written}
 
     def _load(self, paths: list[Path]) -> list[Case]:
         cases = written_cases(paths, self._project.settings.sheet, None)
@@ -88,10 +94,10 @@ class SavedRun:
         """`start` goes before the paths that are printed."""
         self.folder, self._start = RunFolder.open(run), start
         info = self.folder.info
-        paths = {key: info.options.get(key) for key in ("config", "knowledge")}
-        given = {key: path for key, path in paths.items() if path and Path(path).exists()}
-        given |= options.model_dump(exclude_none=True) | {"judge": "local"}
-        self._project = Project(Options.model_validate(given))
+        self._project = project_of_run(info, options.model_copy(update={"judge": "local"}))
+        checks = project_checks(self._project, options)
+        # When one is gone none is run, and what they all found then stands.
+        self._checks = [] if missing(info.options.get("checks", []), checks) else checks
         self.lang = self._project.settings.lang or info.lang
         follow(self.lang)
         self._case_paths = [Path(path) for path in info.options.get("cases", [])]
@@ -124,7 +130,7 @@ class SavedRun:
 
         def jobs_of(results: Sequence[Result]) -> list[Job]:
             read = cases.read({result.id for result in results})
-            return [saved_job(result, read[result.id], ran[result.id], project) for result in results]
+            return [saved_job(result, read[result.id], ran[result.id], project, self._checks) for result in results]
 
         mapping, rules = with_preset(project.settings.reply), standing_rules(ledger, profile)
         if not supposed:
@@ -133,7 +139,7 @@ class SavedRun:
         accepted = snapshots([*ran.values(), *wordless])
         # With no LLM, nothing is left open that the judges would need.
         with open_judging(project, self.lang, self._docs.embedder, ledger=ledger) as judging:
-            setup = JudgingSetup(project.settings, mapping, profile, judging.judges, accepted, rules)
+            setup = JudgingSetup(project.settings, mapping, profile, judging.judges, accepted, rules, self._checks)
         return Inputs(setup, same, jobs_of)
 
     def write(self, results: list[Result], out: Path | None) -> PublishedRun:
@@ -144,7 +150,7 @@ class SavedRun:
         info.started, info.finished, info.recorded = now, now, old.replies_fetched
         info.cases = PackedCases(self._cases.read({case.id for case in self._cases.written}).values())
         info.notes = [*(note for note in old.notes if note.code != "rejudged"), Note(code="rejudged", detail=source)]
-        info.options["rejudged"] = source
+        info.options |= {"rejudged": source} | ({"checks": list(map(name_of, self._checks))} if self._checks else {})
         # A person's answers may have cleared it.
         info.regressed = False
         info.settings, info.business_rules = self._project.stored_settings, self.business_rules

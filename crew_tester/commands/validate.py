@@ -20,6 +20,7 @@ from crew_tester.commands.inputs import (
     local_judge,
     profile_notes,
     project_cases,
+    project_checks,
     project_labels,
     project_ledger,
     project_profile,
@@ -81,6 +82,8 @@ def validate(project: Project, paths: Sequence[Path]) -> Validation:
     with noting():
         project_labels(project.settings.judge)
         local_judge(project.settings.judge, None)
+    with noting():
+        project_checks(project)
     with noting():
         has_llm = project.llm is not None
     if problems:

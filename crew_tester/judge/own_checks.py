@@ -1,10 +1,20 @@
 """A project's own checks: plain functions, and its reviewers' answers. Each can only add a claim."""
 
-from collections.abc import Callable, Iterator, Sequence
+import linecache
+import runpy
+import sys
+import threading
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeGuard
 
+from crew_tester.base.errors import CrewTesterError
+from crew_tester.base.formats.mistakes import Location
+from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Stage
 from crew_tester.base.models.finding import Answer, Source
 from crew_tester.base.text import shorten, whole_characters
@@ -14,6 +24,8 @@ from crew_tester.claims.tree import Given
 from crew_tester.judge.returns import passes_with_none
 
 _OWN = Source(basis="stated")
+_loading = threading.RLock()
+_MODULE = "crew_tester_checks"
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,47 @@ def name_of(check: Check) -> str:
     return getattr(check, "__name__", type(check).__name__)
 
 
+def are_functions(checks: object) -> TypeGuard[Sequence[Check]]:
+    return isinstance(checks, list | tuple) and all(map(callable, checks))
+
+
+def missing(names: Iterable[str], checks: Iterable[Check]) -> list[str]:
+    """Counted, as lambdas share one name."""
+    return list(Counter(names) - Counter(map(name_of, checks)))
+
+
+def load_checks(path: Path) -> list[Check]:
+    """Runs the file, and takes only what its `CHECKS` lists."""
+    if path.suffix != ".py" or not path.is_file():
+        raise CrewTesterError(tr("checks.python: {path} is not a .py file. Check the path.", path=path))
+    file = str(path.resolve())
+    # So that it can import its neighbours. At the end, where they hide no library.
+    if (folder := str(Path(file).parent)) not in sys.path:
+        sys.path.append(folder)
+    linecache.checkcache(file)
+    with _loading:
+        if _MODULE in sys.modules:
+            raise CrewTesterError(tr('A file of checks cannot start a run. Put that under if __name__ == "__main__":'))
+        try:
+            checks = runpy.run_path(file, run_name=_MODULE).get("CHECKS")
+        except (Exception, SystemExit) as error:
+            raise CrewTesterError(_why_not_loaded(error, path, file)) from error
+    if not (are_functions(checks) and checks):
+        raise CrewTesterError(
+            tr("{path}: list the check functions at its end, such as CHECKS = [no_emoji].", path=path)
+        )
+    return list(checks)
+
+
+def _why_not_loaded(error: BaseException, path: Path, file: str) -> str:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    said = str(error)
+    if isinstance(error, SyntaxError) and error.filename == file:
+        lines, said = [error.lineno], error.msg
+    place = Location(path, lines[-1] or 0 if lines else 0)
+    return tr("{place}: cannot be loaded ({kind}: {said})", place=place, kind=type(error).__name__, said=said)
+
+
 def functions_hold(checks: Sequence[Check], case: Case, context: CheckContext) -> Iterator[Claim]:
     reply = context.reply
     for check in checks:
@@ -61,7 +114,7 @@ def _outcome(check: Check, reply: CheckedReply) -> tuple[bool | None, str]:
         said: object = check(reply)
     except AssertionError as error:
         return False, str(error)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return None, f"{type(error).__name__}: {error}"
     if isinstance(said, bool) or (said is None and passes_with_none(check)):
         return said is not False, ""

@@ -11,15 +11,9 @@ from tests.support.streams import CHAT_CASE, ROOT, THERMOS_CASE, stream
 
 
 def test_the_export_list():
-    assert crew_tester.__all__ == [
-        "CaseResult",
-        "CheckedReply",
-        "CrewTesterError",
-        "Run",
-        "case_ids",
-        "open_run",
-        "run",
-    ]
+    assert " ".join(crew_tester.__all__) == (
+        "Case CaseResult CheckedReply CrewTesterError Exploration Finding Run case_ids check_reply explore open_run run"
+    )
     assert all(callable(getattr(crew_tester, name)) for name in crew_tester.__all__)
 
 

@@ -96,6 +96,8 @@ class CheckSettings(Table):
     refusal_phrases: Names = REFUSAL_PHRASES
     # The k of precision and nDCG.
     top_k: int = Field(default=10, gt=0)
+    # The file whose `CHECKS` lists the project's check functions.
+    python: Path | None = None
 
 
 class ScoreSettings(Table):

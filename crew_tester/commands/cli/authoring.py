@@ -8,33 +8,38 @@ from typing import Annotated, Literal
 from typer import Argument, Context, Exit, Option
 
 from crew_tester.base.errors import CrewTesterError
-from crew_tester.base.messages import os_reason, spoken, tr
+from crew_tester.base.messages import marked, os_reason, spoken, tr
 from crew_tester.commands.cli import flags
 from crew_tester.demo import DemoError
 
 
 def init(
-    directory: Annotated[Path, Argument(metavar="[DIR]", help="Where the project goes.")] = Path(),
+    directory: Annotated[Path, Argument(metavar="DIR", help=marked("Where the project goes."))] = Path(),
     curl: Annotated[
-        Path | None, Option(metavar="FILE", help='A "Copy as cURL" or "Copy all as cURL" from the browser.')
+        Path | None, Option(metavar="FILE", help=marked('A "Copy as cURL" or "Copy all as cURL" from the browser.'))
     ] = None,
-    page: Annotated[str | None, Option(metavar="URL", help="A chat page to test in a browser.")] = None,
+    page: Annotated[str | None, Option(metavar="URL", help=marked("A chat page to test in a browser."))] = None,
     question: Annotated[
-        str | None, Option(help="The question to ask the page, or that of the request when it cannot be told.")
+        str | None,
+        Option(
+            metavar="TEXT", help=marked("The question to ask the page, or that of the request when it cannot be told.")
+        ),
     ] = None,
-    box: Annotated[str | None, Option("--input", metavar="SELECTOR", help="The page's chat box.")] = None,
-    send: Annotated[str | None, Option(metavar="SELECTOR", help="Its button, if Enter does not send.")] = None,
+    box: Annotated[str | None, Option("--input", metavar="SELECTOR", help=marked("The page's chat box."))] = None,
+    send: Annotated[str | None, Option(metavar="SELECTOR", help=marked("Its button, if Enter does not send."))] = None,
     openers: Annotated[
-        list[str] | None, Option("--open", metavar="SELECTOR", help="What to click to open the chat. May be repeated.")
+        list[str] | None,
+        Option("--open", metavar="SELECTOR", help=marked("What to click to open the chat. May be repeated.")),
     ] = None,
     hosts: Annotated[
         list[str] | None,
-        Option("--host", metavar="HOST", help="Another host that the page may load from. May be repeated."),
+        Option("--host", metavar="HOST", help=marked("Another host that the page may load from. May be repeated.")),
     ] = None,
-    timeout: Annotated[float, Option(metavar="SECONDS", min=0.01, max=86_400, help="For the whole reply.")] = 60,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", min=0.01, max=86_400, help=marked("For one whole reply."))
+    ] = 60,
     lang: flags.Lang = None,
 ) -> None:
-    """Make a working project, for the demo shop, from curl commands, or for a chat page."""
     from crew_tester.commands.cli.console import say
     from crew_tester.commands.cli.progress import confirmed
     from crew_tester.commands.init import init_project
@@ -53,7 +58,6 @@ def login(
     config: flags.Config = None,
     lang: flags.Lang = None,
 ) -> None:
-    """Log in to the chat page again, in a browser window."""
     from crew_tester.commands.cli.console import say
     from crew_tester.commands.init_page import renew_login
 
@@ -63,8 +67,8 @@ def login(
 
 def ask(
     context: Context,
-    question: Annotated[str, Argument(help="What a shopper would type.")],
-    save: Annotated[Path | None, Option(metavar="FILE", help="Append a case drafted from the reply.")] = None,
+    question: Annotated[str, Argument(metavar="QUESTION", help=marked("What a shopper would type."))],
+    save: Annotated[Path | None, Option(metavar="FILE", help=marked("Append a case drafted from the reply."))] = None,
     url: flags.Url = None,
     target: flags.Target = None,
     config: flags.Config = None,
@@ -72,7 +76,6 @@ def ask(
     lang: flags.Lang = None,
     yes: flags.Yes = False,
 ) -> None:
-    """Send one question, and show the events beside the reply as read."""
     from crew_tester.commands import ask as workflow
     from crew_tester.commands.cli.inspection import show_draft, show_exchange
     from crew_tester.commands.cli.progress import ConsoleWatcher
@@ -93,7 +96,7 @@ def ask(
 def validate(
     context: Context,
     cases: flags.Cases = None,
-    show: Annotated[bool, Option("--show", help="Print how the API and each case were understood.")] = False,
+    show: Annotated[bool, Option("--show", help=marked("Print how the API and each case were understood."))] = False,
     url: flags.Url = None,
     target: flags.Target = None,
     config: flags.Config = None,
@@ -101,7 +104,6 @@ def validate(
     judge: flags.Judge = None,
     lang: flags.Lang = None,
 ) -> None:
-    """Check the settings, cases and docs. Nothing is sent."""
     from crew_tester.commands import validate as workflow
     from crew_tester.commands.cli.inspection import show_validation
     from crew_tester.runs.reports.words import Words
@@ -112,21 +114,30 @@ def validate(
 
 def generate(
     context: Context,
-    out: Annotated[Path, Option(metavar="FILE", help="The case file to write.")],
-    count: Annotated[int, Option(metavar="N", help="How many cases.")] = 200,
-    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same cases.")] = 0,
+    out: Annotated[Path, Option(metavar="FILE", help=marked("The case file to write."))],
+    count: Annotated[int, Option(metavar="N", help=marked("How many cases."))] = 200,
+    seed: Annotated[int, Option(metavar="N", help=marked("The same seed gives the same cases."))] = 0,
     lang: Annotated[
-        Literal["zh", "en"] | None, Option(case_sensitive=False, help="[default: that of the docs]")
+        Literal["zh", "en"] | None,
+        Option(
+            metavar="zh|en", case_sensitive=False, help=marked("The language of the cases. [default: that of the docs]")
+        ),
     ] = None,
-    products: Annotated[Path | None, Option(metavar="FILE", help="Product words, or a catalogue.")] = None,
-    blocked: Annotated[Path | None, Option(metavar="FILE", help="Forbidden words, one a line.")] = None,
-    variants: Annotated[bool, Option("--variants", help="Write variants of the existing cases instead.")] = False,
-    dialogues: Annotated[str | None, Option(metavar="RUN", help="Save that run's shopper dialogues instead.")] = None,
+    products: Annotated[Path | None, Option(metavar="FILE", help=marked("Product words, or a catalogue."))] = None,
+    blocked: Annotated[Path | None, Option(metavar="FILE", help=marked("Forbidden words, one a line."))] = None,
+    variants: Annotated[
+        bool, Option("--variants", help=marked("Write variants of the existing cases instead."))
+    ] = False,
+    dialogues: Annotated[
+        str | None, Option(metavar="RUN", help=marked("Save that run's shopper dialogues instead."))
+    ] = None,
     config: flags.Config = None,
     knowledge: flags.Knowledge = None,
-    judge: Annotated[Literal["auto", "local", "llm"] | None, Option(help="local keeps the LLM from rewording.")] = None,
+    judge: Annotated[
+        Literal["auto", "local", "llm"] | None,
+        Option(metavar="auto|local|llm", help=marked("local keeps the LLM from rewording.")),
+    ] = None,
 ) -> None:
-    """Write cases from the API docs."""
     from crew_tester.commands import generate as workflow
     from crew_tester.commands.cli.console import say
 
@@ -137,14 +148,13 @@ def generate(
 
 
 def save(
-    folder: Annotated[str, Argument(metavar="[FOLDER]", help="What explore wrote.")] = "latest",
+    folder: Annotated[str, Argument(metavar="FOLDER", help=marked("What explore wrote."))] = "latest",
     findings: Annotated[
-        list[int] | None, Option("--finding", metavar="N", help="Only this finding. May be repeated.")
+        list[int] | None, Option("--finding", metavar="N", help=marked("Only this finding. May be repeated."))
     ] = None,
-    to: Annotated[Path, Option(metavar="FILE", help="The case file to add to.")] = Path("cases/explored.json"),
+    to: Annotated[Path, Option(metavar="FILE", help=marked("The case file to add to."))] = Path("cases/explored.json"),
     lang: flags.Lang = None,
 ) -> None:
-    """Save what explore found as cases, so that run guards it."""
     from crew_tester.commands.cli.console import say
     from crew_tester.commands.save import save_findings
 
@@ -154,13 +164,12 @@ def save(
 
 def calibrate(
     context: Context,
-    labels: Annotated[Path, Argument(help="Pairs with query, title and label.")],
+    labels: Annotated[Path, Argument(metavar="LABELS", help=marked("Pairs with query, title and label."))],
     config: flags.Config = None,
     concurrency: flags.Concurrency = None,
     judge: flags.Judge = None,
     lang: flags.Lang = None,
 ) -> None:
-    """Measure the configured judge against labelled pairs."""
     from crew_tester.commands.calibrate import measure_judge
     from crew_tester.commands.cli.inspection import show_calibration
 
@@ -168,16 +177,17 @@ def calibrate(
 
 
 def demo(
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8765,
-    catalogue: Annotated[Path | None, Option(metavar="FILE", help="Serve these products instead.")] = None,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help=marked("The port, up to 65535. 0 takes a free one."))
+    ] = 8765,
+    catalogue: Annotated[Path | None, Option(metavar="FILE", help=marked("Serve these products instead."))] = None,
     bugs: Annotated[
-        list[str] | None, Option("--bug", metavar="NAME[:SHARE]", help="Switch a bug on. May be repeated.")
+        list[str] | None, Option("--bug", metavar="NAME[:SHARE]", help=marked("Switch a bug on. May be repeated."))
     ] = None,
-    list_bugs: Annotated[bool, Option("--list-bugs", help="Name the bugs, and stop.")] = False,
-    latency: Annotated[float, Option(metavar="SECONDS", help="How long each reply takes.")] = 0,
+    list_bugs: Annotated[bool, Option("--list-bugs", help=marked("Name the bugs, and stop."))] = False,
+    latency: Annotated[float, Option(metavar="SECONDS", help=marked("How long each reply takes."))] = 0,
     lang: flags.Lang = None,
 ) -> None:
-    """Serve the demo shop on loopback."""
     from crew_tester.commands.cli.console import say
     from crew_tester.commands.demo_catalogue import read_catalogue
     from crew_tester.demo.bugs import EVERY_BUG

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Exit, Option
 
 from crew_tester.base.errors import CrewTesterError
-from crew_tester.base.messages import tr
+from crew_tester.base.messages import marked, tr
 from crew_tester.commands.cli import flags
 
 if TYPE_CHECKING:
     from crew_tester.commands.publishing import PublishedRun
     from crew_tester.runs.reports.words import Words
 
-_RUN_HELP = 'A run folder, or "latest".'
+_RUN = Argument(metavar="RUN", help=marked('A run folder, or "latest".'))
 
 
 def _shard(text: str | None) -> tuple[int, int] | None:
@@ -45,22 +45,23 @@ def run(
     concurrency: flags.Concurrency = None,
     timeout: flags.Timeout = None,
     retries: Annotated[
-        int | None, Option(metavar="N", help="Further tries after a passing fault. [default: 2]")
+        int | None, Option(metavar="N", help=marked("Further tries after a passing fault. [default: 2]"))
     ] = None,
     rate: flags.Rate = None,
     judge: flags.Judge = None,
     lang: flags.Lang = None,
     tags: flags.Tags = None,
     ids: flags.Ids = None,
-    repeat: Annotated[int | None, Option(metavar="N", help="Attempts at each case. [default: 1]")] = None,
-    resume: Annotated[str | None, Option(metavar="RUN", help="Complete this run in its own folder.")] = None,
-    rerun: Annotated[str | None, Option(metavar="RUN", help="Only the cases that did not pass in this run.")] = None,
+    repeat: Annotated[int | None, Option(metavar="N", help=marked("Attempts at each case. [default: 1]"))] = None,
+    resume: Annotated[str | None, Option(metavar="RUN", help=marked("Complete this run in its own folder."))] = None,
+    rerun: Annotated[
+        str | None, Option(metavar="RUN", help=marked("Only the cases that did not pass in this run."))
+    ] = None,
     baseline: flags.Baseline = None,
-    shard: Annotated[str | None, Option(metavar="I/N", help="Only part I of N.")] = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help=marked("Only part I of N."))] = None,
     yes: flags.Yes = False,
     notify: flags.Notify = False,
 ) -> None:
-    """Run cases against the API and write a run folder."""
     from crew_tester.commands import run as workflow
     from crew_tester.commands.cli.console import say, show_run
     from crew_tester.commands.cli.progress import ConsoleWatcher
@@ -93,11 +94,13 @@ def explore(
     context: Context,
     questions: Annotated[
         list[Path] | None,
-        Argument(help="Text files, search logs or case files. [default: cases/]", show_default=False),
+        Argument(metavar="QUESTIONS", help=marked("Text files, search logs or case files. [default: cases/]")),
     ] = None,
-    catalogue: Annotated[Path | None, Option(metavar="FILE", help="An export of the shop's products.")] = None,
-    budget: Annotated[int, Option(metavar="N", min=20, max=20_000, help="The most requests to send.")] = 800,
-    seed: Annotated[int, Option(metavar="N", help="Another seed asks other questions.")] = 0,
+    catalogue: Annotated[Path | None, Option(metavar="FILE", help=marked("An export of the shop's products."))] = None,
+    budget: Annotated[
+        int, Option(metavar="N", min=20, max=20_000, help=marked("The most requests to send, from 20 to 20000."))
+    ] = 800,
+    seed: Annotated[int, Option(metavar="N", help=marked("Another seed asks other questions."))] = 0,
     url: flags.Url = None,
     target: flags.Target = None,
     config: flags.Config = None,
@@ -110,7 +113,6 @@ def explore(
     lang: flags.Lang = None,
     yes: flags.Yes = False,
 ) -> None:
-    """Find bugs that no case asks about, by comparing the replies to related questions."""
     from crew_tester.commands import explore as workflow
     from crew_tester.commands.cli.console import show_exploration
     from crew_tester.commands.cli.progress import ConsoleWatcher
@@ -125,7 +127,7 @@ def explore(
 
 def rejudge(
     context: Context,
-    run: Annotated[str, Argument(help=_RUN_HELP)],
+    run: Annotated[str, _RUN],
     cases: flags.Cases = None,
     config: flags.Config = None,
     knowledge: flags.Knowledge = None,
@@ -137,7 +139,6 @@ def rejudge(
     ids: flags.Ids = None,
     baseline: flags.Baseline = None,
 ) -> None:
-    """Judge saved replies again, without calling the API."""
     from crew_tester.commands import rejudge as workflow
     from crew_tester.commands.cli.console import show_run
     from crew_tester.commands.cli.progress import ConsoleWatcher
@@ -159,14 +160,13 @@ def rejudge(
 
 def report(
     context: Context,
-    runs: Annotated[list[str], Argument(help=_RUN_HELP)],
+    runs: Annotated[list[str], _RUN],
     out: flags.Out = None,
     config: flags.Config = None,
     lang: flags.Lang = None,
     baseline: flags.Baseline = None,
     notify: flags.Notify = False,
 ) -> None:
-    """Write the reports again. Several runs (shards) are merged."""
     from crew_tester.commands import publishing
     from crew_tester.commands.cli.console import show_run
 
@@ -179,16 +179,17 @@ def report(
 
 def review(
     context: Context,
-    run: Annotated[str, Argument(help=_RUN_HELP)] = "latest",
+    run: Annotated[str, _RUN] = "latest",
     config: flags.Config = None,
     knowledge: flags.Knowledge = None,
     out: flags.Out = None,
     lang: flags.Lang = None,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="[default: a free one]", show_default=False)] = 0,
-    browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
-    terminal: Annotated[bool, Option("--terminal", help="Ask in the terminal, with no page.")] = False,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help=marked("The port, up to 65535. 0 takes a free one."))
+    ] = 0,
+    browser: Annotated[bool, Option(help=marked("Open the page in the browser."))] = True,
+    terminal: Annotated[bool, Option("--terminal", help=marked("Ask in the terminal, with no page."))] = False,
 ) -> None:
-    """Settle what a run left in review, on a page in the browser or in the terminal."""
     import threading
     import webbrowser
     from functools import partial
@@ -212,12 +213,13 @@ def review(
 
 def compare(
     context: Context,
-    runs: Annotated[list[str], Argument(help="The baseline, then the runs to hold against it.")],
-    out: Annotated[Path | None, Option(metavar="DIR", help="Where comparison.md goes. [default: the last run]")] = None,
+    runs: Annotated[list[str], Argument(metavar="RUN", help=marked("The baseline, then the runs to hold against it."))],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help=marked("Where comparison.md goes. [default: the last run]"))
+    ] = None,
     config: flags.Config = None,
     lang: flags.Lang = None,
 ) -> None:
-    """Set runs side by side in comparison.md."""
     from crew_tester.commands import publishing
     from crew_tester.commands.cli.console import show_comparisons
 
@@ -226,8 +228,7 @@ def compare(
     raise Exit(published.exit_code)
 
 
-def accept(run: Annotated[str, Argument(help=_RUN_HELP)], tags: flags.Tags = None, ids: flags.Ids = None) -> None:
-    """Approve a run's replies as the baseline, in baseline/."""
+def accept(run: Annotated[str, _RUN], tags: flags.Tags = None, ids: flags.Ids = None, lang: flags.Lang = None) -> None:
     from crew_tester.commands.cli.console import say
     from crew_tester.commands.inputs import open_folder
     from crew_tester.runs.baseline import ACCEPTED
