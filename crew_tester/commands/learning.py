@@ -13,10 +13,6 @@ from crew_tester.commands.inputs import profile_of
 from crew_tester.commands.judging import Judging
 from crew_tester.commands.watcher import Watcher
 from crew_tester.crew.prompts import CrewConfig
-from crew_tester.judge.analyst.business_rules import unread_rules
-from crew_tester.judge.analyst.items import Item
-from crew_tester.judge.analyst.names import unread_names
-from crew_tester.judge.analyst.wordings import unread_expectations
 from crew_tester.judge.ledger import Ledger
 from crew_tester.judge.ledger.wordings import with_wordings
 from crew_tester.spec.profile import Profile
@@ -30,15 +26,17 @@ def learn(
     if not (llm and judge and judge.trusted and project.settings.judge.analyst):
         return []
     from crew_tester.crew.analyst import Analyst
+    from crew_tester.judge.analyst.business_rules import unread_rules
+    from crew_tester.judge.analyst.items import Item
+    from crew_tester.judge.analyst.names import unread_names
+    from crew_tester.judge.analyst.wordings import unread_expectations
 
-    trouble = ""
+    secrets, trouble = project.secrets, ""
 
     def settle(items: Sequence[Item]) -> None:
         nonlocal profile, trouble
         # A test for a leak names the secret, and a reading of its masked words would be of no use.
-        texts = (as_text(item.as_json()) for item in items)
-        secrets = project.secrets
-        if items := [item for item, text in zip(items, texts, strict=True) if not secrets.has_mask(secrets.mask(text))]:
+        if items := [item for item in items if not secrets.has_mask(secrets.mask(as_text(item.as_json())))]:
             watcher.analysing(len(items), judge.lang)
             analyst = Analyst(config, llm, profile, ledger)
             analyst.settle(items, project.settings.concurrency)

@@ -7,17 +7,8 @@ from functools import cached_property
 
 from crew_tester.base.models.finding import Answer, OpenQuestion, Search
 from crew_tester.base.models.result import Usage
-from crew_tester.base.text import fold
 from crew_tester.judge.evidence import Evidence
-from crew_tester.judge.ledger import Ledger, Verdict
-from crew_tester.judge.ledger.verdicts import (
-    KEPT_KINDS,
-    as_verdict,
-    faults_to_record,
-    has_fault_on_record,
-    may_be_no_near_miss,
-    settled,
-)
+from crew_tester.judge.ledger import Ledger, Verdict, verdicts
 from crew_tester.judge.llm import LlmJudge
 from crew_tester.judge.local import Listing, LocalJudge, LocalVerdict
 from crew_tester.judge.reading import Answers
@@ -40,69 +31,47 @@ class Judges:
         """A model's word on each product outlives the list. A person answers for a whole reply more quickly."""
         return self.llm is not None or any(verdict.ask == "quality" for verdict in self.ledger.entries(Verdict))
 
-    @cached_property
-    def _rested_on(self) -> dict[str, set[tuple[str, ...]]]:
-        """For each quality, the sets of fields that its kept verdicts rest on."""
-        found = defaultdict(set)
-        for verdict in self.ledger.entries(Verdict):
-            if verdict.fields:
-                found[fold(verdict.expected)].add(tuple(verdict.fields))
-        return found
-
     def asks_about_fit(self, questions: Sequence[str]) -> bool:
         """With no LLM, a case whose texts the LLM last found at fault must not pass for want of asking."""
-        return self.llm is not None or (self.keeps_verdicts and has_fault_on_record(questions, self.ledger))
+        return self.llm is not None or (self.keeps_verdicts and verdicts.has_fault_on_record(questions, self.ledger))
 
     def note_faults(self, questions: Sequence[str], answers: Answers) -> None:
         if self.llm and self.keeps_verdicts:
-            self.ledger.remember(*faults_to_record(questions, answers, self.llm.model, self.ledger))
+            self.ledger.remember(*verdicts.faults_to_record(questions, answers, self.llm.model, self.ledger))
 
     def answer(self, questions: Sequence[OpenQuestion], evidence: Callable[[], Evidence], bill: Usage) -> Answers:
         """`evidence` is called only when the LLM is asked, as it costs a search of the docs."""
         asked = list(dict.fromkeys(questions))
-        answers = {question: answer for question in asked if (answer := self._without_a_model(question))}
+        answers = {it: answer for it in asked if (answer := verdicts.settled(it, self.ledger, self._counts))}
         if self.llm:
             self.llm.budget.charge(bill, Usage(cached=sum(answer.by == "llm" for answer in answers.values())))
         if not (left := [question for question in asked if question not in answers]):
             return answers
         if self.llm:
             return answers | self._kept(self.llm.answer(evidence(), left, bill), self.llm.model)
-        verdicts = self._products_locally([question for question in left if question.kind == "product"])
-        return answers | {q: _as_answer(verdicts[q]) if q in verdicts else self._one_locally(q) for q in left}
-
-    def _without_a_model(self, question: OpenQuestion) -> Answer | None:
-        if question.kind == "product" and not question.actual:
-            return Answer(why="nameless")
-        rested_on = sorted(self._rested_on[fold(question.expected)]) if question.prints else []
-        return settled(question, self.ledger, self._counts, rested_on)
+        local = self._products_locally([question for question in left if question.kind == "product"])
+        return answers | {q: _as_answer(local[q]) if q in local else self._one_locally(q) for q in left}
 
     def _counts(self, verdict: Verdict) -> bool:
         """A run with an LLM gives only that model's verdicts, and asks again where an old grade leaves a doubt."""
-        llm = self.llm
-        is_ours = llm is None or (llm.trusted and verdict.model == llm.model and not may_be_no_near_miss(verdict))
+        llm, is_in_doubt = self.llm, verdicts.may_be_no_near_miss(verdict)
+        is_ours = llm is None or (llm.trusted and verdict.model == llm.model and not is_in_doubt)
         return verdict.by == "person" or (self.keeps_verdicts and is_ours)
 
     def _kept(self, answers: Answers, model: str) -> Answers:
-        verdicts = [
-            as_verdict(question, answer, model, self.ledger)
-            for question, answer in answers.items()
-            if self.keeps_verdicts and answer.by and question.kind in KEPT_KINDS and question.actual.strip()
-        ]
-        self.ledger.remember(*verdicts)
-        for verdict in verdicts:
-            if verdict.fields:
-                self._rested_on[fold(verdict.expected)].add(tuple(verdict.fields))
+        if self.keeps_verdicts:
+            self.ledger.remember(*verdicts.to_keep(answers, model, self.ledger))
         return answers
 
     def _products_locally(self, questions: list[OpenQuestion]) -> dict[OpenQuestion, LocalVerdict]:
         replies: dict[tuple[str, Search], list[OpenQuestion]] = defaultdict(list)
         for question in questions:
             replies[question.expected, question.search or Search(is_stated=True)].append(question)
-        verdicts: dict[OpenQuestion, LocalVerdict] = {}
+        judged: dict[OpenQuestion, LocalVerdict] = {}
         for (expected, search), asked in replies.items():
             listings = [Listing(question.actual, question.category, question.details) for question in asked]
-            verdicts |= zip(asked, self.local.reply(expected, search, listings), strict=True)
-        return verdicts
+            judged |= zip(asked, self.local.reply(expected, search, listings), strict=True)
+        return judged
 
     def _one_locally(self, question: OpenQuestion) -> Answer:
         if question.kind == "meaning":

@@ -1,5 +1,6 @@
 """Reading the LLM's verdicts. What is not plainly one is left out, and asked again."""
 
+from collections.abc import Container
 from typing import Any
 
 from crew_tester.base.formats.model_answer import json_answer
@@ -15,16 +16,20 @@ _NO_CITATION = ("n/a", "none", "null", "-", "无")
 _STAGES = ("intent", "params", "products", "hint", "thinking")
 
 
-def read_verdicts(text: str, items: dict[str, Item], evidence: Evidence) -> Answers:
-    """One for an id that was not asked discredits them all: they may be shifted."""
+def answers_by_id(text: str, asked: Container[str]) -> dict[str, dict[str, Any]]:
+    """Those given once. One for an id that was not asked discredits them all: they may be shifted."""
     entries = (json_answer(text) or {}).get("answers")
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         return {}
     keys = [str(entry.get("id")) for entry in entries]
-    if not items.keys() >= set(keys):
+    if not all(key in asked for key in keys):
         return {}
-    once = ((entry, items[key]) for key, entry in zip(keys, entries, strict=True) if keys.count(key) == 1)
-    return {question: answer for pair in once for question, answer in _of_each_part(*pair, evidence).items()}
+    return {key: entry for key, entry in zip(keys, entries, strict=True) if keys.count(key) == 1}
+
+
+def read_verdicts(text: str, items: dict[str, Item], evidence: Evidence) -> Answers:
+    read = (_of_each_part(entry, items[key], evidence) for key, entry in answers_by_id(text, items).items())
+    return {question: answer for answers in read for question, answer in answers.items()}
 
 
 def _of_each_part(entry: dict[str, Any], item: Item, evidence: Evidence) -> Answers:

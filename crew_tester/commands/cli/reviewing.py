@@ -129,7 +129,7 @@ class _Terminal:
 
     def _show_card(self, card: Card) -> None:
         words = self._words
-        for reply in [*card.reply.turns, card.reply] if card.reply else []:
+        for reply in [*card.reply.turns, card.reply]:
             self._show_reply(reply)
         say(" · ".join(filter(None, [card.kind, card.reach])), "dim")
         say("\n  ".join(filter(None, [card.title, card.quote])), "bold")
@@ -156,18 +156,8 @@ class _Terminal:
 
     def _show_reply(self, reply: Shown) -> None:
         words = self._words
-        facts = {
-            "case": reply.case,
-            "question": " → ".join(reply.questions),
-            "expected": reply.expected,
-            "thinking": reply.thinking,
-            "hint": reply.hint,
-            "params": words.joined(reply.params, "semicolon"),
-            "products": reply.count,
-        }
-        for name, text in facts.items():
-            if text:
-                say(words.labelled(words(f"label.{name}"), text))
+        for label, text in reply.facts:
+            say(words.labelled(label, text.replace("\n", "\n    ")))
         for number, row in enumerate(reply.rows, 1):
             values = (words.labelled(*cell) for cell in zip(reply.columns[1:], row[1:], strict=True) if cell[1])
             say(f"{number:>3}  {''.join(row[:1])}")

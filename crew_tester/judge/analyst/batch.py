@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from crew_tester.base.formats.model_answer import json_answer
+from pydantic import ValidationError
+
 from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text
 from crew_tester.judge.analyst.items import Item, RejectedError
 from crew_tester.judge.ledger import Entry
+from crew_tester.judge.reading import answers_by_id
 
 
 class ItemBatch:
@@ -26,21 +28,8 @@ class ItemBatch:
         return [{"id": key} | item.as_json() for key, item in self.items.items() if key not in self._accepted]
 
     def try_out(self, text: str) -> dict[str, list[Entry] | str]:
-        """For each item that the text answers once, its entries or why it is rejected."""
-        answers = _answers_in(text)
-        keys = [str(answer.get("id")) for answer in answers]
-        # An id that was not asked discredits them all: they may be shifted.
-        if not self.items.keys() >= set(keys):
-            return {}
-        tried: dict[str, list[Entry] | str] = {}
-        for key, answer in zip(keys, answers, strict=True):
-            try:
-                tried[key] = self.items[key].accepted(answer) if keys.count(key) == 1 else "It is answered twice."
-            except RejectedError as rejected:
-                tried[key] = str(rejected)
-            except RecursionError:
-                tried[key] = "It is nested too deeply."
-        return tried
+        """For each item that the text answers, its entries or why it is rejected."""
+        return {key: _outcome(self.items[key], answer) for key, answer in answers_by_id(text, self.items).items()}
 
     def take(self, text: str) -> str | None:
         """Keeps what is acceptable, and says what is still to do."""
@@ -54,7 +43,7 @@ class ItemBatch:
         return "\n".join(["Answer again, for these ids only.", *left]) if left else None
 
     def rejected_in(self, text: str) -> str:
-        return as_text([answer for answer in _answers_in(text) if str(answer.get("id")) not in self._accepted])
+        return as_text([answer for key, answer in answers_by_id(text, self.items).items() if key not in self._accepted])
 
     def entries(self, model: str, is_final: bool) -> Iterator[Entry]:
         """An item whose answers were all rejected is left as it was, for good. One with no answer is asked again."""
@@ -66,9 +55,15 @@ class ItemBatch:
                 yield item.unsettled().model_copy(update={"model": model, "reason": reason})
 
 
-def _answers_in(text: str) -> list[dict[str, Any]]:
-    answers = (json_answer(text) or {}).get("answers")
-    return [each for each in answers if isinstance(each, dict)] if isinstance(answers, list) else []
+def _outcome(item: Item, answer: dict[str, Any]) -> list[Entry] | str:
+    try:
+        return item.entries(answer)
+    except RejectedError as rejected:
+        return str(rejected)
+    except ValidationError as error:
+        return " ".join(shorten(f"{'.'.join(map(str, it['loc']))}: {it['msg']}.", 200) for it in error.errors()[:5])
+    except RecursionError:
+        return "It is nested too deeply."
 
 
 def batches_of(items: Sequence[Item]) -> list[ItemBatch]:

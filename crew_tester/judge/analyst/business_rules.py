@@ -10,7 +10,7 @@ from crew_tester.base.text import fold
 from crew_tester.judge.analyst.items import Item, refuse
 from crew_tester.judge.analyst.tracing import Trace
 from crew_tester.judge.business_rules import confirmation, read_business_rule, standing_rules
-from crew_tester.judge.ledger import BusinessRule, Ledger
+from crew_tester.judge.ledger import BusinessRule, Entry, Ledger
 from crew_tester.spec.profile import Profile
 
 
@@ -21,23 +21,19 @@ class UnreadRule(Item):
     within: str
     task = "read_business_rules"
 
-    @property
-    def text(self) -> str:
-        return self.rule.text
-
     def as_json(self) -> dict[str, Any]:
         draft = confirmation(self.rule).model_dump(include={"rules", "checks"}, exclude_defaults=True)
-        parts = {"rule": self.text, "within": self.within != self.text and self.within, "draft": draft}
+        parts = {"rule": self.rule.text, "within": self.within != self.rule.text and self.within, "draft": draft}
         return {key: value for key, value in parts.items() if value}
 
     def unsettled(self) -> BusinessRule:
-        return BusinessRule(rule=self.text, by="model")
+        return BusinessRule(rule=self.rule.text, by="model")
 
-    def _entry(self, answer: dict[str, Any]) -> BusinessRule:
+    def entries(self, answer: dict[str, Any]) -> list[Entry]:
         keys = ("checks", "unless_words", "unless_params", "unless_absent")
         stated = {key: answer[key] for key in keys if answer.get(key)}
         rules = answer.get("rules", {} if "checks" in stated else None)
-        entry = BusinessRule.model_validate(stated | {"rule": self.text, "rules": rules, "by": "model"})
+        entry = BusinessRule.model_validate(stated | {"rule": self.rule.text, "rules": rules, "by": "model"})
         expected, problems = read_business_rule(entry, self.profile)
         refuse(problems)
         trace = Trace(self.profile, self.within).check(expected)
@@ -46,10 +42,10 @@ class UnreadRule(Item):
             trace.field(name)
         texts = [rule or Rule() for rule in (expected.hint, expected.thinking)]
         # These run on every case, so one invented word could fail a whole suite.
-        invented = [words for rule in texts for words in rule.not_contains if fold(words) not in fold(self.text)]
+        invented = [words for rule in texts for words in rule.not_contains if fold(words) not in fold(self.rule.text)]
         refuse([*trace.problems, *(f"{shown(words)} is not in the rule." for words in invented)])
         refuse(["A text can be given only not_contains."] if any(rule.is_positive for rule in texts) else [])
-        return entry.model_copy(update={"unless_params": paths, "docs": self.ledger.resting_on(trace.rests_on)})
+        return [entry.model_copy(update={"unless_params": paths, "docs": self.ledger.resting_on(trace.rests_on)})]
 
 
 def unread_rules(profile: Profile, ledger: Ledger) -> list[UnreadRule]:

@@ -4,9 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from pydantic import ValidationError
-
-from crew_tester.base.text import shorten
 from crew_tester.judge.ledger import Entry, Ledger
 from crew_tester.spec.profile import Profile
 
@@ -33,23 +30,12 @@ class Item(ABC):
         """As the analyst is shown it."""
 
     @abstractmethod
-    def _entry(self, answer: dict[str, Any]) -> Entry: ...
+    def entries(self, answer: dict[str, Any]) -> list[Entry]:
+        """Raises RejectedError or ValidationError. The item counts as read once the last is saved."""
 
     @abstractmethod
     def unsettled(self) -> Entry:
         """An entry that changes nothing, and saves asking again."""
-
-    def _further_entries(self, answer: dict[str, Any]) -> list[Entry]:
-        return []
-
-    def accepted(self, answer: dict[str, Any]) -> list[Entry]:
-        """Raises RejectedError."""
-        try:
-            # The item counts as read once its own entry is saved, so that one comes last.
-            return [*self._further_entries(answer), self._entry(answer)]
-        except ValidationError as error:
-            problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
-            raise RejectedError(*(shorten(problem, 200) for problem in problems)) from None
 
 
 def refuse(problems: list[str]) -> None:

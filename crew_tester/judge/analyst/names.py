@@ -36,7 +36,8 @@ class UnreadName(Item):
     def unsettled(self) -> Definition:
         return Definition(of=self.of, name=self.name, by="model", docs=self.ledger.resting_on([self.name]))
 
-    def _entry(self, answer: dict[str, Any]) -> Definition:
+    def entries(self, answer: dict[str, Any]) -> list[Entry]:
+        links = self._links(answer) if self.of == "param" else []
         name = answer.get("name") or self.name if self.of == "intent" else self.name
         stated = {key: answer.get(key) for key in ("role", "unit", "codes")}
         entry = Definition.model_validate(stated | {"of": self.of, "name": name, "by": "model"})
@@ -45,11 +46,9 @@ class UnreadName(Item):
         if entry.unit and (unit := unit_called(entry.unit)) and entry.unit != "fraction":
             is_there = any(self._is_in_the_docs(word, shortest=1) for word in (entry.unit, *unit.spellings))
             refuse([] if is_there else [f"The docs do not name the unit {shown(entry.unit)}."])
-        return entry.model_copy(update={"docs": self.ledger.resting_on([name])})
+        return [*links, entry.model_copy(update={"docs": self.ledger.resting_on([name])})]
 
-    def _further_entries(self, answer: dict[str, Any]) -> list[Entry]:
-        if self.of != "param":
-            return []
+    def _links(self, answer: dict[str, Any]) -> list[Entry]:
         param = self.profile.param(self.name)
         role = answer.get("role") or param.role
         if role == "sort":

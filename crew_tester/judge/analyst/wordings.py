@@ -17,7 +17,7 @@ from crew_tester.cases.free_text.merging import settled
 from crew_tester.cases.free_text.understanding import questions_of, whole_text
 from crew_tester.judge.analyst.items import Item, refuse
 from crew_tester.judge.analyst.tracing import Trace
-from crew_tester.judge.ledger import Ledger, Part, Wording
+from crew_tester.judge.ledger import Entry, Ledger, Part, Wording
 from crew_tester.judge.ledger.wordings import mistakes_in, with_wording
 from crew_tester.spec.profile import Profile
 
@@ -55,7 +55,7 @@ class UnreadExpectation(Item):
     def unsettled(self) -> Wording:
         return Wording(wording=self.text, within=self._within, parts=[], by="model")
 
-    def _entry(self, answer: dict[str, Any]) -> Wording:
+    def entries(self, answer: dict[str, Any]) -> list[Entry]:
         reading = Reading.model_validate(answer)
         entry = self.unsettled().model_copy(update={"parts": reading.parts})
         refuse(mistakes_in(entry))
@@ -66,7 +66,7 @@ class UnreadExpectation(Item):
             trace.check(read_structured(part.rules)[0])
         whole = Clause(text=self.text)
         refuse(trace.problems or with_wording([whole], whole, entry, self.profile)[1])
-        return entry.model_copy(update={"docs": self.ledger.resting_on(trace.rests_on)})
+        return [entry.model_copy(update={"docs": self.ledger.resting_on(trace.rests_on)})]
 
     def _faults_of(self, part: Part) -> Iterator[str]:
         text = part.text or self.text

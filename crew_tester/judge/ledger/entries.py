@@ -5,7 +5,6 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from crew_tester.base.messages import tr
-from crew_tester.base.models.case import Basis
 from crew_tester.base.models.docs import Correction, Promise
 from crew_tester.base.models.finding import EXACT_GRADE, QuestionKind
 from crew_tester.base.settings.schema import Link
@@ -13,6 +12,7 @@ from crew_tester.base.text import fold
 
 Author = Literal["person", "model"]
 Key = tuple[str, ...]
+Slot = tuple[Key, Author]
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
@@ -21,6 +21,8 @@ class Entry(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     file: ClassVar[str]
+    # The part of the key by which the ledger gathers entries.
+    topic_at: ClassVar[int] = 0
 
     by: Author = "person"
     # The model's name.
@@ -30,8 +32,8 @@ class Entry(BaseModel):
     docs: dict[str, str] = Field(default_factory=dict)
 
     @property
-    def basis(self) -> Basis:
-        return "stated" if self.by == "person" else "read"
+    def slot(self) -> Slot:
+        return self.key, self.by
 
     @property
     def key(self) -> Key:
@@ -54,6 +56,7 @@ class Wording(Entry):
     """How free text is read: a clause of it, or all that a turn expects."""
 
     file = "wordings.jsonl"
+    topic_at = 1
 
     wording: Text
     # Set when the reading holds only in one case: `Clause.within`.
@@ -143,6 +146,7 @@ class Verdict(Entry):
     """The answer to an open question: is `actual` what `expected` asks for?"""
 
     file = "verdicts.jsonl"
+    topic_at = 2
 
     ask: QuestionKind = "product"
     expected: str

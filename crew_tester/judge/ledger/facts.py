@@ -1,18 +1,21 @@
 """What a product is, apart from what changes from day to day. A verdict on it lasts as long as these do."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from crew_tester.base.language.names import subjects_in, terms_of
+from crew_tester.base.language.lists import any_of, word_lists
+from crew_tester.base.language.names import spaced, subjects_in, terms_of
 from crew_tester.base.models.finding import OpenQuestion
-from crew_tester.base.text import as_dialogue, name_parts
+from crew_tester.base.text import as_dialogue, fold, name_parts
 from crew_tester.base.values import as_list, flatten, is_blank, lookup
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.matching import has_words
-from crew_tester.judge.ledger.counters import counter_in
 from crew_tester.judge.ledger.fingerprints import fingerprint
 from crew_tester.spec.profile import Field
+from crew_tester.spec.profile.described import first_clause
 
 _PRICES = {"price", "former_price", "cost_price", "shipping_fee", "free_shipping", "promotion"}
 _PASSING = [_PRICES, {"stock", "sold_out"}, {"sales"}, {"rating", "reviews"}, {"delivery", "distance"}, {"created"}]
@@ -34,8 +37,22 @@ def _is_passing(field: Field, passing: set[str]) -> bool:
     if field.is_title:
         return False
     is_money = field.is_money or (field.unit is not None and field.unit.kind == "money")
-    subjects = field.subjects | {"price" if is_money else counter_in(field)}
+    subjects = field.subjects | {"price" if is_money else _counter_in(field)}
     return bool(subjects & passing) or is_identifier(field) or not _OF_THE_LIST.isdisjoint(name_parts(field.name))
+
+
+def _counter_in(field: Field) -> str | None:
+    """`orders_90d` counts sales, and `supply` is the stock when its codes are "in stock" and "sold out"."""
+    codes = " ".join(f"{spaced(code)} {words}" for code, words in (field.codes or field.listed).items())
+    if field.kind != "list" and _words_for("stock").search(fold(codes)):
+        return "stock"
+    called = fold(f"{spaced(field.name)} {first_clause(field.description)}")
+    return "sales" if field.kind == "number" and _words_for("sales").search(called) else None
+
+
+@cache
+def _words_for(counter: str) -> re.Pattern[str]:
+    return re.compile(any_of(word_lists("reply_parts")["fields"][counter]))
 
 
 def is_identifier(field: Field) -> bool:

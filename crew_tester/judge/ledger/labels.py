@@ -55,12 +55,10 @@ class Labels:
     """Labels by their pair, whatever its letter case, character width and spacing."""
 
     def __init__(self, labels: Iterable[Label]) -> None:
-        self._by_pair: dict[tuple[str, str, str], Label] = {}
-        self._by_title: dict[tuple[str, str], list[Label]] = {}
+        self._by_title: dict[tuple[str, str], dict[str, Label]] = {}
         problems = []
         for label in labels:
-            self._by_title.setdefault((label.kind, fold(label.title)), []).append(label)
-            first = self._by_pair.setdefault((label.kind, fold(label.query), fold(label.title)), label)
+            first = self._by_title.setdefault((label.kind, fold(label.title)), {}).setdefault(fold(label.query), label)
             if first.holds != label.holds:
                 problems.append(
                     tr(
@@ -75,13 +73,13 @@ class Labels:
             raise CrewTesterError(*problems)
 
     def find(self, kind: LabelKind, query: str, title: str) -> Label | None:
-        return self._by_pair.get((kind, fold(query), fold(title)))
+        return self._by_title.get((kind, fold(title)), {}).get(fold(query))
 
     def on(self, kind: LabelKind, title: str) -> list[Label]:
-        return self._by_title.get((kind, fold(title)), [])
+        return list(self._by_title.get((kind, fold(title)), {}).values())
 
     def __bool__(self) -> bool:
-        return bool(self._by_pair)
+        return bool(self._by_title)
 
 
 def read_labels(path: Path) -> list[Label]:

@@ -43,8 +43,7 @@ def ruled(
     found: list[Found], context: CheckContext, raw: str, ledger: Ledger, mask: Callable[[str], str] = str
 ) -> list[Found]:
     """The person saw the reply as it was stored, so an answer is looked up with `mask` over its secrets."""
-    dialogue = mask(as_dialogue(context.questions))
-    rulings = [ruling for ruling in ledger.entries(Ruling) if ruling.question == dialogue]
+    rulings = ledger.on(Ruling, mask(as_dialogue(context.questions)))
     clauses = rewritten(context.expected.clauses, mask) if rulings or ledger.labels else []
     labels = ledger.labels.on("meaning", mask(digest(context))) if clauses and ledger.labels else []
     if not (rulings or labels):

@@ -1,24 +1,22 @@
 """Finding, adding and removing entries."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar, cast
 
 from crew_tester.base.errors import CrewTesterError
-from crew_tester.base.messages import os_reason, tr
+from crew_tester.base.messages import tr
 from crew_tester.base.text import fold
-from crew_tester.judge.ledger.entries import KINDS, BusinessRule, Entry, Key
-from crew_tester.judge.ledger.entry_file import EntryFile, Slot, append_entries, as_line, read_entries, slot_of
+from crew_tester.judge.ledger.entries import KINDS, BusinessRule, Entry, Key, Slot
+from crew_tester.judge.ledger.entry_file import EntryFile, as_line
 from crew_tester.judge.ledger.fingerprints import DocPrints
 from crew_tester.judge.ledger.labels import Labels
 from crew_tester.spec.docs import ApiDocs
 from crew_tester.spec.docs.rules import sentences_of
 
 FOLDER = Path("learned")
-_LOCK = Path(".crew_tester", "learned.lock")
-_LOCK_SECONDS = 30
 E = TypeVar("E", bound=Entry)
 
 
@@ -37,143 +35,99 @@ class Ledger:
         read_labels: Callable[[], Labels] = lambda: Labels([]),
     ) -> None:
         self.labels, self._read_labels = Labels([]), read_labels
-        docs = docs or ApiDocs([], {})
-        self._folder, self._has_secret, self._prints = folder, has_secret, DocPrints(docs)
-        self._doc_rules = {fold(it) for rule in docs.business_rules for it in (rule.text, *sentences_of(rule.text))}
-        self._opened: dict[type[Entry], dict[Slot, Entry]] = {}
-        self._unsaved: list[Entry] = []
-        self._rewritten: set[type[Entry]] = set()
-        self._is_writable = True
+        self._docs, self._has_secret = docs or ApiDocs([], {}), has_secret
+        self._prints = DocPrints(self._docs)
+        self._files = {kind: EntryFile(folder, kind) for kind in KINDS} if folder else {}
+        self._opened: dict[type[Entry], dict[str, dict[Slot, Entry]]] = {}
         self._lock = threading.RLock()
 
     def open(self) -> None:
         """Reads every file, to report a damaged one. Until then there are no labels, and entries are read as needed."""
         for kind in KINDS:
-            self._slots(kind)
+            self._by_topic(kind)
         self.labels = self._read_labels()
 
     def has(self, kind: type[Entry]) -> bool:
-        return bool(self._slots(kind))
+        return bool(self._by_topic(kind))
 
     def entries(self, kind: type[E]) -> list[E]:
         """All of them, with those that are stale or overruled."""
         with self._lock:
-            return cast(list[E], list(self._slots(kind).values()))
+            slots = {slot: entry for own in self._by_topic(kind).values() for slot, entry in own.items()}
+        return [cast(E, slots[slot]) for slot in sorted(slots)]
 
-    def keys_of(self, kind: type[Entry]) -> list[Key]:
-        """As `entries`, without working each key out again."""
+    def on(self, kind: type[E], topic: str) -> list[E]:
+        """As `entries`, but only those whose key has this topic."""
         with self._lock:
-            return [key for key, _ in self._slots(kind)]
+            return cast(list[E], list(self._by_topic(kind).get(topic, {}).values()))
 
-    def in_force(self, kind: type[E]) -> list[E]:
-        return [entry for entry in self.entries(kind) if self.find(kind, entry.key) is entry]
+    def keys_on(self, kind: type[Entry], topic: str) -> list[Key]:
+        with self._lock:
+            return [key for key, _ in self._by_topic(kind).get(topic, ())]
+
+    def at(self, kind: type[E], slot: Slot) -> E | None:
+        return cast(E | None, self._by_topic(kind).get(slot[0][kind.topic_at], {}).get(slot))
 
     def find(self, kind: type[E], *keys: Key) -> E | None:
         """A person's entry before a model's, then by the order of the keys. Never a stale one."""
-        slots: list[Slot] = [*((key, "person") for key in keys), *((key, "model") for key in keys)]
-        found = (self._slots(kind).get(slot) for slot in slots)
-        return cast(E | None, next((entry for entry in found if entry and not self.is_stale(entry)), None))
+        found = (self.at(kind, (key, by)) for by in ("person", "model") for key in keys)
+        return next((entry for entry in found if entry and not self._is_stale(entry)), None)
 
-    def is_stale(self, entry: Entry) -> bool:
-        is_withdrawn = isinstance(entry, BusinessRule) and fold(entry.rule) not in self._doc_rules
-        return is_withdrawn or entry.docs != self._prints.of(entry.docs)
+    def in_force(self, kind: type[E]) -> list[E]:
+        return [entry for entry in self.entries(kind) if self.find(kind, entry.key) is entry]
 
     def resting_on(self, names: Iterable[str]) -> dict[str, str]:
         """The `docs` of a new entry that rests on these parameters, fields or section titles."""
         return self._prints.of(names)
 
+    def suppose(self, *entries: Entry) -> None:
+        """In memory only. An entry takes the place only of one on the same thing by the same kind of author."""
+        with self._lock:
+            for entry in entries:
+                key, by = entry.slot
+                self._by_topic(type(entry)).setdefault(key[entry.topic_at], {})[key, by] = entry
+
     def add(self, *entries: Entry) -> None:
-        """Saves at once. An entry takes the place only of one on the same thing by the same kind of author."""
+        """Saves at once."""
         if any(self._has_secret(as_line(entry)) for entry in entries):
             raise CrewTesterError(
                 tr("That holds a secret, so it cannot be kept in {folder}/. Word it without one.", folder=FOLDER)
             )
         with self._lock:
-            self._write(entries)
-            self._put(entries)
-
-    def suppose(self, *entries: Entry) -> None:
-        """In memory only, to see what they would do."""
-        with self._lock:
-            self._put(entries)
+            for kind, file in self._files.items():
+                file.change({entry.slot: entry for entry in entries if isinstance(entry, kind)})
+            self.suppose(*entries)
 
     def remove(self, entry: Entry) -> None:
         with self._lock:
-            with self._changing(type(entry)) as file:
-                file.entries.pop(slot_of(entry), None)
-            self._slots(type(entry)).pop(slot_of(entry), None)
+            self._files[type(entry)].change({entry.slot: None})
+            self._opened.pop(type(entry), None)
 
     def remember(self, *entries: Entry) -> None:
-        """For a run's many entries. Those with no secret are appended at once, so that `kill -9` loses none.
-
-        `save` then sorts them in, and is the one to say that they cannot be written.
-        """
+        """For a run's many entries. Those with no secret are appended at once, so that `kill -9` loses none."""
         with self._lock:
-            self._put(entries)
-            new = [entry for entry in entries if not self._has_secret(as_line(entry))]
-            self._unsaved += new
-            if self._folder and self._is_writable:
-                try:
-                    self._append(self._folder, new)
-                except CrewTesterError:
-                    self._is_writable = False
+            self.suppose(*entries)
+            for kind, file in self._files.items():
+                file.append([it for it in entries if isinstance(it, kind) and not self._has_secret(as_line(it))])
 
     def save(self) -> None:
+        """Sorts in what was remembered, and is the one to say that it cannot be written."""
         with self._lock:
-            self._write(self._unsaved)
-            self._unsaved = []
+            for file in self._files.values():
+                file.sort()
 
-    def _append(self, folder: Path, entries: Sequence[Entry]) -> None:
-        for kind in {type(entry) for entry in entries}:
-            own = [entry for entry in entries if type(entry) is kind]
-            if kind in self._rewritten:
-                with _locked(folder, kind):
-                    append_entries(folder / kind.file, own)
-            else:
-                # It may have been saved in another encoding.
-                self._write(own)
-                self._rewritten.add(kind)
-
-    def _slots(self, kind: type[Entry]) -> dict[Slot, Entry]:
+    def _by_topic(self, kind: type[Entry]) -> dict[str, dict[Slot, Entry]]:
         with self._lock:
             if kind not in self._opened:
-                self._opened[kind] = self._read(kind).entries
+                stored = self._files[kind].read() if self._files else {}
+                self._opened[kind] = {}
+                self.suppose(*stored.values())
             return self._opened[kind]
 
-    def _put(self, entries: Iterable[Entry]) -> None:
-        for entry in entries:
-            self._slots(type(entry))[slot_of(entry)] = entry
+    def _is_stale(self, entry: Entry) -> bool:
+        is_withdrawn = isinstance(entry, BusinessRule) and fold(entry.rule) not in self._doc_rules
+        return is_withdrawn or entry.docs != self._prints.of(entry.docs)
 
-    def _write(self, entries: Iterable[Entry]) -> None:
-        for kind in KINDS:
-            if own := {slot_of(entry): entry for entry in entries if isinstance(entry, kind)}:
-                with self._changing(kind) as file:
-                    file.entries |= own
-
-    def _read(self, kind: type[Entry]) -> EntryFile:
-        return read_entries(self._folder / kind.file, kind) if self._folder else EntryFile(Path(kind.file))
-
-    @contextmanager
-    def _changing(self, kind: type[Entry]) -> Iterator[EntryFile]:
-        """The file is read again under the lock, so that what another process or an editor wrote is kept."""
-        if self._folder is None:
-            yield self._read(kind)
-            return
-        with _locked(self._folder, kind):
-            yield (file := self._read(kind))
-            file.write()
-
-
-@contextmanager
-def _locked(folder: Path, kind: type[Entry]) -> Iterator[None]:
-    from filelock import FileLock
-
-    try:
-        folder.mkdir(exist_ok=True)
-        with FileLock(folder.parent / _LOCK, timeout=_LOCK_SECONDS):
-            yield
-    except OSError as error:
-        reason = os_reason(error) if error.strerror else tr("another process holds it")
-        raise CrewTesterError(
-            tr("{path}: cannot be written ({reason}). Check the folder.", path=folder / kind.file, reason=reason)
-        ) from error
+    @cached_property
+    def _doc_rules(self) -> set[str]:
+        return {fold(text) for rule in self._docs.business_rules for text in (rule.text, *sentences_of(rule.text))}

@@ -1,6 +1,6 @@
 """Answers on one value or one product, which hold wherever the same two meet."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -11,13 +11,13 @@ from crew_tester.judge.ledger import Ledger, Verdict
 from crew_tester.judge.ledger.fingerprints import fingerprint
 
 # Those that turn on one value or one product, and so come up again.
-KEPT_KINDS = ("product", "quality", "meaning", "refusal")
+_KEPT_KINDS = ("product", "quality", "meaning", "refusal")
 
 
-def settled(
-    question: OpenQuestion, ledger: Ledger, counts: Callable[[Verdict], bool], rested_on: Iterable[Sequence[str]]
-) -> Answer | None:
-    """A label, else a person's verdict, else a model's that `counts`. `rested_on` has the `fields` of those kept."""
+def settled(question: OpenQuestion, ledger: Ledger, counts: Callable[[Verdict], bool]) -> Answer | None:
+    """A label, else a person's verdict, else a model's that `counts`."""
+    if question.kind == "product" and not question.actual:
+        return Answer(why="nameless")
     wordings = [question.expected]
     # An answer on the shopper's whole question is one on the product that it names too.
     if question.search and question.search.is_stated and has_words(question.search.questions[-1], question.expected):
@@ -26,8 +26,9 @@ def settled(
     for words in wordings:
         if kind and (label := ledger.labels.find(kind, words, question.actual)):
             return Answer(holds=label.holds, by="label", grade=label.grade)
-    if not ledger.has(Verdict):
+    if not (kept := ledger.on(Verdict, title)):
         return None
+    rested_on = sorted(verdict.fields for verdict in kept if verdict.fields and question.prints)
     prints = [*(_print_of(fields, question) for fields in rested_on), question.facts, ""]
     scopes = product(dict.fromkeys([fold(question.within), ""]), map(fold, wordings), prints)
     verdict = ledger.find(Verdict, *((question.kind, words, title, facts, within) for within, words, facts in scopes))
@@ -64,7 +65,13 @@ def _as_answer(verdict: Verdict) -> Answer:
     return Answer(holds=verdict.holds, by="llm", words=verdict.reason, grade=grade, doc=doc, is_stray=is_stray)
 
 
-def as_verdict(question: OpenQuestion, answer: Answer, model: str, ledger: Ledger) -> Verdict:
+def to_keep(answers: Mapping[OpenQuestion, Answer], model: str, ledger: Ledger) -> Iterator[Verdict]:
+    for question, answer in answers.items():
+        if answer.by and question.kind in _KEPT_KINDS and question.actual.strip():
+            yield _as_verdict(question, answer, model, ledger)
+
+
+def _as_verdict(question: OpenQuestion, answer: Answer, model: str, ledger: Ledger) -> Verdict:
     fields = answer.fields or sorted(dict(question.prints))
     return Verdict(
         ask=question.kind,
@@ -101,4 +108,4 @@ def faults_to_record(
             continue
         earlier = _fit_verdict(question.kind, questions, ledger)
         if answer.holds != (earlier.holds if earlier else True):
-            yield as_verdict(replace(question, actual=asked), answer, model, ledger)
+            yield _as_verdict(replace(question, actual=asked), answer, model, ledger)

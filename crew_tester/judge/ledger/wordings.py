@@ -73,7 +73,7 @@ def _worded_in(within: str, clauses: list[Clause], ledger: Ledger) -> list[str]:
     """Each clause, then any stored wording that the grammar now takes for several."""
     own = [fold(clause.text) for clause in clauses]
     text = fold(within)
-    stored = [key[0] for key in ledger.keys_of(Wording) if key[0] in text]
+    stored = sorted(key[0] for scope in (text, "") for key in ledger.keys_on(Wording, scope) if key[0] in text)
     return [*own, *(words for words in dict.fromkeys(stored) if words not in own)]
 
 

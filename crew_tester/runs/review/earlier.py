@@ -1,14 +1,15 @@
 """An answer that was given on another reply to the same question, and what has changed since."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text, is_blank, lookup
 from crew_tester.claims.context import CheckContext
-from crew_tester.judge.ledger.entries import Ruling
-from crew_tester.judge.ledger.reply_parts import Change
+from crew_tester.judge.ledger.entries import Ruling, Seen
+from crew_tester.judge.ledger.reply_parts import Change, changes
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review import answers
 from crew_tester.runs.review.messages import Changed, EarlierAnswer
@@ -37,6 +38,12 @@ class Earlier:
             lines[change.part].append(words.labelled(where, _told(change, words)) if where else _told(change, words))
         changed = [Changed(part=part_label(part, context, words), lines=own) for part, own in lines.items()]
         return EarlierAnswer(answer=words("earlier.answer", answer=answer), changed=changed)
+
+
+def closest(rulings: Iterable[Ruling], seen: Seen, title: str) -> Earlier | None:
+    """The answer whose reply was most like this one."""
+    found = [Earlier(it, changes(it.saw, seen, title, it.ignores) if it.saw else []) for it in rulings]
+    return min(found, key=lambda it: (not it.changes, len(it.parts), len(it.changes)), default=None)
 
 
 def part_label(part: str, context: CheckContext, words: Words) -> str:

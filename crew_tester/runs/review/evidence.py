@@ -25,27 +25,25 @@ def shown_reply(turn: JudgedTurn, words: Words, marked: Sequence[int] = (), word
     texts = dict.fromkeys(clause.wording or clause.text for clause in context.expected.clauses)
     # A sentence that was read in part stands there twice.
     wordings = [text for text in texts if not any(text in other and text != other for other in texts)]
-    shown = _laid_out(context.questions, context.reply, context.profile, words)
-    shown.case, shown.marked, shown.raw = turn.case.id, list(marked), shorten(turn.exchange.raw, _LONGEST_RAW)
-    shown.expected = "\n".join([*(wordings or words.expectation(context.expected)), context.goal or ""]).strip()
-    if context.intent_code is not None:
-        shown.params.append(f"{words('part.intent')} = {as_text(context.intent_code)}")
-    shown.turns = [_laid_out([asked], it, context.profile, words) for asked, it in other_turns(context, wording)]
+    expected = "\n".join([*(wordings or words.expectation(context.expected)), context.goal or ""]).strip()
+    about = {"case": turn.case.id, "question": "\n→ ".join(context.questions), "expected": expected}
+    shown = _laid_out(about, context.reply, context.intent_code, context.profile, words)
+    shown.marked, shown.raw = list(marked), shorten(turn.exchange.raw, _LONGEST_RAW)
+    others = other_turns(context, wording)
+    shown.turns = [_laid_out({"question": asked}, reply, None, context.profile, words) for asked, reply in others]
     return shown
 
 
-def _laid_out(questions: list[str], reply: Reply, profile: Profile, words: Words) -> Shown:
+def _laid_out(about: dict[str, str], reply: Reply, intent: Any, profile: Profile, words: Words) -> Shown:
     present = (field for field in profile.fields_for(shape_of(reply.products)) if field.is_present)
-    fields = sorted(
-        present, key=lambda field: (not field.is_title, "price" not in field.subjects, is_identifier(field))
-    )
-    params = [(profile.param(name, value), value) for name, value in flatten(reply.params)]
+    fields = sorted(present, key=lambda it: (not it.is_title, "price" not in it.subjects, is_identifier(it)))
+    reported = ((profile.param(name, value), value) for name, value in flatten(reply.params))
+    params = [f"{words.named(param)} = {_value(param, value, words)}" for param, value in reported]
+    params += [] if intent is None else [f"{words('part.intent')} = {as_text(intent)}"]
+    facts = about | ({"thinking": reply.thinking} if reply.thinking else {})
+    facts |= {"hint": reply.hint, "params": "\n".join(params), "products": words.product_count(reply)}
     return Shown(
-        questions=questions,
-        hint=reply.hint,
-        thinking=reply.thinking,
-        params=[f"{words.named(param)} = {_value(param, value, words)}" for param, value in params],
-        count=words.product_count(reply),
+        facts=[(words(f"label.{name}"), text or words("label.none")) for name, text in facts.items()],
         columns=[words.named(field) for field in fields],
         rows=[[_value(field, lookup(product, field.name), words) for field in fields] for product in reply.products],
     )

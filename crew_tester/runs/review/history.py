@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from crew_tester.base.files import write_text
 from crew_tester.judge.ledger import Entry, Ledger
 from crew_tester.judge.ledger.entries import KINDS
-from crew_tester.judge.ledger.entry_file import as_line, slot_of
+from crew_tester.judge.ledger.entry_file import as_line
 
 _MOST_STEPS = 200
 _KINDS = {kind.file: kind for kind in KINDS}
@@ -25,18 +25,15 @@ class Change(BaseModel):
 
     @property
     def entry(self) -> Entry:
-        return self._read(self.added or self.replaced or "")
-
-    def _read(self, line: str) -> Entry:
-        return _KINDS[self.file].model_validate_json(line)
+        return _KINDS[self.file].model_validate_json(self.added or self.replaced or "")
 
     def apply(self, ledger: Ledger, backwards: bool) -> None:
         """A line that someone has edited since is left alone."""
         old, new = (self.added, self.replaced) if backwards else (self.replaced, self.added)
-        if _in_place_of(self.entry, ledger) != (self._read(old) if old else None):
+        if _line_in_place_of(self.entry, ledger) != old:
             return
         if new:
-            ledger.add(self._read(new))
+            ledger.add(_KINDS[self.file].model_validate_json(new))
         else:
             ledger.remove(self.entry)
 
@@ -66,10 +63,7 @@ class History:
         return done[-1] if done else None, undone[0] if undone else None
 
     def save(self, entries: Sequence[Entry], decision: str, ledger: Ledger) -> Step:
-        changes = []
-        for entry in entries:
-            old = _in_place_of(entry, ledger)
-            changes.append(Change(file=entry.file, added=as_line(entry), replaced=as_line(old) if old else None))
+        changes = [Change(file=it.file, added=as_line(it), replaced=_line_in_place_of(it, ledger)) for it in entries]
         ledger.add(*entries)
         return self._record(decision, changes)
 
@@ -77,12 +71,13 @@ class History:
         ledger.remove(entry)
         return self._record("", [Change(file=entry.file, added=None, replaced=as_line(entry))])
 
-    def turn(self, step: Step, ledger: Ledger) -> None:
+    def turn(self, step: Step, ledger: Ledger) -> Step:
         """Undoes a step, or does one again that was undone."""
         step.is_undone = not step.is_undone
         for change in step.changes:
             change.apply(ledger, backwards=step.is_undone)
         self._write([step if other.id == step.id else other for other in self._read()])
+        return step
 
     def forget(self, step: Step) -> None:
         self._write([other for other in self._read() if other.id != step.id])
@@ -106,6 +101,5 @@ class History:
             write_text(self._file, _STEPS.dump_json(steps).decode())
 
 
-def _in_place_of(entry: Entry, ledger: Ledger) -> Entry | None:
-    slot = slot_of(entry)
-    return next((old for old in ledger.entries(type(entry)) if slot_of(old) == slot), None)
+def _line_in_place_of(entry: Entry, ledger: Ledger) -> str | None:
+    return as_line(old) if (old := ledger.at(type(entry), entry.slot)) else None

@@ -2,16 +2,19 @@
 
 import threading
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.result import Result, worst_turn
 from crew_tester.base.text import shorten
+from crew_tester.judge.ledger import Entry
 from crew_tester.runs.reports.reasons import turn_reasons
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review import answers
 from crew_tester.runs.review.agenda import agenda
-from crew_tester.runs.review.decisions.base import Decision, offered
+from crew_tester.runs.review.decisions.base import Decision
+from crew_tester.runs.review.decisions.verdicts import Products
 from crew_tester.runs.review.history import History, Step
 from crew_tester.runs.review.judged_run import SMALL_RUN, AttemptKey, JudgedRun
 from crew_tester.runs.review.messages import Card, Choice, Option, Preview, View, Visit
@@ -31,8 +34,7 @@ class Review:
         self._previewed: dict[str, Choice] = {}
         # For each decision, the numbers that its products were shown under.
         self._numbers: dict[str, dict[str, int]] = {}
-        self._stamp = _stamp_of(learned)
-        self._settle()
+        self._stamp, self._agenda = _stamp_of(learned), agenda(run)
 
     def visit(self, visit: Visit) -> View:
         with self._lock:
@@ -44,7 +46,7 @@ class Review:
                     stay, done = step.decision, self._told(step)
                 elif self.run.pending and visit.judge_more:
                     self.run.judge_more()
-                    self._settle()
+                    self._agenda = agenda(self.run)
             except CrewTesterError as error:
                 problem = " ".join(error.problems)
             view = self._view(visit, stay)
@@ -56,14 +58,13 @@ class Review:
         words, self._previewed[choice.action] = self.words, choice
         try:
             with self._lock:
-                decision = self._decision(choice)
-                entries = decision.entries(choice, self.run.ledger, words)
+                entries, waiting = self._entries(choice), self._agenda[choice.decision].cases
             cases: dict[str, set[str]] = {"pass": set(), "fail": set(), "review": set()}
             # In a large run this takes seconds, so it holds no lock, and gives way to a newer preview.
             for old, new in self.run.supposing(entries):
                 if self._previewed.get(choice.action) is not choice and len(self.run.attempts) > SMALL_RUN:
                     return Preview()
-                if new.status != old.status or (new.status == "review" and new.id in decision.cases):
+                if new.status != old.status or (new.status == "review" and new.id in waiting):
                     cases.setdefault(new.status, set()).add(new.id)
         except CrewTesterError as error:
             return Preview(problem=" ".join(error.problems))
@@ -80,15 +81,11 @@ class Review:
     def _results(self) -> dict[AttemptKey, Result]:
         return {key: attempt.result for key, attempt in self.run.attempts.items()}
 
-    def _settle(self) -> None:
-        self._agenda = {decision.id: decision for decision in agenda(self.run)}
-
     def _catch_up(self) -> None:
         """With what another process, an editor or a `git pull` wrote."""
         if (stamp := _stamp_of(self._learned)) != self._stamp:
             self.run.reload()
-            self._stamp = stamp
-            self._settle()
+            self._stamp, self._agenda = stamp, agenda(self.run)
 
     def _act(self, visit: Visit) -> Step | None:
         if visit.choice:
@@ -97,22 +94,20 @@ class Review:
             return self._withdraw(visit.withdraw)
         return self._turn(visit.turn) if visit.turn else None
 
-    def _decision(self, choice: Choice) -> Decision:
+    def _entries(self, choice: Choice) -> Sequence[Entry]:
         cases = self._agenda[choice.decision].cases if choice.decision in self._agenda else set()
         if behind := [key for key in self.run.pending if key[0] in cases]:
             self.run.judge(behind)
-            self._settle()
+            self._agenda = agenda(self.run)
         decision = self._agenda.get(choice.decision)
-        if decision is None or choice.action not in offered(decision.card(self.words)):
+        if not decision or not (saving := decision.card(self.run.ledger, self.words).saves.get(choice.action)):
             raise CrewTesterError(self.words("trouble.gone"))
-        return decision
+        return saving(choice)
 
     def _decide(self, choice: Choice) -> Step:
-        decision = self._decision(choice)
-        step = self._history.save(decision.entries(choice, self.run.ledger, self.words), decision.id, self.run.ledger)
-        self._follow(step)
-        if choice.action in ("rule", "remark", "confirm") and decision.id in self._agenda:
-            self._history.forget(self._turn(step.id, step))
+        step = self._followed(self._history.save(self._entries(choice), choice.decision, self.run.ledger))
+        if choice.action in ("rule", "remark", "confirm") and choice.decision in self._agenda:
+            self._history.forget(self._followed(self._history.turn(step, self.run.ledger)))
             raise CrewTesterError(self.words("trouble.not_applied"))
         return step
 
@@ -120,30 +115,26 @@ class Review:
         """The decision that it opens again is the one to show."""
         if (entry := answers.found_by("", self.run.ledger, self.words).get(answer)) is None:
             raise CrewTesterError(self.words("trouble.gone"))
-        sizes = {key: decision.size for key, decision in self._agenda.items()}
-        step = self._history.withdraw(entry, self.run.ledger)
-        self._follow(step)
-        step.decision = next((key for key, decision in self._agenda.items() if decision.size > sizes.get(key, -1)), "")
+        sizes = {key: _size(decision) for key, decision in self._agenda.items()}
+        step = self._followed(self._history.withdraw(entry, self.run.ledger))
+        step.decision = next((key for key, each in self._agenda.items() if _size(each) > sizes.get(key, -1)), "")
         return step
 
-    def _turn(self, step_id: str, step: Step | None = None) -> Step:
-        step = step or next((each for each in self._history.next_steps() if each and each.id == step_id), None)
-        if step is None:
-            raise CrewTesterError(self.words("trouble.undo_gone"))
-        self._history.turn(step, self.run.ledger)
-        self._follow(step)
-        return step
+    def _turn(self, step_id: str) -> Step:
+        if step := next((each for each in self._history.next_steps() if each and each.id == step_id), None):
+            return self._followed(self._history.turn(step, self.run.ledger))
+        raise CrewTesterError(self.words("trouble.undo_gone"))
 
-    def _follow(self, step: Step) -> None:
+    def _followed(self, step: Step) -> Step:
         self._stamp, self._previewed = _stamp_of(self._learned), {}
         self.run.follow(step.entries)
-        self._settle()
+        self._agenda = agenda(self.run)
+        return step
 
     def _told(self, step: Step) -> list[str]:
-        key = "undone" if step.is_undone else "saved" if step.changes[0].added else "withdrawn"
-        key = "restored" if step.is_undone and not step.changes[0].added else key
-        lines = [self.words(f"done.{key}", answer=answers.in_words(entry, self.words)) for entry in step.entries]
-        return self.words.cut(lines, 2)
+        did, undid = ("saved", "undone") if step.changes[0].added else ("withdrawn", "restored")
+        key = f"done.{undid if step.is_undone else did}"
+        return self.words.cut([self.words(key, answer=answers.in_words(it, self.words)) for it in step.entries], 2)
 
     def _view(self, visit: Visit, stay: str | None) -> View:
         words, skipped, pending = self.words, set(visit.skipped), len(self.run.pending)
@@ -176,7 +167,7 @@ class Review:
         return rows if found and len(rows) == len(found) else [*rows, Option(value="", label=rest)]
 
     def _card(self, decision: Decision) -> Card:
-        card, reach = decision.card(self.words), max(decision.reach, len(decision.cases))
+        card, reach = decision.card(self.run.ledger, self.words), max(decision.reach, len(decision.cases))
         card.id, card.reach = decision.id, self.words("progress.reach", count=reach) if reach > 1 else ""
         card.notes = list(filter(None, card.notes))
         numbers = self._numbers.setdefault(decision.id, {})
@@ -204,6 +195,11 @@ class Review:
             head = f"{words(f'standing.{result.status}')} · {result.id} · {shorten(result.question, 40)}"
             lines.append(words.labelled(head, shorten(reasons[0], 200) if reasons else ""))
         return lines + ([words("more", count=len(results) - _MOST_LINES)] if len(results) > _MOST_LINES else [])
+
+
+def _size(decision: Decision) -> int:
+    """How much it leaves open."""
+    return len(decision.cases) + (len(decision.products) if isinstance(decision, Products) else 0)
 
 
 def _stamp_of(folder: Path) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ from crew_tester.cases.free_text.merging import merge
 from crew_tester.cases.rules import as_number
 from crew_tester.claims.context import CheckContext
 from crew_tester.runs.reports.words import Words
-from crew_tester.runs.review.messages import Condition, Form, Option, Target
+from crew_tester.runs.review.messages import Choice, Condition, Form, Option, Target
 from crew_tester.spec.profile.described import Described
 
 _BOUNDS = ("max", "min", "below", "above")
@@ -66,18 +66,20 @@ def number_in(text: str, label: str, words: Words) -> int | float:
     return int(number) if number.is_integer() else number
 
 
-def rules_of(conditions: Sequence[Condition], context: CheckContext, words: Words) -> dict[str, Any]:
+def refuse_clashes(problems: Sequence[str], words: Words) -> None:
+    if problems:
+        raise CrewTesterError(words("trouble.clash", problem=problems[0].lstrip(":, ")))
+
+
+def rules_of(choice: Choice, context: CheckContext, words: Words) -> dict[str, Any]:
     """In the form of a structured `expect_result`."""
-    if not conditions:
+    if not choice.conditions:
         raise CrewTesterError(words("trouble.no_field"))
     targets = _targets(context, words)
-    clashes: list[str] = []
     rules: dict[str, Any] = {}
-    for condition in conditions:
+    for condition in choice.conditions:
         label = chosen_target(condition, targets, words).label
-        clashes += merge(rules, _written(condition, label, context, words))
-    if clashes:
-        raise CrewTesterError(words("trouble.clash", problem=clashes[0]))
+        refuse_clashes(merge(rules, _written(condition, label, context, words)), words)
     return rules
 
 

@@ -5,21 +5,18 @@ import json
 import secrets
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import TypeVar
 
 import uvicorn
 from pydantic import BaseModel, ValidationError
-from starlette.applications import Starlette
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import Receive, Scope, Send
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import os_reason, tr
@@ -32,6 +29,7 @@ MOST_BYTES = 256 * 2**10
 _PAGE = files("crew_tester.runs.review").joinpath("page")
 # Not from `mimetypes`, which on Windows may call a script plain text.
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_NO_TOKEN = "Open the whole address that crew-tester review printed. 请打开 crew-tester review 打印的完整地址。"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -41,21 +39,21 @@ _HEADERS = {
 }
 
 
-def _refusal(request: Request, port: int, token: str) -> tuple[int, str] | None:
+def _refusal(request: Request, port: int, token: str) -> Response | None:
     headers = request.headers
     # Another name for this address is how a web page would get to read from it.
     if headers.get("host") not in (f"{HOST}:{port}", f"localhost:{port}"):
-        return 403, f"This page answers only at {HOST}:{port}."
+        return PlainTextResponse(f"This page answers only at {HOST}:{port}.", 403)
     if headers.get("origin") not in (None, f"http://{headers['host']}"):
-        return 403, "This page takes no request from another site."
+        return PlainTextResponse("This page takes no request from another site.", 403)
     given = request.scope["path"].lstrip("/").partition("/")[0]
     if not secrets.compare_digest(given.encode(errors="replace"), token.encode()):
-        return 403, "Open the whole address that crew-tester review printed. 请打开 crew-tester review 打印的完整地址。"
+        return PlainTextResponse(_NO_TOKEN, 403)
     if request.method != "POST":
         return None
     if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MOST_BYTES:
-        return 413, f"State the request's length, and keep it to {MOST_BYTES // 2**10} KiB."
-    return None if headers.get("content-type") == "application/json" else (415, "Send JSON.")
+        return PlainTextResponse(f"State the request's length, and keep it to {MOST_BYTES // 2**10} KiB.", 413)
+    return None if headers.get("content-type") == "application/json" else PlainTextResponse("Send JSON.", 415)
 
 
 def _json(value: object, background: BackgroundTask | None = None) -> Response:
@@ -72,32 +70,23 @@ async def _answer(request: Request, kind: type[S], work: Callable[[S], BaseModel
     return _json((await run_in_threadpool(work, sent)).model_dump())
 
 
-def _app(review: Review, port: int, token: str, finished: threading.Event) -> Starlette:
-    async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
-        refusal = _refusal(request, port, token)
-        response = PlainTextResponse(refusal[1], refusal[0]) if refusal else await call_next(request)
-        response.headers.update(_HEADERS)
-        return response
-
-    async def file(request: Request) -> Response:
-        name = request.scope["path"].rpartition("/")[2] or "page.html"
-        return Response(_PAGE.joinpath(name).read_bytes(), media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
-
-    async def labels(_: Request) -> Response:
-        return _json({"lang": review.words.lang, "labels": review.words.group("label")})
-
-    async def visit(request: Request) -> Response:
-        return await _answer(request, Visit, review.visit)
-
-    async def preview(request: Request) -> Response:
-        return await _answer(request, Choice, review.preview)
-
-    async def finish(_: Request) -> Response:
-        return _json({}, BackgroundTask(finished.set))
-
-    routes = [Route(f"/{token}/{path}", file) for path in ("", *(each.name for each in _PAGE.iterdir()))]
-    routes += [Route(f"/{token}/{it.__name__}", it, methods=["POST"]) for it in (labels, visit, preview, finish)]
-    return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
+async def _respond(request: Request, review: Review, finished: threading.Event) -> Response:
+    _, slash, name = request.scope["path"].lstrip("/").partition("/")
+    if not slash:
+        # The page names its files relative to its address.
+        return RedirectResponse(f"{request.url.path}/")
+    match request.method, name or "page.html":
+        case "GET", name if name in (file.name for file in _PAGE.iterdir()):
+            return Response(_PAGE.joinpath(name).read_bytes(), media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
+        case "POST", "labels":
+            return _json({"lang": review.words.lang, "labels": review.words.group("label")})
+        case "POST", "visit":
+            return await _answer(request, Visit, review.visit)
+        case "POST", "preview":
+            return await _answer(request, Choice, review.preview)
+        case "POST", "finish":
+            return _json({}, BackgroundTask(finished.set))
+    return PlainTextResponse("This page takes no such request.", 405)
 
 
 def _listener(port: int) -> socket.socket:
@@ -119,9 +108,17 @@ def serving(review: Review, port: int, finished: threading.Event) -> Iterator[st
     token = secrets.token_urlsafe(24)
     with _listener(port) as listener:
         port = listener.getsockname()[1]
-        app = _app(review, port, token, finished)
+
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            request = Request(scope, receive)
+            response = _refusal(request, port, token) or await _respond(request, review, finished)
+            response.headers.update(_HEADERS)
+            await response(scope, receive, send)
+
         # An access log would print the token.
-        config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=5
+        )
         server = uvicorn.Server(config)
         thread = threading.Thread(target=lambda: asyncio.run(server.serve([listener])), name="review", daemon=True)
         thread.start()

@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from crew_tester.base.text import fold
+from crew_tester.judge.ledger import Verdict
+from crew_tester.runs.review.answers import mark_of
+from crew_tester.runs.review.judged_run import JudgedRun
 from crew_tester.runs.review.messages import Mark
 
 # The share of their words that two titles must have in common.
@@ -22,10 +25,10 @@ class Example:
 
 
 class Suggestions:
-    def __init__(self, examples: Iterable[Example]) -> None:
+    def __init__(self, run: JudgedRun) -> None:
         self._by_query: dict[str, list[Example]] = defaultdict(list)
         self._by_title: dict[str, list[Example]] = defaultdict(list)
-        for example in examples:
+        for example in _labelled(run):
             self._by_query[fold(example.query)].append(example)
             self._by_title[fold(example.title)].append(example)
 
@@ -38,6 +41,17 @@ class Suggestions:
                 is_split = len({example.mark for _, example in alike}) > 1
                 return None if is_split else max(alike, key=lambda pair: pair[0])[1]
         return None
+
+
+def _labelled(run: JudgedRun) -> Iterator[Example]:
+    """On this page, and in spreadsheets."""
+    for verdict in run.ledger.entries(Verdict):
+        if verdict.by == "person" and verdict.holds is not None:
+            yield Example(verdict.expected, verdict.actual, mark_of(verdict.holds, verdict.grade))
+    for turn in run.turns:
+        for question, answer in turn.answers.items():
+            if question.is_about_a_product and answer.by == "label" and answer.holds is not None:
+                yield Example(question.expected, question.actual, mark_of(answer.holds, answer.grade))
 
 
 @lru_cache(maxsize=4096)

@@ -1,21 +1,20 @@
 """A clause that was not read, or not surely. It becomes a rule or a remark, or is answered for this reply."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.case import Clause, Expectation
 from crew_tester.base.models.finding import Finding
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_list
-from crew_tester.judge.ledger import Entry, Ledger, Part, Wording
+from crew_tester.claims.context import CheckContext
+from crew_tester.judge.ledger import Ledger, Part, Wording
 from crew_tester.judge.ledger.wordings import mistakes_in, with_wording
 from crew_tester.runs.reports.words import Words
-from crew_tester.runs.review.decisions.base import buttons
 from crew_tester.runs.review.decisions.findings import OpenFinding
-from crew_tester.runs.review.judged_run import JudgedTurn
 from crew_tester.runs.review.messages import Card, Choice, Option
-from crew_tester.runs.review.rule_form import rule_form, rules_of
+from crew_tester.runs.review.rule_form import refuse_clashes, rule_form, rules_of
 
 
 def clause_behind(finding: Finding, expected: Expectation) -> Clause | None:
@@ -31,12 +30,11 @@ def clause_behind(finding: Finding, expected: Expectation) -> Clause | None:
     return None
 
 
-def wording_for(clause: Clause, rules: dict[str, Any], everywhere: bool, turn: JudgedTurn, words: Words) -> Wording:
+def wording_for(clause: Clause, rules: dict[str, Any], within: str, context: CheckContext, words: Words) -> Wording:
     """Refuses rules that could never hold, by themselves or beside the case's others."""
-    entry = Wording(wording=clause.text, within="" if everywhere else clause.within, parts=[Part(rules=rules)])
-    others = [each for each in turn.context.expected.clauses if each is not clause and each.wording != clause.text]
-    if problems := mistakes_in(entry) or with_wording([*others, clause], clause, entry, turn.context.profile)[1]:
-        raise CrewTesterError(words("trouble.clash", problem=problems[0].lstrip(":, ")))
+    entry = Wording(wording=clause.text, within=within, parts=[Part(rules=rules)])
+    others = [each for each in context.expected.clauses if each is not clause and each.wording != clause.text]
+    refuse_clashes(mistakes_in(entry) or with_wording([*others, clause], clause, entry, context.profile)[1], words)
     return entry
 
 
@@ -44,39 +42,26 @@ def wording_for(clause: Clause, rules: dict[str, Any], everywhere: bool, turn: J
 class UnreadClause(OpenFinding):
     clause: Clause
 
-    @property
-    def family(self) -> str:
-        return fold(self.clause.text)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._guess = (self.found.proposal.rules or self.clause.said or {}) if self.found.proposal else {}
+        self.family, self.lasts = fold(self.clause.text), bool(self._guess)
 
-    @property
-    def _guess(self) -> dict[str, Any]:
-        proposal = self.found.proposal
-        return (proposal.rules or self.clause.said or {}) if proposal else {}
+    def card(self, ledger: Ledger, words: Words) -> Card:
+        card, clause, context = super().card(ledger, words), self.clause, self.turn.context
 
-    @property
-    def lasts(self) -> bool:
-        return bool(self._guess)
+        def meaning(rules: dict[str, Any], choice: Choice) -> list[Wording]:
+            return [wording_for(clause, rules, "" if choice.everywhere else clause.within, context, words)]
 
-    def card(self, words: Words) -> Card:
-        card = super().card(words)
         card.kind = card.kind if self.is_optional else words("kind.clause")
+        card.offer_form(rule_form(context, words), lambda choice: meaning(rules_of(choice, context, words), choice))
         if self._guess:
-            card.proposal = words("proposal.clause", words=self.clause.text, rules=words.written(self._guess))
-            card.buttons = [*buttons(words, confirm="confirm_rule"), *card.buttons]
-        card.form = rule_form(self.turn.context, words)
+            card.proposal = words("proposal.clause", words=clause.text, rules=words.written(self._guess))
+            card.offer("confirm", words("button.confirm_rule"), partial(meaning, self._guess))
         # A case of nothing but remarks would check nothing.
-        if any(clause.said for clause in self.turn.context.expected.clauses if clause is not self.clause):
-            card.buttons += buttons(words, remark="remark")
-        if self.clause.within:
-            is_shared = self.reach > 1
-            label = words("form.everywhere_shared" if is_shared else "form.everywhere", count=self.reach)
-            card.everywhere = Option(value="", label=label, chosen=is_shared)
+        if any(other.said for other in context.expected.clauses if other is not clause):
+            card.offer("remark", words("button.remark"), partial(meaning, {}))
+        if clause.within:
+            label = words("form.everywhere_shared" if self.reach > 1 else "form.everywhere", count=self.reach)
+            card.everywhere = Option(value="", label=label, chosen=self.reach > 1)
         return card
-
-    def entries(self, choice: Choice, ledger: Ledger, words: Words) -> list[Entry]:
-        if choice.action not in ("rule", "remark", "confirm"):
-            return super().entries(choice, ledger, words)
-        rules = self._guess if choice.action == "confirm" else {}
-        if choice.action == "rule":
-            rules = rules_of(choice.conditions, self.turn.context, words)
-        return [wording_for(self.clause, rules, choice.everywhere, self.turn, words)]

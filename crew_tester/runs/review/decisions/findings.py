@@ -1,24 +1,24 @@
 """A finding that is answered for this reply: a doubt of the checks, or a question about the reply as a whole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import partial
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.finding import Answer, Finding
 from crew_tester.base.text import as_dialogue
-from crew_tester.judge.ledger import Entry, Ledger
-from crew_tester.judge.ledger.entries import Ruling, Seen
+from crew_tester.judge.ledger import Ledger
+from crew_tester.judge.ledger.entries import Ruling
 from crew_tester.judge.ledger.fingerprints import fingerprint
-from crew_tester.judge.ledger.reply_parts import changes, parts_in, seen_in
-from crew_tester.judge.ledger.rulings import is_about, on_words, subject_of, title_path
+from crew_tester.judge.ledger.reply_parts import parts_in, seen_in
+from crew_tester.judge.ledger.rulings import is_about, subject_of, title_path
 from crew_tester.runs.reports.reasons import explanation, reason
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.answers import part_name
-from crew_tester.runs.review.decisions.base import Decision, button, buttons
-from crew_tester.runs.review.earlier import Earlier, part_label
+from crew_tester.runs.review.decisions.base import Decision
+from crew_tester.runs.review.earlier import closest, part_label
 from crew_tester.runs.review.evidence import shown_reply
-from crew_tester.runs.review.messages import Button, Card, Choice, Option
+from crew_tester.runs.review.messages import Card, Choice, Option
 
 
 def question_on(finding: Finding, words: Words) -> str:
@@ -29,11 +29,8 @@ def question_on(finding: Finding, words: Words) -> str:
 
 
 def model_note(answer: Answer, words: Words) -> str:
-    if answer.holds is None:
-        return ""
-    return words(
-        "tip.model_said", answer=words("button.yes" if answer.holds else "button.no"), why=explanation(answer, words)
-    )
+    said = words("button.yes" if answer.holds else "button.no")
+    return "" if answer.holds is None else words("tip.model_said", answer=said, why=explanation(answer, words))
 
 
 @dataclass
@@ -41,83 +38,59 @@ class OpenFinding(Decision):
     # As the check gave it, and as the judges left it.
     finding: Finding
     found: Finding
-    # The tester's words, when the answer is one on all of them. It then outlives our reading.
-    words: str = field(default="", kw_only=True)
+    # What the answer is kept under: the finding, or the tester's words, with which it outlives our reading.
+    about: Finding
     # What people answered on any reply to this question.
-    rulings: Sequence[Ruling] = field(default=(), kw_only=True)
+    rulings: Sequence[Ruling]
 
-    @cached_property
-    def _about(self) -> Finding:
-        return on_words(self.words) if self.words else self.finding
+    def __post_init__(self) -> None:
+        context, about = self.turn.context, self.about
+        self._saw = saw = seen_in(context, self.turn.exchange.raw, about)
+        question, seen = as_dialogue(context.questions), fingerprint(saw.model_dump())
+        self._yes = Ruling(question=question, code=about.code, about=subject_of(about), holds=True, seen=seen, saw=saw)
+        own = [it for it in self.rulings if is_about(it, about, context) or is_about(it, self.finding, context)]
+        self._earlier = closest(own, saw, title_path(context))
+        self.was_answered = bool(own)
 
-    @cached_property
-    def _seen(self) -> Seen:
-        return seen_in(self.turn.context, self.turn.exchange.raw, self._about)
-
-    @cached_property
     def key(self) -> object:
-        return self._ruling(True).key
+        return self._yes.key
 
-    @cached_property
-    def _earlier(self) -> Earlier | None:
-        """The answer whose reply was most like this one."""
-        context, title = self.turn.context, title_path(self.turn.context)
-        own = [it for it in self.rulings if is_about(it, self._about, context) or is_about(it, self.finding, context)]
-        found = [Earlier(it, changes(it.saw, self._seen, title, it.ignores) if it.saw else []) for it in own]
-        return min(found, key=lambda it: (not it.changes, len(it.parts), len(it.changes)), default=None)
+    def card(self, ledger: Ledger, words: Words) -> Card:
+        finding, earlier, context = self.finding, self._earlier, self.turn.context
 
-    @property
-    def was_answered(self) -> bool:
-        return self._earlier is not None
+        def ruling(holds: bool, choice: Choice, why: str = "", lets_change: Sequence[str] = ()) -> list[Ruling]:
+            ignores = sorted({*choice.ignores, *lets_change})
+            if {"hint", "thinking", "params", "products"} <= set(ignores):
+                raise CrewTesterError(words("trouble.no_part"))
+            return [self._yes.model_copy(update={"holds": holds, "reason": choice.reason or why, "ignores": ignores})]
 
-    def card(self, words: Words) -> Card:
-        finding, is_a_doubt = self.finding, not words.has(f"ask.{self.finding.code}")
-        is_a_statement = finding.code in ("criterion", "goal") and finding.expected
-        is_explained = is_a_doubt or (self.found.proposal and not is_a_statement)
-        doubt = reason(self.found, self.turn.result, words) if is_explained else ""
+        is_a_doubt = not words.has(f"ask.{finding.code}")
         card = Card(
             kind=words("kind.model_verdict" if self.is_optional else "kind.doubt" if is_a_doubt else "kind.reply"),
             title=question_on(finding, words),
-            quote=(finding.expected.means or "") if is_a_statement and finding.expected else doubt,
             notes=[model_note(answer, words) for answer in self.found.answers[:1]],
-            earlier=self._earlier.shown(self.turn.context, words) if self._earlier else None,
-            buttons=self._yes_and_no(words, is_a_doubt),
+            earlier=earlier.shown(context, words) if earlier else None,
             parts=self._part_options(words),
             takes_reason=True,
             reply=shown_reply(self.turn, words, self.found.products, finding.wording),
         )
+        if finding.code in ("criterion", "goal") and finding.expected:
+            card.quote = finding.expected.means or ""
+        elif is_a_doubt or self.found.proposal:
+            card.quote = reason(self.found, self.turn.result, words)
+        # Beside a guess, a bare yes could be taken for one to the guess.
+        yes, no = ("fine_here", "fault_here") if self.lasts else ("fine", "fault") if is_a_doubt else ("yes", "no")
+        card.offer("yes", words(f"button.{yes}"), partial(ruling, True))
+        card.offer("no", words(f"button.{no}"), partial(ruling, False))
         # With other products, it is another reply altogether.
-        if (earlier := self._earlier) and earlier.changes and all(it.part != "products" for it in earlier.changes):
-            parts = words.joined(part_name(part, words) for part in earlier.parts)
-            card.buttons.append(button("again", words("button.again", parts=parts)))
+        if earlier and earlier.changes and all(change.part != "products" for change in earlier.changes):
+            label = words("button.again", parts=words.joined(part_name(part, words) for part in earlier.parts))
+            old = earlier.ruling
+            card.offer("again", label, partial(ruling, old.holds, why=old.reason, lets_change=earlier.parts))
         return card
-
-    def _yes_and_no(self, words: Words, is_a_doubt: bool) -> list[Button]:
-        if self.lasts:
-            # Beside a guess, a bare yes could be taken for one to the guess.
-            return buttons(words, yes="fine_here", no="fault_here")
-        return buttons(words, yes="fine", no="fault") if is_a_doubt else buttons(words, yes="yes", no="no")
 
     def _part_options(self, words: Words) -> list[Option]:
         """All are ticked, unless a person left one out of the earlier answer."""
         context, ignores = self.turn.context, self._earlier.ruling.ignores if self._earlier else []
-        parts = dict.fromkeys([*parts_in(self._seen, title_path(context)), *ignores])
+        parts = dict.fromkeys([*parts_in(self._saw, title_path(context)), *ignores])
         return [Option(value=it, label=part_label(it, context, words), chosen=it not in ignores) for it in parts]
-
-    def entries(self, choice: Choice, ledger: Ledger, words: Words) -> list[Entry]:
-        holds, why, ignores = choice.action == "yes", choice.reason, choice.ignores
-        if choice.action == "again" and (earlier := self._earlier):
-            holds, why, ignores = earlier.ruling.holds, why or earlier.ruling.reason, [*ignores, *earlier.parts]
-        if {"hint", "thinking", "params", "products"} <= set(ignores):
-            raise CrewTesterError(words("trouble.no_part"))
-        return [self._ruling(holds).model_copy(update={"reason": why, "ignores": sorted(set(ignores))})]
-
-    def _ruling(self, holds: bool) -> Ruling:
-        return Ruling(
-            question=as_dialogue(self.turn.context.questions),
-            code=self._about.code,
-            about=subject_of(self._about),
-            holds=holds,
-            seen=fingerprint(self._seen.model_dump()),
-            saw=self._seen,
-        )

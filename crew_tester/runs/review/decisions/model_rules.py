@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from crew_tester.base.text import fold
-from crew_tester.judge.ledger import BusinessRule, Entry, FieldLink, Ledger, Part, SortLink, Wording
+from crew_tester.judge.ledger import BusinessRule, FieldLink, Ledger, Part, SortLink, Wording
 from crew_tester.runs.reports.words import Words
 from crew_tester.runs.review.answers import about, reading
-from crew_tester.runs.review.decisions.base import Decision, buttons
+from crew_tester.runs.review.decisions.base import Decision
 from crew_tester.runs.review.decisions.clauses import wording_for
-from crew_tester.runs.review.decisions.links import link_entry, link_form
+from crew_tester.runs.review.decisions.links import Linking
 from crew_tester.runs.review.evidence import shown_reply
 from crew_tester.runs.review.judged_run import JudgedTurn
-from crew_tester.runs.review.messages import Card, Choice, Form
+from crew_tester.runs.review.messages import Card, Choice
 from crew_tester.runs.review.rule_form import rule_form, rules_of
 
 Made = Wording | FieldLink | SortLink | BusinessRule
@@ -45,50 +44,41 @@ def model_entries_for(turn: JudgedTurn, ledger: Ledger) -> Iterator[Made]:
 class ModelRule(Decision):
     entry: Made
 
-    @property
     def key(self) -> object:
         return self.entry.file, self.entry.key
 
-    def card(self, words: Words) -> Card:
-        entry = self.entry
-        return Card(
+    def card(self, ledger: Ledger, words: Words) -> Card:
+        entry, context = self.entry, self.turn.context
+        card = Card(
             kind=words("kind.model_rule"),
             title=words("ask.model_rule", source=about(entry, words)),
             quote=reading(entry, words),
             notes=[words.labelled(words("tip.made_by", model=entry.model or words("by.llm")), entry.reason)],
-            buttons=buttons(words, yes="confirm", no="overrule"),
-            form=self._form(words),
             reply=shown_reply(self.turn, words),
         )
+        confirmed = entry.model_copy(update={"by": "person", "model": "", "reason": ""})
+        card.offer("yes", words("button.confirm"), lambda _: [confirmed])
+        card.offer("no", words("button.overrule"), lambda _: [_withdrawn(confirmed)])
+        match entry:
+            case FieldLink(param=param, link=link):
+                Linking(param, "", ledger).offer_form(card, (link and link.field) or "", context, words)
+            case SortLink(code=code, order=order):
+                Linking("", code, ledger).offer_form(card, (order or "").removeprefix("-"), context, words)
+            case Wording():
+                card.offer_form(rule_form(context, words), lambda choice: [self._reworded(entry, choice, words)])
+        return card
 
-    def _form(self, words: Words) -> Form | None:
-        entry, context = self.entry, self.turn.context
-        if isinstance(entry, FieldLink):
-            return link_form(entry.param, "", (entry.link and entry.link.field) or "", context, words)
-        if isinstance(entry, SortLink):
-            return link_form("", entry.code, (entry.order or "").removeprefix("-"), context, words)
-        return rule_form(context, words) if isinstance(entry, Wording) else None
+    def _reworded(self, entry: Wording, choice: Choice, words: Words) -> Wording:
+        context = self.turn.context
+        clause = next(each for each in context.expected.clauses if fold(each.wording) == entry.key[0])
+        whole = clause.model_copy(update={"text": clause.wording})
+        return wording_for(whole, rules_of(choice, context, words), entry.within, context, words)
 
-    def entries(self, choice: Choice, ledger: Ledger, words: Words) -> list[Entry]:
-        entry = self.entry
-        own: dict[str, Any] = {"by": "person", "model": "", "reason": ""}
-        if choice.action in ("yes", "no"):
-            return [entry.model_copy(update=own if choice.action == "yes" else own | self._withdrawn())]
-        if isinstance(entry, Wording):
-            clause = next(each for each in self.turn.context.expected.clauses if fold(each.wording) == entry.key[0])
-            rules = rules_of(choice.conditions, self.turn.context, words)
-            whole = clause.model_copy(update={"text": clause.wording})
-            return [wording_for(whole, rules, not entry.within, self.turn, words)]
-        form = self._form(words)
-        assert form, "only a card with a form offers its action"
-        param, code = (entry.param, "") if isinstance(entry, FieldLink) else ("", entry.key[0])
-        return [link_entry(param, code, form, choice, ledger, words)]
 
-    def _withdrawn(self) -> dict[str, Any]:
-        """What leaves the matter as it was before the model spoke."""
-        entry = self.entry
-        if isinstance(entry, Wording):
-            return {"parts": [Part(rules={"criteria": [entry.wording]})]}
-        if isinstance(entry, BusinessRule):
-            return {"rules": {}, "checks": [], "unless_words": [], "unless_params": [], "unless_absent": []}
-        return {"link": None} if isinstance(entry, FieldLink) else {"order": None}
+def _withdrawn(entry: Made) -> Made:
+    """It leaves the matter as it was before the model spoke."""
+    if isinstance(entry, Wording):
+        return entry.model_copy(update={"parts": [Part(rules={"criteria": [entry.wording]})]})
+    if isinstance(entry, BusinessRule):
+        return BusinessRule(rule=entry.rule, docs=entry.docs)
+    return entry.model_copy(update={"link" if isinstance(entry, FieldLink) else "order": None})

@@ -14,17 +14,8 @@ function productTable(reply) {
 const folded = (label, text) => text && element("details", {}, element("summary", {}, label), element("pre", {}, text));
 
 function laidOut(reply) {
-  const facts = [
-    reply.case && [labels.case, reply.case],
-    [labels.question, reply.questions.join("\n→ ")],
-    reply.case && [labels.expected, reply.expected],
-    reply.thinking && [labels.thinking, reply.thinking],
-    [labels.hint, reply.hint],
-    [labels.params, reply.params.join("\n")],
-    [labels.products, reply.count],
-  ];
-  const cells = ([name, text]) => [element("dt", {}, name), element("dd", {}, text || labels.none)];
-  return [element("dl", {}, facts.filter(Boolean).flatMap(cells)), reply.rows.length > 0 && productTable(reply)];
+  const cells = reply.facts.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]);
+  return [element("dl", {}, cells), reply.rows.length > 0 && productTable(reply)];
 }
 
 export function replySection(reply) {
