@@ -5,6 +5,7 @@ from functools import partial
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.case import Case
+from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.run import Note
 from crew_tester.base.settings.project import Project
 from crew_tester.base.values import as_text
@@ -32,6 +33,9 @@ def learn(
     from crew_tester.judge.analyst.wordings import unread_expectations
 
     secrets, trouble = project.secrets, ""
+    # A packed case is never changed in place, so copies are read and then packed in their stead.
+    packed = cases if isinstance(cases, PackedCases) else None
+    cases = [case.model_copy(deep=True) for case in packed] if packed else cases
 
     def settle(items: Sequence[Item]) -> None:
         nonlocal profile, trouble
@@ -49,6 +53,8 @@ def learn(
         settle([*unread_expectations(cases, profile, ledger), *unread_rules(profile, ledger)])
     finally:
         notes = save(ledger)
+    if packed:
+        packed.packed = PackedCases(cases).packed
     # The analyst's long answers may time out on a server that is well.
     llm.budget.succeeded()
     return [*notes, Note(code="analyst_failed", detail=trouble)] if trouble else notes

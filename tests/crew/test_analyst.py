@@ -102,6 +102,12 @@ def test_a_wording_is_read_once_blind_to_the_reply_and_then_needs_no_key(analyse
     assert "read by the LLM" in " ".join(cli("validate", "given.json", "--show").output.split())
 
 
+def test_a_reading_decides_every_case_of_a_large_run(analysed, llm):
+    llm.analyst = reading(capped(5000), REMARK)
+    ran = analysed([CASE | {"id": f"c{number}"} for number in range(70)])
+    assert {line["status"] for line in ran.lines} == {"fail"}
+
+
 def test_it_uses_its_tools_in_crewais_loop(analysed, llm):
     draft = answers([{"id": "1", "parts": [capped(50), REMARK]}])
     steps = [calling("search_docs", query="maxPrice"), calling("show_profile"), calling("check_draft", draft=draft)]
