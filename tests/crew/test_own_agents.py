@@ -186,15 +186,19 @@ def test_a_plain_function_is_a_check(workdir, serve, check, status, reason):
     assert reason in result.reasons[0]
 
 
-def test_the_manuals_function_and_a_run_that_cannot_be_judged_without_it(cli, serve, monkeypatch):
+def test_a_function_and_a_run_that_cannot_be_judged_without_it(cli, serve, monkeypatch):
     Path("cases").mkdir()
     Path("cases/c.json").write_text(json.dumps([THERMOS_CASE]))
     monkeypatch.setenv("SEARCH_API_URL", serve(thermoses(products=[THERMOS | {"image": "http://x/1.png"}])).url)
-    (example,) = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
-    names = {}
-    with pytest.raises(SystemExit) as stopped:
-        exec(example, names)
-    assert stopped.value.code == 1
-    assert names["run"].results[0].reasons[0] in MANUAL
+
+    def images_are_secure(reply: crew_tester.CheckedReply):
+        for product in reply.products:
+            if product["image"].startswith("http://"):
+                raise AssertionError(f"{product['name']} has an http:// image")
+
+    run = crew_tester.run(checks=[images_are_secure])
+    assert run.exit_code == 1
+    reason = "The check images_are_secure failed: “Steel thermos 500 ml has an http:// image”"
+    assert run.results[0].reasons[0] == reason
     ended = cli("rejudge", "latest")
     assert (ended.code, "check functions" in " ".join(ended.output.split())) == (2, True)

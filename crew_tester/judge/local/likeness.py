@@ -8,7 +8,7 @@ from crew_tester.judge.local.vocabulary import BRANDS, FILLER, LOOKS
 from crew_tester.judge.local.words import MISSPELT, Words, keys, spell
 from crew_tester.spec.docs.embeddings import Embedder
 
-# Chosen on the development half of ESCI; see docs/local-judge.md.
+# Chosen on the development half of ESCI; see docs/benchmarks.md.
 _UNRELATED_BELOW = 0.25
 _ALIKE_FROM = 0.7
 _NEAR_WORD = 0.65
