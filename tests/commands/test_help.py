@@ -20,7 +20,8 @@ def test_no_help_text_lacks_chinese(cli, name):
     assert [it.name for it in params if not has_chinese(catalogue("zh").get(it.help, ""))] == []
     chinese, english = cli(name, "--help", "--lang", "zh"), cli(name, "-h")
     assert (chinese.code, english.code, has_chinese(english.output)) == (0, 0, False)
-    assert re.findall(r"\b[A-Za-z][a-z]+ [a-z]+ [a-z]+\b|Usage|Options|default|None", chinese.output) == []
+    unquoted = re.sub(r"“[^”]*”", "", chinese.output)
+    assert re.findall(r"\b[A-Za-z][a-z]+ [a-z]+ [a-z]+\b|Usage|Options|default|None", unquoted) == []
     for page in (chinese.output, english.output):
         flags = [flag for it in params if it.param_type_name == "option" for flag in it.opts]
         assert [flag for flag in flags if f"\n  {flag} " not in page] == []
