@@ -16,6 +16,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.formats.mistakes import Location
 from crew_tester.base.messages import tr
 from crew_tester.base.models.case import Case, Stage
+from crew_tester.base.models.exchange import Reply
 from crew_tester.base.models.finding import Answer, Source
 from crew_tester.base.text import shorten, whole_characters
 from crew_tester.claims.claim import Claim
@@ -100,13 +101,19 @@ def _why_not_loaded(error: BaseException, path: Path, file: str) -> str:
 
 
 def functions_hold(checks: Sequence[Check], case: Case, context: CheckContext) -> Iterator[Claim]:
-    reply = context.reply
+    for name, holds, said in outcomes(checks, case, context.questions[-1], context.reply):
+        yield Claim(Given(holds), "criteria", "own_check", _OWN, field=name, actual=shorten(said, 300) or None)
+
+
+def outcomes(
+    checks: Sequence[Check], case: Case, question: str, reply: Reply
+) -> Iterator[tuple[str, bool | None, str]]:
+    """Each check's name, whether it held, and what it said."""
     for check in checks:
         copies = deepcopy(reply.params), deepcopy(reply.products)
-        given = CheckedReply(case.id, list(case.tags), context.questions[-1], reply.thinking, reply.hint, *copies)
+        given = CheckedReply(case.id, list(case.tags), question, reply.thinking, reply.hint, *copies)
         holds, reason = _outcome(check, given)
-        said = shorten(whole_characters(reason), 300) or None
-        yield Claim(Given(holds), "criteria", "own_check", _OWN, field=name_of(check), actual=said)
+        yield name_of(check), holds, whole_characters(reason)
 
 
 def _outcome(check: Check, reply: CheckedReply) -> tuple[bool | None, str]:

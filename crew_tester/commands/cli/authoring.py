@@ -77,6 +77,7 @@ def ask(
     yes: flags.Yes = False,
 ) -> None:
     from crew_tester.commands import ask as workflow
+    from crew_tester.commands.cli.console import say
     from crew_tester.commands.cli.inspection import show_draft, show_exchange
     from crew_tester.commands.cli.progress import ConsoleWatcher
     from crew_tester.commands.language import follow_question
@@ -85,10 +86,12 @@ def ask(
     follow_question(question)
     project = flags.project_of(context)
     words = Words(spoken())
-    exchange = workflow.ask(project, question, ConsoleWatcher(yes))
+    exchange, checked = workflow.ask(project, question, ConsoleWatcher(yes))
     show_exchange(exchange, words, is_demo=project.connection is None)
     if exchange.fault or exchange.reply is None:
         raise Exit(3)
+    for line in checked:
+        say(line)
     if save:
         show_draft(workflow.save_draft(project, question, exchange.reply, save), save, words)
 
