@@ -87,7 +87,7 @@ def matches(
 def _tried(header: str, cells: list[str], fields: Sequence[Field], joined: Joined) -> Iterator[Match]:
     """The column as each field that its name or its values speak for."""
     column = Described(header, None, None, (header,), unit_of(header, None, [header], None))
-    best, fit = best_fields(Topic(header, column.named, column.labelled), fields, "")
+    best, fit = best_fields(Topic(header, column.named, column.labelled), fields)
     filled = list(filter(None, cells))
     sample = filled[:: len(filled) // _SAMPLED + 1]
     for it in fields if sample else ():

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from crew_tester.base.models.docs import Parameter, RulePassage, Section
 from crew_tester.spec.docs.embeddings import Embedder
-from crew_tester.spec.docs.index import Index, heading_words
-from crew_tester.spec.docs.words import NAME, WORD, is_compound
+from crew_tester.spec.docs.index import Index
+from crew_tester.spec.docs.words import NAME, is_compound, words_of
 
 _CODE = re.compile(r"[`\"]([A-Za-z_]\w*)(?:`|\" ?:)", re.A)
 
@@ -29,10 +29,15 @@ class ApiDocs:
     business_rules: list[RulePassage] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.search = Index(self.sections, self.parameters, self.embedder).search
         self._text = "\n".join(section.text for section in self.sections).replace("\\_", "_")
-        headings = (word for section in self.sections for word in heading_words(section))
-        self._words = {*WORD.findall(self._text), *headings}
+        self._words = {word for section in self.sections for word in words_of(section)}
+
+    def search(self, query: str, limit: int = 3) -> list[Section]:
+        return self._index.search(query, limit)
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.sections, self.product_fields | self.parameters, self.embedder)
 
     @cached_property
     def names(self) -> list[str]:

@@ -13,7 +13,7 @@ from typing import Any
 from crew_tester.base.models.docs import Parameter, Section
 from crew_tester.base.text import fold, has_chinese, name_parts
 from crew_tester.spec.docs.embeddings import Embedder
-from crew_tester.spec.docs.words import NAME, WORD, is_compound
+from crew_tester.spec.docs.words import NAME, WORD, is_compound, words_of
 
 _MAX_QUERY_CHARS = 4000
 _MAX_QUERY_TERMS = 300
@@ -21,7 +21,6 @@ _CANDIDATES = 20
 # Below this cosine a section has nothing to do with the query.
 _MIN_SIMILARITY = 0.25
 
-_LINE_OPENER = re.compile(r"^[ |*`\"+-]*([A-Za-z_]\w*)[ *`\"]*[|:：(（—-]", re.A | re.M)
 _RUN = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+")
 _STOP_WORD = re.compile(r"a|an|and|are|be|by|do|does|for|how|i|in|is|it|me|of|on|or|the|to|what|with|[的了是吗呢]")
 
@@ -29,15 +28,17 @@ _STOP_WORD = re.compile(r"a|an|and|are|be|by|do|does|for|how|i|in|is|it|me|of|on
 class Index:
     """Each part is built when it is first searched, and gives the positions of sections, the best first."""
 
-    def __init__(self, sections: list[Section], parameters: dict[str, Parameter], embedder: Embedder | None) -> None:
-        self._sections, self._parameters, self._embedder = sections, parameters, embedder
+    def __init__(self, sections: list[Section], defined: dict[str, Parameter], embedder: Embedder | None) -> None:
+        """`defined` has the parameters and the product's fields."""
+        self._sections, self._embedder = sections, embedder
         self._lock = threading.Lock()
         self._vectors: Any = None
         positions = {section.title: at for at, section in enumerate(sections)}
-        self._defined = {name.lower(): positions[parameter.section] for name, parameter in parameters.items()}
+        self._defined = {name.lower(): positions[parameter.section] for name, parameter in defined.items()}
         self._english = [at for at, section in enumerate(sections) if not has_chinese(section.text)]
+        self._words = [{word.lower() for word in words_of(section)} for section in sections]
 
-    def search(self, query: str, limit: int = 3) -> list[Section]:
+    def search(self, query: str, limit: int) -> list[Section]:
         """The best sections for any text. Those that define a parameter named in it come first."""
         query = unicodedata.normalize("NFKC", query[:_MAX_QUERY_CHARS]).strip()
         with self._lock:
@@ -45,33 +46,19 @@ class Index:
                 found = self._by_name(query)
             else:
                 # In English, `brand` may be a mere word.
-                plain_names = self._parameters if has_chinese(query) else {}
-                names = [name for name in NAME.findall(query) if is_compound(name) or name in plain_names]
+                plain_names = self._defined if has_chinese(query) else {}
+                names = [name for name in NAME.findall(query) if is_compound(name) or name.lower() in plain_names]
                 found = [at for name in names for at in self._by_name(name)[:1]]
                 if len(set(found)) < limit:
                     found += _fused(self._by_keywords(query, max(limit, _CANDIDATES)), self._by_meaning(query))
         return [self._sections[at] for at in dict.fromkeys(found)][:limit]
 
-    @cached_property
-    def _places(self) -> dict[str, dict[int, int]]:
-        """For each word, the sections that hold it: 0 in the heading, 1 opening a line or a row, 2 anywhere."""
-        places: dict[str, dict[int, int]] = defaultdict(dict)
-        for at, section in enumerate(self._sections):
-            text = section.text.replace("\\_", "_")
-            for closeness, words in (
-                (2, WORD.findall(text)),
-                (1, _LINE_OPENER.findall(text)),
-                (0, heading_words(section)),
-            ):
-                for word in words:
-                    places[word.lower()][at] = closeness
-        return places
-
     def _by_name(self, name: str) -> list[int]:
-        steps = name.lower().split(".")
-        places = self._places[steps[-1]] if all(step in self._places for step in steps) else {}
-        defined = [self._defined[key] for key in (name.lower(), steps[-1]) if key in self._defined]
-        return defined[:1] + sorted(places, key=places.__getitem__)
+        """The section that defines it, then those that have it in their title, then those that mention it."""
+        step = name.lower().rpartition(".")[2]
+        defining = [self._defined[key] for key in (name.lower(), step) if key in self._defined]
+        holding = [at for at, words in enumerate(self._words) if step in words]
+        return defining[:1] + sorted(holding, key=lambda at: step not in WORD.findall(self._sections[at].title.lower()))
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
@@ -98,11 +85,6 @@ class Index:
             return []
         scored = sorted(zip(self._vectors @ asked[0], self._english, strict=True), reverse=True)
         return [at for score, at in scored[:_CANDIDATES] if score >= _MIN_SIMILARITY]
-
-
-def heading_words(section: Section) -> list[str]:
-    """Those of its own heading. The file's name is none."""
-    return WORD.findall(section.title.partition(" › ")[2].rpartition(" › ")[2])
 
 
 def _terms(text: str) -> Iterator[str]:

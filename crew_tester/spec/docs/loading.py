@@ -15,7 +15,6 @@ from crew_tester.spec.docs.choice import Choice, choose
 from crew_tester.spec.docs.embeddings import Embedder
 from crew_tester.spec.docs.fields import Doc, Field
 from crew_tester.spec.docs.intent_field import intent_field
-from crew_tester.spec.docs.openapi import read_openapi
 from crew_tester.spec.docs.outline import read_outline
 from crew_tester.spec.docs.reply_fields import product_fields
 from crew_tester.spec.docs.rules import read_rules
@@ -23,6 +22,7 @@ from crew_tester.spec.docs.sections import Sections
 from crew_tester.spec.docs.shown import Shown, as_reported, take_product_table
 from crew_tester.spec.docs.words import says
 
+_NO_REPLY = Shown(set(), set())
 _MAX_PROBLEMS = 10
 _FEW_OPERATIONS = 5
 _DATA = {".json", ".yaml", ".yml"}
@@ -30,7 +30,7 @@ _GRAPHQL = {".graphql", ".graphqls", ".gql", ".sdl"}
 
 
 def load_docs(
-    folder: Path | None, embedder: Embedder | None = None, operation: str | None = None, shown: Shown | None = None
+    folder: Path | None, embedder: Embedder | None = None, operation: str | None = None, shown: Shown = _NO_REPLY
 ) -> ApiDocs:
     """The docs in the folder and below it. Where two define a parameter, the first by path counts.
 
@@ -39,12 +39,10 @@ def load_docs(
     if folder is None:
         return ApiDocs([], {}, embedder)
     doc = _read_folder(folder)
-    product_table = take_product_table(doc, shown) if shown else []
+    product_table = take_product_table(doc, shown)
     choice = choose(doc, operation)
     _check_references(doc, choice)
-    parameters = _first_of_each(
-        as_reported(choice.parameters, doc, shown) if shown and not choice.rivals else choice.parameters
-    )
+    parameters = _first_of_each([] if choice.rivals else as_reported(choice.parameters, doc, shown))
     sections = Sections(doc.blocks, parameters)
     blocks = _about_search(doc, choice)
     products = [] if choice.rivals else _first_of_each(product_fields(choice.reply, doc.loose, choice.parameters))
@@ -57,11 +55,9 @@ def load_docs(
         product_fields={field.name: _documented(field, sections) for field in products},
         intent=_documented(intent, sections) if intent else None,
         business_rules=[
-            RulePassage(
-                title=sections.holding(rule, rule.text[:20], rule.text[-10:]), text=rule.text, promises=promises
-            )
+            RulePassage(title=sections.holding(it, it.text[:20], it.text[-10:]), text=it.text, promises=promises)
             for block in blocks
-            for rule, promises in read_rules(block)
+            for it, promises in read_rules(block)
         ],
         sections=sections.all,
         embedder=embedder,
@@ -137,6 +133,8 @@ def _is_saved_with_a_page(path: Path) -> bool:
 
 def _read(path: Path, name: str) -> Doc:
     if path.suffix.lower() in _DATA:
+        from crew_tester.spec.docs.openapi import read_openapi  # It brings in YAML's parser.
+
         return read_openapi(path, name)
     if path.suffix.lower() in _GRAPHQL:
         return Doc([Passage((name,), document_text(path))])

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.formats.passages import plain
-from crew_tester.base.messages import tr
+from crew_tester.base.messages import marked, tr
 from crew_tester.base.models.docs import Parameter, ParameterType
 from crew_tester.spec.docs import constraints
 from crew_tester.spec.docs.codes import Codes, read_codes
@@ -105,28 +105,18 @@ class Resolver:
 
     def _target(self, reference: str) -> Any:
         if not reference.startswith("#"):
-            return {
-                "x-problem": tr(
-                    '{path}: refers to another file, "{reference}". Bundle the doc into one file.',
-                    path=self._path,
-                    reference=reference,
-                )
-            }
+            problem = marked('{path}: refers to another file, "{reference}". Bundle the doc into one file.')
+            return {"x-problem": tr(problem, path=self._path, reference=reference)}
         node: Any = self._document
         for step in reference.split("/")[1:]:
             key = unquote(step).replace("~1", "/").replace("~0", "~")
-            children = (
-                node if isinstance(node, dict) and key in node else mapping(dict(enumerate(listed(node))) or node)
-            )
-            if key not in children:
-                return {
-                    "x-problem": tr(
-                        '{path}: "{reference}" refers to nothing. Mend or remove that $ref.',
-                        path=self._path,
-                        reference=reference,
-                    )
-                }
-            node = children[key]
+            # The key of a status or of a list's item is a number.
+            if not (isinstance(node, dict) and key in node):
+                node = mapping(dict(enumerate(listed(node))) or node)
+            if key not in node:
+                problem = marked('{path}: "{reference}" refers to nothing. Mend or remove that $ref.')
+                return {"x-problem": tr(problem, path=self._path, reference=reference)}
+            node = node[key]
         return node
 
 

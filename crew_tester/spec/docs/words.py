@@ -5,11 +5,18 @@ from functools import cache
 
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.names import spaced
+from crew_tester.base.models.docs import Section
 from crew_tester.base.text import name_parts
 
 _LISTS: dict[str, list[str]] = word_lists("docs")
 WORD = re.compile(r"[A-Za-z_]\w*", re.A)
 NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.A)
+
+
+def words_of(section: Section) -> list[str]:
+    """Those of its text and of its own heading. The file's name is no heading."""
+    heading = section.title.partition(" › ")[2].rpartition(" › ")[2]
+    return WORD.findall(f"{heading} {section.text}".replace("\\_", "_"))
 
 
 def is_compound(word: str) -> bool:

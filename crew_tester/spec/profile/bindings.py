@@ -1,6 +1,5 @@
 """How a filter binds the fields of a product."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -67,7 +66,7 @@ def topic_of(param: Param, params: Collection[str] = ()) -> Topic:
     return Topic(param.name, param.named, param.labelled, description, param.takes_ids, value_words(param), siblings)
 
 
-def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collection[str] = ()) -> list[Binding]:
+def bind(param: Param, fields: Sequence[Field], params: Collection[str] = ()) -> list[Binding]:
     """Empty when no field has to do with the parameter. `params` names all the API's."""
     if param.link.compare == "judged" or param.role == "query":
         return []
@@ -75,21 +74,14 @@ def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collect
         return [Binding(_readings(param, stated), "stated")]
     if param.role == "product":
         # The judge holds the title to it. A field of its own name, such as `category`, must agree too.
-        own = [
-            field for field in fields if field.name == param.name and not field.is_title and "TITLE" not in field.named
-        ]
+        own = [field for field in fields if field.name == param.name and "TITLE" not in field.named]
         return [_found(param, own, Fit.SAME)] if own else []
-    found, fit = best_fields(topic_of(param, params), [field for field in fields if _can_bind(param, field)], rules)
+    found, fit = best_fields(topic_of(param, params), [field for field in fields if _can_bind(param, field)])
     # A query's `price` is `price.now` rather than `unit_price.amount`.
     found = [field for field in found if param.limited and field.name.startswith(f"{param.limited}.")] or found
     if param.role == "exclude" and (listed := _listed_fields(param, fields)):
         named = [field for field in found if fit >= Fit.SAME and "TITLE" not in field.named]
         return [_found(param, [field], Fit.CITED) for field in dict.fromkeys(listed + named)]
-    if param.role == "exclude" and not found:
-        # "Drops a bottle that has the word as a trait or on its label."
-        words = set(re.findall(r"[a-z]+?(?=s?\b)", fold(param.description)))
-        told = [f for f in fields if f.name.lower().removesuffix("s") in words and (f.kind == "list" or f.is_title)]
-        return [Binding(_readings(param, [field])) for field in told]
     is_mirrored = fit >= Fit.SAME and all(field.is_on(code) is not None for field in found for code in field.codes)
     if param.role == "flag" and not is_mirrored and (reading := _flag_by_another_field(param, fields)):
         # A price below another need not be what the shop calls a sale, and a label may deny the code that it names.
@@ -99,16 +91,6 @@ def bind(param: Param, fields: Sequence[Field], rules: str = "", params: Collect
         # An age lies between a product's `ageFrom` and `ageTo`.
         ends = (Reading(field, "max" if side_named(field.name) == "min" else "min") for field in found)
         return [Binding((end,), "read" if fit >= Fit.SAME else "guessed") for end in ends]
-    alike = [field for field in fields if param.unit and field.unit and param.unit.kind == field.unit.kind]
-    if (
-        len(alike) == 1
-        and fit <= Fit.LOOSE
-        and not alike[0].subjects - param.subjects
-        and param.unit
-        and param.unit.kind not in ("money", "count")
-    ):
-        # The one field that is measured in the same way confirms a likeness, or raises a doubt.
-        found, fit = alike, Fit.NARROWER if found == alike else Fit.LOOSE
     prices = [field for field in fields if field.subjects == {"price"} and field.kind in _ORDERED]
     if param.subjects == {"price"} and fit is Fit.NARROWER and set(found) == set(prices):
         # Whatever a shop calls its only price, that is what the shopper pays.
@@ -134,12 +116,7 @@ def _units_agree(param: Param, field: Field) -> bool:
 
 
 def _can_bind(param: Param, field: Field) -> bool:
-    if (
-        param.unit
-        and field.unit
-        and param.unit.kind != field.unit.kind
-        and "share" in (param.unit.kind, field.unit.kind)
-    ):
+    if param.unit and field.unit and (param.unit.kind == "share") != (field.unit.kind == "share"):
         return False
     if param.unit and param.unit.kind == "money" and field.subjects and not field.subjects & MONEY_SUBJECTS:
         return False
@@ -167,9 +144,9 @@ def _compares(param: Param, field: Field) -> list[Compare]:
         return [compare, "anything"] if may_widen and param.link.compare is None else [compare]
     if role in ("min", "max", "range", "all_of", "exclude"):
         return [role]
-    if param.limited:
+    if param.limited or param.link.compare:
         return ["one_of"]
-    if param.link.compare is None and param.kind == "number" and not param.codes:
+    if param.kind == "number" and not param.codes:
         if side := side_named(field.name):
             # A child's age is at least a toy's `minAge`.
             return ["max" if side == "min" else "min"]
@@ -178,10 +155,10 @@ def _compares(param: Param, field: Field) -> list[Compare]:
             return ["one_of", "anything"]
         # `rating = 4` may mean exactly 4, or at least 4.
         return ["one_of", *(USUAL_SIDES[subject] for subject in param.subjects if subject in USUAL_SIDES)]
-    if param.link.compare is None and side_named(param.name):
+    if side_named(param.name):
         # Nothing says which of the grades A and B is the higher, so only the one asked for is sure to fit.
         return ["one_of", "anything"]
-    is_open = param.link.compare is None and param.wants_all is None and field.kind == "list"
+    is_open = param.wants_all is None and field.kind == "list"
     return ["one_of", "all_of"] if is_open and not param.subjects & {"colour", "size"} else ["one_of"]
 
 

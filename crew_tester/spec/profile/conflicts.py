@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from crew_tester.base.models.run import Note
-from crew_tester.base.settings.schema import Link
+from crew_tester.base.settings.schema import CheckSettings, Link
 from crew_tester.spec.profile.bindings import topic_of
 from crew_tester.spec.profile.fields import Field
 from crew_tester.spec.profile.matching import Fit, best_fields
@@ -28,14 +28,13 @@ def conflicts(profile: Profile) -> Iterator[Note]:
     for name, link in profile.settings.links.items():
         param = profile.params.get(name) or profile.param(name)
         if link.compare != "off":
-            yield from (
-                Note(code="setting_conflict", detail=f"checks.links.{name}: {found}")
-                for found in _of_link(param, profile)
-            )
-    documented = Profile(type(profile.settings)(), profile.docs)
-    if documented.knows_product_param and profile.product_param != documented.product_param:
-        detail = f"checks.product_param = {profile.product_param} ≠ {documented.product_param}"
-        yield Note(code="setting_conflict", detail=detail)
+            for found in _of_link(param, profile):
+                yield Note(code="setting_conflict", detail=f"checks.links.{name}: {found}")
+    if "product_param" in profile.settings.model_fields_set:
+        documented = Profile(CheckSettings(), profile.docs)
+        if documented.knows_product_param and profile.product_param != documented.product_param:
+            detail = f"checks.product_param = {profile.product_param} ≠ {documented.product_param}"
+            yield Note(code="setting_conflict", detail=detail)
 
 
 def _of_link(param: Param, profile: Profile) -> Iterator[str]:
@@ -44,13 +43,9 @@ def _of_link(param: Param, profile: Profile) -> Iterator[str]:
     role = replace(param, link=Link()).role
     if param.doc and {link.compare, role} == {"min", "max"}:
         yield f"compare = {link.compare} ≠ {role}"
-    documented, fit = best_fields(topic_of(param), [field for field in profile.fields if field.doc], "")
-    if (
-        link.field
-        and param.doc
-        and fit >= Fit.SAME
-        and not any(field.is_called(link.field) or link.field.endswith(f".{field.name}") for field in documented)
-    ):
+    documented, fit = best_fields(topic_of(param), [field for field in profile.fields if field.doc])
+    is_documented = any(field.is_called(link.field) or link.field.endswith(f".{field.name}") for field in documented)
+    if link.field and param.doc and fit >= Fit.SAME and not is_documented:
         yield f"field = {link.field} ≠ {documented[0].name}"
     for binding in profile.bindings(param, profile.fields):
         scale = known_scale(param, binding.readings[0].field)

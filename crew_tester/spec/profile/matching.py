@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from crew_tester.base.language.bounds import IN_NAMES
-from crew_tester.base.language.names import Terms, plain_name, says, shared_terms, subjects_in, terms_of
+from crew_tester.base.language.names import Terms, says, shared_terms, subjects_in, terms_of
 from crew_tester.base.language.negation import has_denial
 from crew_tester.base.text import fold, has_chinese, name_parts
 from crew_tester.spec.profile.described import Described, first_clause
@@ -52,35 +52,19 @@ class Topic:
         return subjects_in(self.named | self.labelled)
 
 
-def best_fields(topic: Topic, fields: Sequence[Field], rules: str) -> tuple[list[Field], Fit]:
-    """The fields that fit best, of which there are several when nothing tells them apart.
-
-    `rules` is the text of the docs' business rules, which settles a tie by naming a field.
-    """
+def best_fields(topic: Topic, fields: Sequence[Field]) -> tuple[list[Field], Fit]:
+    """The fields that fit best. Little is used to break a tie, as a tie gives a question and never a verdict."""
 
     def rank(field: Field) -> tuple[int, ...]:
         fit, by_name, by_label = _fits(topic, field)
         # Of `price` and `salePrice`, the plainer name need not be what the shopper pays.
         own_name = _own_name(field.name)
-        namesake = own_name in plain_name(topic.name) and "price" not in topic.subjects
-        is_sure = fit > Fit.LOOSE
-        is_of_its_kind = topic.takes_ids == ("id" in field.named)
-        return (
-            is_sure,
-            is_sure and field.is_present,
-            fit,
-            own_name == _own_name(topic.name) and "price" not in own_name,
-            field.name in cited_in(rules) - topic.siblings,
-            is_of_its_kind,
-            by_name + by_label,
-            topic.named == field.named,
-            namesake,
-        )
+        has_its_name = own_name == _own_name(topic.name) and "price" not in own_name
+        return fit, has_its_name, topic.takes_ids == ("id" in field.named), by_name + by_label
 
     ranks = {field: rank(field) for field in fields}
-    best = max(ranks.values(), default=(0, 0, Fit.NONE))
-    found = [field for field in fields if ranks[field] == best] if best[2] else []
-    return found, Fit(best[2])
+    best = max(ranks.values(), default=(Fit.NONE,))
+    return [field for field in fields if best[0] and ranks[field] == best], Fit(best[0])
 
 
 def value_words(described: Described) -> frozenset[str]:
@@ -117,19 +101,11 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
     is_own = topic.name == field.name and not cited and "price" not in topic.subjects
     if is_own or any(map(field.is_called, cited)) or topic.name in cited_in(field.description) - {field.name}:
         return Fit.CITED, by_name, by_label
-    if is_namesake(topic.name, field.name) and not (their_name - own_step) & _OWNERS:
+    # `origin.country` is a country, and `shop.name` is not the name.
+    if (_is_namesake(topic.name, field.name) or own_step == named != set()) and not (their_name - own_step) & _OWNERS:
         by_name = Fit.SAME
-    elif own_step == named and named and not (their_name - own_step) & _OWNERS:
-        # `origin.country` for a country.
-        by_name = Fit.SAME
-    has_its_values = len(topic.allowed) > 2 and topic.allowed == value_words(field)
-    fit = max(
-        by_name,
-        by_label,
-        _fit(named, their_label),
-        _fit(labelled, their_name),
-        Fit.SAME if has_its_values else Fit.NONE,
-    )
+    by_values = Fit.SAME if len(topic.allowed) > 2 and topic.allowed == value_words(field) else Fit.NONE
+    fit = max(by_name, by_label, by_values, _fit(named, their_label), _fit(labelled, their_name))
     if (field.subjects & _OTHER_PRICES) - topic.subjects:
         fit = Fit.LOOSE if "price" in topic.subjects else Fit.NONE
     if ("id" in named) != ("id" in their_name) and by_name is Fit.NONE and by_label < Fit.SAME:
@@ -137,14 +113,11 @@ def _fits(topic: Topic, field: Field) -> tuple[Fit, Fit, Fit]:
     return fit, by_name, by_label
 
 
-def is_namesake(param: str, field: str) -> bool:
+def _is_namesake(param: str, field: str) -> bool:
     """`fenHi` and `fen`, `min_watts` and `specs.watt`, and not `price.min` and `weight.min`."""
     is_an_end = all(name.rpartition(".")[2] in IN_NAMES for name in (param, field))
-    return bool(param) and not is_an_end and _singular(_own_name(param)) == _singular(_own_name(field))
-
-
-def _singular(name: str) -> str:
-    return re.sub(r"(?<=ch)es$|s$", "", name)
+    singulars = {re.sub(r"(?<=ch)es$|s$", "", _own_name(name)) for name in (param, field)}
+    return bool(param) and not is_an_end and len(singulars) == 1
 
 
 def _own_name(name: str) -> str:
@@ -166,5 +139,4 @@ def _fit(wanted: Terms, offered: Terms) -> Fit:
         return Fit.NONE
     if not lacking:
         return Fit.SAME if not extra else Fit.LOOSE if subjects_in(extra) else Fit.NARROWER
-    # `shopName` and `shop.rating` have only their owner in common.
-    return Fit.NONE if extra and (subjects_in(lacking | extra) or shared == {"SELLER"}) else Fit.LOOSE
+    return Fit.NONE if extra and subjects_in(lacking | extra) else Fit.LOOSE

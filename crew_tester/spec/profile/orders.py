@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from crew_tester.base.language.names import USUAL_SIDES, opens_with, says, spaced, terms_of
-from crew_tester.base.text import fold
+from crew_tester.base.text import fold, name_parts
 from crew_tester.base.values import as_list, as_text
 from crew_tester.spec.profile.bindings import Binding, Reading
 from crew_tester.spec.profile.described import first_clause
@@ -41,22 +41,23 @@ def order_of(values: Mapping[Param, Any]) -> Order | None:
     direction = next((order.direction for order in said if order.direction and not _is_key(order)), None)
     # A lone "top" asks for an order too, although it does not say by what.
     key = next(filter(_is_key, said), None) or next(filter(_is_more_than_a_direction, said), None)
-    return key and Order(key.param, key.code, key.topic, key.direction or direction)
+    return key and replace(key, direction=key.direction or direction)
 
 
-def bind_order(
-    order: Order, stated: str | None, fields: Sequence[Field], rules: str, paid: Field | None
-) -> Binding | None:
-    """`stated` is the settings' field for the code, with "-" for the highest first. `paid` is for an order by price."""
+def bind_order(order: Order, stated: str | None, fields: Sequence[Field], paid: Field | None) -> Binding | None:
+    """`stated` is the settings' field for the code, with "-" for the highest first. `paid` is the shopper's price."""
     if stated:
         named = [field for field in fields if field.is_at(stated.removeprefix("-"))]
         return Binding((Reading(named[0], "descending" if stated.startswith("-") else "ascending"),), basis="stated")
     # How words are ordered depends on the server's language.
-    found, fit = best_fields(
-        order.topic, [f for f in fields if f.kind in ("number", "date", None) and not f.is_title], rules
-    )
-    if paid and fit < Fit.CITED:
-        found, fit = [paid], Fit.SAME
+    ordered = [field for field in fields if field.kind in ("number", "date", None) and not field.is_title]
+    found, fit = best_fields(order.topic, ordered)
+    if (order.topic.labelled or order.topic.named) == {"PRICE"} and fit < Fit.CITED:
+        # `unit_price_asc` is by `unit_price`, where there is one.
+        key = [part for part in name_parts(order.code) if not A_DIRECTION.match(part)]
+        own = (field for field in ordered if len(key) > 1 and name_parts(field.name)[: len(key)] == key)
+        if price := next(own, paid):
+            found, fit = [price], Fit.SAME
     readings = [Reading(field, direction) for field in found for direction in _directions(order, field)]
     return Binding(tuple(readings), "read" if fit >= Fit.SAME else "guessed") if found else None
 
@@ -68,8 +69,7 @@ def _directions(order: Order, field: Field) -> list[Direction]:
     sides = {USUAL_SIDES[subject] for subject in field.subjects if subject in USUAL_SIDES}
     usual: list[Direction] = ["ascending", "descending"] if sides == {"max"} else ["descending", "ascending"]
     # 销量优先 and 按销量 put the best first.
-    is_best_first = "优先" in order.param.code_words(order.code) or (sides == {"min"} and bool(order.topic.labelled))
-    return usual[:1] if is_best_first else usual
+    return usual[:1] if sides == {"min"} and order.topic.labelled else usual
 
 
 def _is_key(order: Order) -> bool:

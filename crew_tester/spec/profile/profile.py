@@ -9,6 +9,7 @@ from typing import Any
 from crew_tester.base.language.bounds import IN_NAMES
 from crew_tester.base.language.intents import intent_named
 from crew_tester.base.language.names import ROLE_NAMES, plain_name, says, spaced, subjects_in, terms_of
+from crew_tester.base.language.units import Unit
 from crew_tester.base.models.case import Intent
 from crew_tester.base.models.docs import Correction, Parameter
 from crew_tester.base.settings.connection import ReplySettings
@@ -22,7 +23,7 @@ from crew_tester.spec.profile.described import Described, Kind, documented_kind,
 from crew_tester.spec.profile.fields import Field, Leaf, Shape, shape_of, with_variants
 from crew_tester.spec.profile.measures import unit_of, usual_money
 from crew_tester.spec.profile.orders import Order, bind_order, order_of
-from crew_tester.spec.profile.params import A_DIRECTION, Param, Role
+from crew_tester.spec.profile.params import Param, Role
 from crew_tester.spec.profile.queried import is_spelled_out, keywords_of, limits_in, possible_limits, says_more
 from crew_tester.spec.profile.sample import Sample
 from crew_tester.spec.queries import read_sort
@@ -33,7 +34,6 @@ from crew_tester.spec.queries.tree import Query
 _UNSTATED = Link()
 _A_TITLE = re.compile(r"(?:商品|产品)(?:名称?|标题)|标题|(?:the )?(?:product )?title|(?:the )?product name", re.I)
 _AS_THE_PARAMETER = re.compile(r"同(?:上|槽位|参数|入参)|(?:as|see|same as) (?:above|the (?:filter|param))", re.I)
-_ENDS = ((".gte", ".lte"), (".min", ".max"), (".from", ".to"))
 _KEYWORDS = "keywords"
 _REMEMBERED = 2048
 
@@ -58,8 +58,6 @@ class Profile:
         self.mapping = mapping or ReplySettings()
         self.settings, self.docs, self._title_fields = settings, docs or ApiDocs([], {}), title_fields
         self._sample = sample or Sample()
-        self._rules = "\n".join(rule.text for rule in self.docs.business_rules)
-        self._money = usual_money(re.split(r"[。\n]|\. ", "\n".join(it.text for it in self.docs.sections)))
         self._defaults = dict(flatten(settings.defaults))
         self._param = lru_cache(_REMEMBERED)(self._read_param)
         self.implied = lru_cache(_REMEMBERED)(self._read_limit)
@@ -71,21 +69,17 @@ class Profile:
         """Those that the docs, the sample or the settings name, without the objects that only hold others."""
         seen = dict(flatten(self._sample.params))
         names = dict.fromkeys([*self.docs.parameters, *seen, *self.settings.links])
-        if self._queries:
-            return self._params_of_an_engine(names, seen)
-        # Where one range has `.lte`, every range that the docs give no type has both ends in that form.
-        ends = next((pair for pair in _ENDS if any(name.endswith(pair) for name in seen)), ())
-        ranges = [name for name, doc in self.docs.parameters.items() if doc.type in (None, "object")]
-        ranges = [name for name in ranges if self._is_a_range(name, names)]
-        names |= dict.fromkeys(name + end for name in ranges for end in ends)
-        holders = {name.rpartition(".")[0] for name in names}
-        return {name: self.param(name, seen.get(name)) for name in names if name not in holders}
-
-    def _params_of_an_engine(self, names: Iterable[str], seen: dict[str, Any]) -> dict[str, Param]:
+        if not self._queries:
+            holders = {name.rpartition(".")[0] for name in names}
+            return {name: self.param(name, seen.get(name)) for name in names if name not in holders}
         beside = [self.param(name, seen.get(name)) for name in names if not is_within(name, self._queries)]
         params = [self._param(name, None, "query") for name in self._queries]
         params += [*map(self._beside_a_query, beside), *map(self.implied, possible_limits(self.fields))]
         return {param.name: param for param in params}
+
+    @cached_property
+    def _money(self) -> Unit | None:
+        return usual_money(re.split(r"[。\n]|\. ", "\n".join(section.text for section in self.docs.sections)))
 
     @cached_property
     def _queries(self) -> dict[str, Query]:
@@ -96,7 +90,8 @@ class Profile:
     def standing(self) -> dict[str, Any]:
         """The limits of the sample's query that a business rule spells out, such as `status = 1`."""
         limits = {param: value for param, value in self.reported(self._sample.params).items() if param.limited}
-        return {it.name: value for it, value in limits.items() if is_spelled_out(it.limited, value, self._rules)}
+        rules = "\n".join(rule.text for rule in self.docs.business_rules)
+        return {param.name: value for param, value in limits.items() if is_spelled_out(param.limited, value, rules)}
 
     def queries(self, params: dict[str, Any]) -> dict[str, Query]:
         """One that the settings give a link is left to that link."""
@@ -105,12 +100,6 @@ class Profile:
 
     def _description(self, name: str) -> str:
         return doc.description if (doc := self.docs.parameters.get(name)) else ""
-
-    def _is_a_range(self, name: str, names: Iterable[str]) -> bool:
-        """It holds nothing but ends, and the product has a number of its name."""
-        steps = {other.removeprefix(name) for other in names if other.startswith(f"{name}.")}
-        is_a_number = any(field.kind == "number" and field.is_called(name) for field in self.fields)
-        return is_a_number and all(step[1:] in IN_NAMES for step in steps)
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
@@ -193,10 +182,8 @@ class Profile:
         found = {self.param(name, value): value for name, value in values.items()}
         if queries or self._queries:
             found = self._with_queries(found, queries, params)
-        # `size` is a page's size beside a page number, unless the docs know it and the products have sizes.
-        is_of_goods = "size" in self.docs.parameters and any("size" in field.subjects for field in self.fields)
-        if type(values.get("size")) is int and not is_of_goods and any(param.role == "paging" for param in found):
-            found = {self._param("size", "number", "limit") if p.name == "size" else p: v for p, v in found.items()}
+        elif type(values.get("size")) is int and any(it.role == "paging" for it in found) and not self._sells_sizes:
+            found = {self._as_page_size(param): value for param, value in found.items()}
         return {
             param: value
             for param, value in found.items()
@@ -226,11 +213,17 @@ class Profile:
 
     def _beside_a_query(self, param: Param) -> Param:
         """The filter is in the query. What stands beside it and has nothing to do with goods sets up the engine."""
-        if param.name == "size" and param.kind == "number":
-            return self._param("size", "number", "limit")
         is_of_goods = param.subjects or param.codes or param.unit or bind(param, self.fields)
         is_a_setting = param.role == "one_of" and not (is_of_goods or says("filter", spaced(param.name)))
-        return self._param(param.name, param.kind, "plumbing") if is_a_setting else param
+        return self._param(param.name, param.kind, "plumbing") if is_a_setting else self._as_page_size(param)
+
+    @property
+    def _sells_sizes(self) -> bool:
+        return "size" in self.docs.parameters and any("size" in field.subjects for field in self.fields)
+
+    def _as_page_size(self, param: Param) -> Param:
+        """Beside a query or a page's number, `size` says how many products to send."""
+        return self._param("size", "number", "limit") if (param.name, param.kind) == ("size", "number") else param
 
     def _read_limit(self, limited: Limited) -> Param:
         """It has the unit and the codes of the field, or else those that its name gives."""
@@ -256,12 +249,7 @@ class Profile:
         )
 
     def order_binding(self, order: Order, fields: tuple[Field, ...]) -> Binding | None:
-        is_by_price = (order.topic.labelled or order.topic.named) == {"PRICE"}
-        # `unit_price_asc` is by `unit_price`, where there is one.
-        key = [part for part in name_parts(order.code) if not A_DIRECTION.match(part)]
-        own = [it for it in fields if len(key) > 1 and name_parts(it.name)[: len(key)] == key and it.kind == "number"]
-        paid = (own[0] if own else self.price_field(fields)) if is_by_price else None
-        binding = bind_order(order, self.settings.sorts.get(order.code), fields, self._rules, paid)
+        binding = bind_order(order, self.settings.sorts.get(order.code), fields, self.price_field(fields))
         return binding and self._credited(binding, order.code)
 
     def price_field(self, fields: tuple[Field, ...]) -> Field | None:
@@ -273,12 +261,11 @@ class Profile:
         return sole_field(bindings)
 
     def _bind(self, param: Param, fields: tuple[Field, ...]) -> list[Binding]:
-        return [self._credited(binding, param.name) for binding in bind(param, fields, self._rules, self.params)]
+        return [self._credited(binding, param.name) for binding in bind(param, fields, self.params)]
 
     def _credited(self, binding: Binding, name: str) -> Binding:
-        return (
-            replace(binding, basis="read") if binding.basis == "stated" and name in self._read_by_a_model else binding
-        )
+        is_a_models = binding.basis == "stated" and name in self._read_by_a_model
+        return replace(binding, basis="read") if is_a_models else binding
 
     def documented(self, name: str) -> Parameter | None:
         return self._corrections.doc("param", name, _entry_for(name, self.docs.parameters))
@@ -305,23 +292,13 @@ class Profile:
         documented = {short.get(name, name): doc for name, doc in self.docs.product_fields.items()}
         described = {short.get(doc.name, doc.name) for path in known if (doc := _entry_for(path, documented))}
         holders = {name.rpartition(".")[0] for name in (*documented, *known, *short)}
-        stated = [
-            *(link.field for link in self.settings.links.values()),
-            *(f.removeprefix("-") for f in self.settings.sorts.values()),
-        ]
-        paths = dict.fromkeys(
-            [
-                *present,
-                *sorted(known),
-                *(name for name in documented if name not in described | holders),
-                *(short.get(path, path) for path in stated if path),
-            ]
-        )
-        titles = (short.get(path, path) for path in self._title_fields)
-        title = next((path for path in titles if path in paths), None)
-        title = title or next(
-            (name for name, doc in documented.items() if _A_TITLE.fullmatch(first_clause(doc.description))), None
-        )
+        stated = [link.field for link in self.settings.links.values()]
+        stated += [path.removeprefix("-") for path in self.settings.sorts.values()]
+        unseen = [name for name in documented if name not in described | holders]
+        paths = dict.fromkeys([*present, *sorted(known), *unseen, *(short.get(path, path) for path in stated if path)])
+        titles = [short.get(path, path) for path in self._title_fields if short.get(path, path) in paths]
+        titles += [name for name, doc in documented.items() if _A_TITLE.fullmatch(first_clause(doc.description))]
+        title = next(iter(titles), None)
         fields = []
         for path in paths:
             doc, (_, sent, kind, is_money, _) = _entry_for(path, documented), known.get(path, Leaf(path))
@@ -334,10 +311,8 @@ class Profile:
             kind = kind or documented_kind(doc) or ("text" if doc and doc.allowed else None)
             kind = kind or ("number" if documented_kind(self.docs.parameters.get(path)) == "number" else None)
             fields.append(Field(path, kind, doc, descriptions, unit, path == title, is_money, path in present, sent))
-        lists = {leaf.among for leaf in known.values()} | {
-            name for name, it in documented.items() if it.type == "array"
-        }
-        return with_variants(fields, lists)
+        lists = {name for name, doc in documented.items() if doc.type == "array"}
+        return with_variants(fields, lists | {leaf.among for leaf in known.values()})
 
 
 def _entry_for(name: str, documented: Mapping[str, Parameter]) -> Parameter | None:
@@ -351,12 +326,8 @@ def _entry_for(name: str, documented: Mapping[str, Parameter]) -> Parameter | No
 
 def _with_codes_of(param: Parameter | None, name: str, doc: Parameter | None) -> Parameter | None:
     """Docs explain the codes of a parameter, and not again for the field of the same name."""
-    if (
-        param is None
-        or param.name != name
-        or len(param.value_labels) < 2
-        or (doc and (doc.allowed or doc.value_labels))
-    ):
+    has_codes = doc and (doc.allowed or doc.value_labels)
+    if has_codes or param is None or param.name != name or len(param.value_labels) < 2:
         return doc
     return (doc or Parameter(name=name, section="")).model_copy(update={"value_labels": param.value_labels})
 
@@ -386,12 +357,12 @@ def _product_word(names: list[str]) -> str | None:
 
 def _described_as_product(texts: list[Parameter]) -> str | None:
     """By its description. Failing that, docs list the product first, and give examples of it."""
-    free = [p for p in texts if not (subjects_in(terms_of(f"{p.name} {first_clause(p.description)}")) - {"title"})]
-    free = [
-        p
-        for p in free
-        if "id" not in terms_of(p.name) and not says("exclude", f"{spaced(p.name)} {first_clause(p.description)}")
-    ]
+
+    def is_free(doc: Parameter) -> bool:
+        words = f"{spaced(doc.name)} {first_clause(doc.description)}"
+        return subjects_in(terms_of(words)) <= {"title"} and not ("id" in terms_of(doc.name) or says("exclude", words))
+
+    free = list(filter(is_free, texts))
     by_words = [p for p in free if says("product", p.description)]
     first = [p for p in free[:1] if p is texts[0] and p.examples and not p.allowed]
     return next((p.name for p in by_words + first), None)
