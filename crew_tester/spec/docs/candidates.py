@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import spaced
 from crew_tester.spec.docs.fields import Field, Operation
 from crew_tester.spec.docs.search_fields import KEYWORD_NAME, request_parameters
@@ -12,12 +13,12 @@ from crew_tester.spec.docs.words import pattern, says, says_only
 _Subject = Literal["product", "other", "unknown"]
 
 _VARIABLE = re.compile(r"[{:<$].*|\d+")
-_QUALIFIER = re.compile(
+_QUALIFIER = lazy_pattern(
     r"[(（].*|[,，].*|(?<!search)(?<!list) (?:by|with|for|in|from|of|using|that|matching|and) .*", re.I
 )
 _TITLE_NAME = re.compile(r"(?:filters? |product |goods |item |spu )?(?:name|title)(?: like| cont\w*)?")
-_KEYWORD_WORDS = re.compile(r"关键[词字]|搜索词|keyword|search (?:term|text|string|query)", re.I)
-_PRICE = re.compile(r"price|价", re.I)
+_KEYWORD_WORDS = lazy_pattern(r"关键[词字]|搜索词|keyword|search (?:term|text|string|query)", re.I)
+_PRICE = lazy_pattern(r"price|价", re.I)
 
 
 def likeliest_searches(operations: list[Operation]) -> list[Operation]:

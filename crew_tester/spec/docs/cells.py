@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from crew_tester.base.formats.passages import Passage, plain
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.models.docs import Parameter, ParameterType
 from crew_tester.spec.docs import constraints
 from crew_tester.spec.docs.codes import Codes, read_codes
@@ -17,8 +18,8 @@ Cells = dict[str, str]
 CodeFinder = Callable[[str], Codes]
 
 _MAX_CELL_CHARS = 2000
-_SEE_SECTION = re.compile(r"(?:见|[Ss]ee(?: section)?) ?(\d+(?:\.\d+)+)")
-_A_SWITCH = re.compile(r"\btrue ?(?:/|or|或者?) ?false\b|^true(?: ?[:=]| ?[^\x00-\x7f])", re.I | re.A)
+_SEE_SECTION = lazy_pattern(r"(?:见|[Ss]ee(?: section)?) ?(\d+(?:\.\d+)+)")
+_A_SWITCH = lazy_pattern(r"\btrue ?(?:/|or|或者?) ?false\b|^true(?: ?[:=]| ?[^\x00-\x7f])", re.I | re.A)
 _FIELD_NAME = re.compile(r"[a-z]\w*(?:\.\w+)*", re.A)
 
 

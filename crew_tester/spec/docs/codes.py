@@ -5,38 +5,39 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crew_tester.base.formats.passages import plain
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.models.docs import ParameterType
 from crew_tester.spec.docs.constraints import narrow, typed
 
-_OPEN = re.compile(
+_OPEN = lazy_pattern(
     r"例:|如(?!下|果)|等(?![于级待品舱座])|…|\.\.\.|任意|自由|常见|常用|包括|不限于|自定义"
     r"|其[他它余]的?(?:取?值|情况|见|参[考见])|[详参]见"
     r"|\b(?:e\.?g\b|etc\b|such as|for example|like|including|typically|usually|any (?:other|text|string)|free text)",
     re.I,
 )
 # "asc,desc" is one value that the set does not list.
-_COMBINED = re.compile(
+_COMBINED = lazy_pattern(
     r"逗号|分[隔割]|[隔分]开|拼接|前[加缀]|后缀|separated|delimited|\b(?:prefix|suffix|prepend|append)", re.I
 )
-_SET_LEAD = re.compile(
+_SET_LEAD = lazy_pattern(
     r"(?:可选(?:值|项|范围|(?=:|\w+[,、/][\w ]))|选项(?=:)"
     r"|枚举值?|取值(?:范围)?|只能[是为取]|仅支持|one of|values:|options:|enum\b"
     r"|(?:allowed|possible|valid|accepted|available|supported) (?:values|options))(?:如下|有|为|是| are)?[:; ]*",
     re.I | re.A,
 )
-_DEFAULT = re.compile(
+_DEFAULT = lazy_pattern(
     r"\((?:默认|缺省|default)(?:,[^()]*)?\)"
     r"|(?:[,;。] ?|\()(?:默认|缺省|不传|不填|defaults?\b(?! ?[:=(-] ?[^\x00-\x7f])|the default)"
     r"[^,;。)]*(?:\)(?![^,;。]))?|\.? Defaults?\b.*"
 )
-_SEPARATOR = re.compile(r"(?:,(?: or | and )?|[、;/|]| or | and |或者?)(?![^()]*\))")
+_SEPARATOR = lazy_pattern(r"(?:,(?: or | and )?|[、;/|]| or | and |或者?)(?![^()]*\))")
 _QUOTED = r"""`"?[^`"]+"?`|"[^"]+"|'[^']+'|“[^”]+”"""
-_BARE = re.compile(
+_BARE = lazy_pattern(
     rf"{_QUOTED}|-?[A-Za-z0-9_][A-Za-z0-9_+.-]*|[\u3400-\u9fff]{{1,8}}(?<![名称串本值数码])"
     r"|[A-Z][a-z]+(?: [A-Z][a-z]+){1,2}"
 )
 # A code opens a clause. After a mere space, only a number or a code with a sign of its own does.
-_CODE = re.compile(
+_CODE = lazy_pattern(
     rf"(?:(?P<clause>^|[,;、。:(/|\[{{]|\. | or |或) ?|(?<=[^\x00-\x7f]) ?| (?=\w+ ?[:=]|`))"
     rf"(?P<code>{_QUOTED}|(?<![\w.])(?:-?\d+|[A-Za-z_]\w*(?:[.+-]\w+)*))"
     r"(?: ?(?P<sign>-+>|=>|→|[:=]|表示|代表|(?<=[ `])(?:means|[-–—]) |[-–—]+(?=[^\x00-\x7f])|(?<=\d)-(?=[A-Za-z])|为)"
@@ -47,22 +48,22 @@ _NOT_A_CODE = re.compile(
     r"notes?|default|examples?|format|type|units?|range|required|https?|e\.?g|values?|see|ps|tips?"
 )
 # What follows a quantity or a name in running text: "7 天内", "1 斤 = 500 克", "minPrice 和 maxPrice".
-_RUNNING_TEXT = re.compile(
+_RUNNING_TEXT = lazy_pattern(
     r"[和与或及的时即]|[到至](?![\u3400-\u9fff]{2})|.*=|[\d%]|(?:to|and|or|is|are|for|in|if|when|of|by|\w+s)\b(?!$)"
     r"|(?:个?月|小时|分钟|公斤|千克|[个位天日年元分件斤克条页秒次字万倍折星])(?:$|[^\u3400-\u9fff]|[以内起字小])"
 )
 # Of a field that takes one of a few values, a bracket of nothing but names lists them: "排序方式 (price, sales)".
-_BRACKETED = re.compile(
+_BRACKETED = lazy_pattern(
     r"(?=[^()]*(?:排序|状态|类型|sort|order|status|direction))[^()]{1,24}\(((?:`?[\w-]+`? ?[,、/|] ?)+`?[\w-]+`?)\)\.?",
     re.I | re.A,
 )
 # "价格升序:price_asc;销量(sales)"
-_WORDS_FIRST = re.compile(
+_WORDS_FIRST = lazy_pattern(
     r"(?:^|(?<=[,;、(: ]))(?!不传|默认|缺省|示例|例如|格式|单位)([\u3400-\u9fff]{2,10})"
     r"(?:[:=] ?`?(\w+)`?|[(\[](\w+)[)\]])(?=[,;、)。]|$)",
     re.A,
 )
-_JOINT = re.compile(r"[和与或及]|(?:and|or|is|are)\b")
+_JOINT = lazy_pattern(r"[和与或及]|(?:and|or|is|are)\b")
 _QUOTES = "`\"'“”"
 
 

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from crew_tester.base.formats.passages import plain
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.models.docs import ParameterType
 
 Range = tuple[float | None, float | None]
@@ -20,27 +21,27 @@ _TYPES: dict[ParameterType, str] = {
     "string": r"\bstr(?:ing)?\b|text|字符串|文本",
     "object": r"object|\bmap\b|\bdict\b|对象",
 }
-_LIST = re.compile(r"(?:array|list|set)\b(?: of \w+| ?[<\[(][^>\])]*[>\])])?|\w+ ?\[\]|\[\w+\]|\w*(?:数组|列表)")
+_LIST = lazy_pattern(r"(?:array|list|set)\b(?: of \w+| ?[<\[(][^>\])]*[>\])])?|\w+ ?\[\]|\[\w+\]|\w*(?:数组|列表)")
 _DAY_FORMAT = re.compile(r"yyyy-mm-dd(?![ t]?hh)", re.I)
 
 _N = r"(-?\d+(?:,\d{3})*(?:\.\d+)?)"
 _U = r" ?(?:%|[a-z]{2,8}\b|(?![万千百亿到至])[\u3400-\u9fff]{1,2})??"
-_BETWEEN = re.compile(
+_BETWEEN = lazy_pattern(
     rf"(?:from |between |在|介于)? ?{_N}{_U} ?(?:-|–|—|~|〜|\.\.+|到|至|to|and) ?{_N}{_U}(?:之间)?(?:的.*)?"
 )
 _INTERVAL = re.compile(r"(?:\[|\((?=0 ?,)) ?(-?\d+(?:\.\d+)?) ?, ?(-?\d+(?:\.\d+)?) ?\]")
-_LOW = re.compile(rf"(?:>=|≥|大于或?等于|不小于|最小值?为?|min(?:imum)?):? ?{_N}{_U}|{_N} or more")
-_HIGH = re.compile(rf"(?:<=|≤|小于或?等于|不大于|最大值?为?|max(?:imum)?):? ?{_N}{_U}")
-_RANGE_LEAD = re.compile(r"^(?:取值范围|有效范围|范围|取值|(?:valid )?range|must be|必须|须)[:为是 ]*")
+_LOW = lazy_pattern(rf"(?:>=|≥|大于或?等于|不小于|最小值?为?|min(?:imum)?):? ?{_N}{_U}|{_N} or more")
+_HIGH = lazy_pattern(rf"(?:<=|≤|小于或?等于|不大于|最大值?为?|max(?:imum)?):? ?{_N}{_U}")
+_RANGE_LEAD = lazy_pattern(r"^(?:取值范围|有效范围|范围|取值|(?:valid )?range|must be|必须|须)[:为是 ]*")
 
-_EXAMPLE_LEAD = re.compile(
+_EXAMPLE_LEAD = lazy_pattern(
     r"(?:例如|比如|示例|例(?=:)|(?<![假比例])如(?!下|果)|\be\.?g\b\.?|such as|for example|examples?:)[:, ]*", re.I
 )
-_PROSE = re.compile(
+_PROSE = lazy_pattern(
     r"(?:\S+ ){3}|\b(?:which|that|is|are|has|have|will|would|means|if|when|to|for|the|you|send|use|pass|and)\b|: |[=?]"
     r"|表示|代表|返回|传入?\W|则|即|[\u3400-\u9fff]{12}"
 )
-_DEFAULT = re.compile(
+_DEFAULT = lazy_pattern(
     r"(?:(?:默认|缺省)(?:值|取值?)?[为是:= ]*|\bdefaults?(?: value)?(?: to | is | ?[:=] ?| (?=[`\d])))"
     r"""(?:[`"'“]([^`"'”]+)[`"'”]|(-?\w+(?:[.-]\w+)*))""",
     re.I | re.A,
@@ -52,9 +53,9 @@ _UNITS = (
     r"|percent|yuan|cny|rmb|usd|eur|gbp|dollars|euros|pounds|cents|pence|days|hours|minutes|seconds|months|years"
     r"|grams|kilograms|kg|g|ml|cm|mm|km|miles|inches|ounces|oz|lbs|litres|liters"
 )
-_STANDS_FOR = re.compile(r"(?<![\d.])([\d.]+) ?(?:表示|代表|即|=|means) ?([\d.]+)%")
+_STANDS_FOR = lazy_pattern(r"(?<![\d.])([\d.]+) ?(?:表示|代表|即|=|means) ?([\d.]+)%")
 _CURRENCY = re.compile(r"cny|rmb|usd|eur|gbp", re.I)
-_UNIT = re.compile(
+_UNIT = lazy_pattern(
     rf"(?:单位[:为是 ]*\(?|\bunits?(?::| is) ?)({_UNITS}|(?<=[:为是 ])[^\s,;。.()]{{1,8}})(?![a-z])"
     rf"|(?:[(,] ?|\bin (?:US |whole )?|以)({_UNITS})(?=[),;。]|\.| \(|$|为单位|计)"
     r"|(百分比|百分数|percentage|\d ?表示 ?[\d.]+%)|\b(cny|rmb|usd|eur|gbp)\b|(分钟|小时|天)数",

@@ -5,25 +5,26 @@ from dataclasses import dataclass, field
 
 from crew_tester.base.formats.json_examples import Example
 from crew_tester.base.formats.passages import Passage, plain
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.spec.docs import constraints
 from crew_tester.spec.docs.cells import Cells, CodeFinder, field_of
 from crew_tester.spec.docs.fields import Field, dotted
 
-_ITEM = re.compile(
+_ITEM = lazy_pattern(
     r"(?P<indent>\s*)(?P<bullet>(?:[-*+•]|\d+[.)、]) *(?<![*]))?(?P<mark>[`*]*)"
     r"(?P<name>[A-Za-z_][\w.\\\[\]-]*(?: ?[/,、] ?[`*]*[A-Za-z_][\w.]*|[`*]+(?= ?[/,、] ?[`*]))*)(?:=[^`\s]*)?\??[`*]*"
     r"(?P<rest>.*)",
     re.A,
 )
-_AFTER_NAME = re.compile(r"\s*(?:[:：(（\[\t]|[-–—=]+>? |//|[^\x00-\x7f])|\s{2,}")
-_NEXT_FIELD = re.compile(r"(?<!`)[,，、;；] ?(?=`[a-z])(?![^(（]*[)）])")
-_TYPE = re.compile(
+_AFTER_NAME = lazy_pattern(r"\s*(?:[:：(（\[\t]|[-–—=]+>? |//|[^\x00-\x7f])|\s{2,}")
+_NEXT_FIELD = lazy_pattern(r"(?<!`)[,，、;；] ?(?=`[a-z])(?![^(（]*[)）])")
+_TYPE = lazy_pattern(
     r"(?:(?:array|list)(?: of \w+|<\w+>|\[\w+\])?|string|str|integer|int(?:32|64)?|long|number|float|double"
     r"|(?:big)?decimal|boolean|bool|object|date)(?:\[\])?(?![\w-])|字符串|整[数型]|数字|布尔值?|数组|对象",
     re.I | re.A,
 )
-_REQUIREDNESS = re.compile(r"(?:optional|required|可选|选填|非?必[填选须传需])(?=$|[\s,，;；)）\]:：.。])", re.I)
-_FACT = re.compile(
+_REQUIREDNESS = lazy_pattern(r"(?:optional|required|可选|选填|非?必[填选须传需])(?=$|[\s,，;；)）\]:：.。])", re.I)
+_FACT = lazy_pattern(
     r"(type|类型|description|说明|描述|required|必填|default|默认值?|examples?|示例)\W*[:：]\W?\s*(.*)", re.I
 )
 _EMPHASIS = re.compile(r"^ _([a-z][a-z ,]{2,40})_(?!\w)")

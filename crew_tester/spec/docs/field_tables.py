@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from crew_tester.base.formats.passages import Passage, Table, plain
 from crew_tester.base.language.bounds import side_described
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import says
 from crew_tester.base.text import fold, has_chinese
 from crew_tester.spec.docs import constraints
@@ -35,13 +36,13 @@ _COLUMNS = {
     r"|param|field|name|key|property|attribute|argument|filter|slot",
 }
 _NAME = re.compile(r"[A-Za-z_$][\w-]*(?:[.:][A-Za-z_][\w-]*)*", re.A)
-_INDENT = re.compile(r"(?:[└├│┗┣┃─━—↳∟⌞»›>+|·•\s-]|_(?=[\s_])|\.(?=\.)|(?<=\.)\.)*")
+_INDENT = lazy_pattern(r"(?:[└├│┗┣┃─━—↳∟⌞»›>+|·•\s-]|_(?=[\s_])|\.(?=\.)|(?<=\.)\.)*")
 # What stands between a row's labels, and what ends them.
 _LABEL_LISTS = (("[/、]", r"[，,。;；:：]|\. "), (", ", r"[;:]|\. "))
-_BLANK = re.compile(r"[-—–/无\s]*|none|n/a", re.I)
-_ELSEWHERE = re.compile(r"header|cookie|path|请求头|路径", re.I)
+_BLANK = lazy_pattern(r"[-—–/无\s]*|none|n/a", re.I)
+_ELSEWHERE = lazy_pattern(r"header|cookie|path|请求头|路径", re.I)
 _LOCATION = re.compile(r"query|body|header|cookie|path|form ?(?:data)?", re.I)
-_VALUES_HEADER = re.compile(r"(?:枚举|可选|取|参数|属性)?值|编码|代码|意图码?|value|code")
+_VALUES_HEADER = lazy_pattern(r"(?:枚举|可选|取|参数|属性)?值|编码|代码|意图码?|value|code")
 
 
 def split_table(table: Table) -> Iterator[Passage | Table]:

@@ -1,6 +1,5 @@
 """Searching the docs' sections by name, by keyword and by meaning, in Chinese and English."""
 
-import re
 import sqlite3
 import threading
 import unicodedata
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.models.docs import Parameter, Section
 from crew_tester.base.text import fold, has_chinese, name_parts
 from crew_tester.spec.docs.embeddings import Embedder
@@ -21,8 +21,8 @@ _CANDIDATES = 20
 # Below this cosine a section has nothing to do with the query.
 _MIN_SIMILARITY = 0.25
 
-_RUN = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+")
-_STOP_WORD = re.compile(r"a|an|and|are|be|by|do|does|for|how|i|in|is|it|me|of|on|or|the|to|what|with|[的了是吗呢]")
+_RUN = lazy_pattern(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+")
+_STOP_WORD = lazy_pattern(r"a|an|and|are|be|by|do|does|for|how|i|in|is|it|me|of|on|or|the|to|what|with|[的了是吗呢]")
 
 
 class Index:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from crew_tester.base.formats.passages import Passage, Table, plain
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.intents import intent_named, intents_in
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.names import spaced
@@ -15,9 +16,9 @@ from crew_tester.spec.docs.fields import Field, FieldGroup
 from crew_tester.spec.docs.words import WORD
 
 _INTENT_NAME = re.compile(r"(?:user |query )?intent(?:ion)?(?: code| type| name| id)?|disposition")
-_INLINE_CODES = re.compile(r"\b([A-Za-z_]\w{2,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
-_BULLET = re.compile(r"^ *[-*+] +[`*]*([A-Za-z_]{3,30}|\d{1,4})[`*]* ?[:：=–—-]? ?(.+)", re.M)
-_OF_SUPPORT = re.compile(word_lists("clauses")["replies"]["of_support"])
+_INLINE_CODES = lazy_pattern(r"\b([A-Za-z_]\w{2,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
+_BULLET = lazy_pattern(r"^ *[-*+] +[`*]*([A-Za-z_]{3,30}|\d{1,4})[`*]* ?[:：=–—-]? ?(.+)", re.M)
+_OF_SUPPORT = lazy_pattern(word_lists("clauses")["replies"]["of_support"])
 _CODE = re.compile(r"[\w-]{1,30}", re.A)
 
 

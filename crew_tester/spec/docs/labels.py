@@ -3,21 +3,22 @@
 import re
 from dataclasses import dataclass
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.spec.docs.words import says, says_only
 
 _PARTS = ("request", "response", "parameters", "aside", "address", "example", "part")
 _METHODS = r"GET|POST|PUT|PATCH|DELETE"
 _PATH = r"(?:https?://[^/\s]*|[\[{<$]+\w+[\]}>]+)?(?P<path>/?[A-Za-z_{:][\w.{}:<>$-]*(?:/[\w.{}:<>$-]*)*)"
-_ROUTE = re.compile(
+_ROUTE = lazy_pattern(
     rf"(?:[\[【(<]?(?P<method>{_METHODS})(?:[/|](?:{_METHODS}))?\b[\]】):： |-]*)?<?{_PATH}(?:\?(?P<query>[^\s>]*))?",
     re.A | re.I,
 )
-_CALL = re.compile(
+_CALL = lazy_pattern(
     r"(?:curl .*?(?:(?:-X|--request) ?(?P<method>\w+).*?)?|(?=\S+\?\w+=))(?P<url>https?://[^/\s]+/[^\s'\"]+)"
 )
-_IN_HEADING = re.compile(rf"(?:\b(?:{_METHODS})\W{{1,3}}|(?<![\w/]))/[A-Za-z]", re.A)
-_METHOD = re.compile(rf"(?:http )?\W?({_METHODS})\b(?! [a-z])", re.A | re.I)
-_BULLET = re.compile(r"^(?:[^\w/\[{<]+|\d+(?:\.\d+)*[.)、）] ?|\d+(?:\.\d+)+ )+")
+_IN_HEADING = lazy_pattern(rf"(?:\b(?:{_METHODS})\W{{1,3}}|(?<![\w/]))/[A-Za-z]", re.A)
+_METHOD = lazy_pattern(rf"(?:http )?\W?({_METHODS})\b(?! [a-z])", re.A | re.I)
+_BULLET = lazy_pattern(r"^(?:[^\w/\[{<]+|\d+(?:\.\d+)*[.)、）] ?|\d+(?:\.\d+)+ )+")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 
 from crew_tester.base.formats.json_examples import read_example
 from crew_tester.base.formats.passages import Passage, Table, plain
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.spec.docs import field_lists, field_tables
 from crew_tester.spec.docs.cells import CodeFinder, field_of
 from crew_tester.spec.docs.field_lists import Item
@@ -18,10 +19,10 @@ from crew_tester.spec.docs.words import WORD, says
 _JSON_START = re.compile(r"[\s>*-]*(?:data: ?)?(?=\{(?![%{])|\[\s*(?:\{|$))")
 _INTERFACE = re.compile(r"\s*(?:export )?(?:interface|type) (\w+)[\w ]{0,60}=? ?(?=\{)")
 _FENCE = re.compile(r"[\s>]*(?:```|~~~)\s*([\w+#-]*)")
-_DATA_LANGUAGES = re.compile(
+_DATA_LANGUAGES = lazy_pattern(
     r"|json.?|js|javascript|ts|typescript|http|text|txt|plain(?:text)?|bash|shell|sh|ya?ml", re.I
 )
-_NAMES_FIELDS = re.compile(
+_NAMES_FIELDS = lazy_pattern(
     r"参数|字段|[入出]参|示例|[返响][回应](?:结果|数据|值|如下)|\b(?:param(?:eter)?|field|filter|response)s?\b", re.I
 )
 _ENVELOPE = {"code", "data", "msg", "errno", "errmsg", "success", "total"}

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import spaced
 from crew_tester.spec.docs.fields import Field, FieldGroup, inside, outside_lists
 from crew_tester.spec.docs.search_fields import says_products
 from crew_tester.spec.docs.words import says
 
-_PRICE = re.compile(r"price|售价|价格|单价", re.I)
+_PRICE = lazy_pattern(r"price|售价|价格|单价", re.I)
 _TITLE = re.compile(r"(?:name|title|subject|label)$", re.I)
 _ID = re.compile(r"\b(?:id|sku|ref|no)$")
-_ENVELOPE = re.compile(
+_ENVELOPE = lazy_pattern(
     r"code|msg|message|success|err ?(?:no|code|msg)|data|result|list|records|rows|items|has (?:more|next)"
     r"|total(?: count| pages?| elements)?|pages?(?: size| num| no)?|current page|per page"
 )

@@ -4,40 +4,43 @@ import re
 from collections.abc import Iterator
 
 from crew_tester.base.formats.passages import Passage, Table, plain
+from crew_tester.base.language.caching import lazy_pattern
 
-_OF_THE_SEARCH = re.compile(
+_OF_THE_SEARCH = lazy_pattern(
     r"规则|约定|策略|逻辑|口径|多轮|上下文|风控|写法|兜底|无结果|话术"
     r"|\b(?:rules?|polic(?:y|ies)|behaviou?rs?|multi-?turn|follow-?ups?|conversations?|guardrails?|tone)\b",
     re.I,
 )
 # As often over advice to the caller.
-_OF_ANYTHING = re.compile(
+_OF_ANYTHING = lazy_pattern(
     r"约束|注意|须知|提示|限制|\b(?:guidelines?|conventions?|constraints?|caveats?|notes?|warnings?|important)\b", re.I
 )
-_SAYS_RULES = re.compile(r"规则|\brules?\b", re.I)
-_OTHER_HEADING = re.compile(r"签名|鉴权|认证|限流|频率|错误码|版本|修订|\b(?:sign|auth|rate limit|error|version)", re.I)
-_OBLIGES = re.compile(
+_SAYS_RULES = lazy_pattern(r"规则|\brules?\b", re.I)
+_OTHER_HEADING = lazy_pattern(
+    r"签名|鉴权|认证|限流|频率|错误码|版本|修订|\b(?:sign|auth|rate limit|error|version)", re.I
+)
+_OBLIGES = lazy_pattern(
     r"不得|必须|禁止|严禁|一律|从不|不允许|不能|不应|\b(?:must|never|always|shall|should not|may not)\b", re.I
 )
 _FENCE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.S | re.M)
-_BOX = re.compile(
+_BOX = lazy_pattern(
     r"^ *(?::::+ *\w+|!!! *\w+|> *\[!\w+\]|> *\W*(?:注意?|警告|重要|note|warning|important)\b\W*?[:：*]).*", re.I
 )
 _BOX_MARK = re.compile(r"^ *(?::::+ *\w*|!!! *\w+|(?:> *)+(?:\[!\w+\])?)", re.M)
-_LABEL = re.compile(r"\*\*([^*\n]{1,40})\*\*[:：]?|([^\n。.]{1,20})[:：]")
+_LABEL = lazy_pattern(r"\*\*([^*\n]{1,40})\*\*[:：]?|([^\n。.]{1,20})[:：]")
 # A table's row, or an endpoint.
 _NO_SENTENCE = re.compile(r"\|.*|(?:GET|POST|PUT) \S+")
-_ITEM = re.compile(r"^(?:[-*+•] +|\d+[.)] +|\d+、|[(（]\d+[)）])", re.M)
+_ITEM = lazy_pattern(r"^(?:[-*+•] +|\d+[.)] +|\d+、|[(（]\d+[)）])", re.M)
 # A full stop inside quotes or brackets ends no sentence.
-_QUOTE = re.compile(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
-_SENTENCE = re.compile(rf'(?:{_QUOTE.pattern}|（[^（）]*）|\([^()]*\)|.)+?(?:。|(?<!\.\w)\.(?= [A-Z"“])|$)', re.S)
-_TO_THE_CALLER = re.compile(
+_QUOTE = lazy_pattern(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
+_SENTENCE = lazy_pattern(rf'(?:{_QUOTE.pattern}|（[^（）]*）|\([^()]*\)|.)+?(?:。|(?<!\.\w)\.(?= [A-Z"“])|$)', re.S)
+_TO_THE_CALLER = lazy_pattern(
     r"^(?:调用方|接入方|客户端|前端|(?:the )?(?:caller|client)s?\b|todo)|(?:^|[，,])请(?!求)|(?:get|post|put) /"
     r"|请求(?:头|体|参数|方式)|必[填传]|签名|鉴权|密钥|令牌|限流"
     r"|\b(?:headers?|tokens?|authenticat\w+|api key|rate limit)\b",
     re.I,
 )
-_OF_A_REPLY = re.compile(
+_OF_A_REPLY = lazy_pattern(
     r"商品|结果|返回|展示|回复|提示|话术|思考|条件|筛选|排序|价格|金额|用户|顾客"
     r"|\b(?:products?|items?|goods|results?|returned|shown|listed|repl(?:y|ies)|answers?|messages?|hints?|filters?"
     r"|sort\w*|prices?|assistant|shoppers?|customers?)\b",

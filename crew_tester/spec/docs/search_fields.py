@@ -5,6 +5,7 @@ from typing import Literal
 
 from crew_tester.base.formats.passages import Passage
 from crew_tester.base.language.bounds import SURELY_IN_NAMES
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import plain_name, spaced
 from crew_tester.base.text import name_parts
 from crew_tester.spec.docs.cells import field_of
@@ -13,36 +14,36 @@ from crew_tester.spec.docs.words import says
 
 _Role = Literal["search", "response", "other"]
 
-_SEARCH = re.compile(
+_SEARCH = lazy_pattern(
     r"(?:搜索|检索|查询|解析|提取|抽取|搜品|选品|识别|理解)(?:后|出|到|得到)?的?(?:参数|条件)|筛选|过滤|(?:解析|抽取|提取|识别)结果"
     r"|槽位|参数映射|(?:采购|购物|购买|选购|找货)(?:条件|需求|意图)"
     r"|\b(?:search(?: \w+)?|query|parsed|extracted) ?(?:param|criteria|condition|option|argument)|\bfilter|\bslots?\b"
     r"|\bfacets\b|\bcriteria\b|\w query(?: dto| vo| bo| req)?$"
 )
-_PRODUCTS = re.compile(
+_PRODUCTS = lazy_pattern(
     r"(?:商品|产品|货品)的?(?:字段|信息|列表|结构|对象|数据|详情|卡片|模型|实体|属性$)|每[个件]商品"
     r"|\b(?:product|item|result|listing)s? (?:field|object|list|card|record|schema|detail|propertie|model|entity)"
     r"|\bjson products\b|\beach (?:product|item|result)\b|^[\d ]*(?:the )?(?:products?|items?|goods|商品)(?: vo| dto)?$"
 )
-_OTHER = re.compile(
+_OTHER = lazy_pattern(
     r"错误|状态码|返回码|请求头|响应头|鉴权|认证|公共参数|环境变量|配置|变更|修订|更新记录|订单|购物车|登录"
     r"|\berrors?\b|\bstatus code|\bheaders?\b|\bauth(?:entication|orization)?\b|\benvironment\b|\bchange ?log\b"
     r"|\borders\b|\bcart\b|\blogin\b|\bconfig"
 )
-_RESPONSE = re.compile(r"响应|返回|出参|输出|事件|\b(?:response|reply|return|output|result|event)s?\b")
-_PARAMETERS = re.compile(r"参数|入参|\b(?:param|parameter|argument)s?\b")
+_RESPONSE = lazy_pattern(r"响应|返回|出参|输出|事件|\b(?:response|reply|return|output|result|event)s?\b")
+_PARAMETERS = lazy_pattern(r"参数|入参|\b(?:param|parameter|argument)s?\b")
 
-KEYWORD_NAME = re.compile(
+KEYWORD_NAME = lazy_pattern(
     r"(?:\w+ )*(?:q|query|search|key ?words?|kw|wd|term|text|phrase)(?: (?!id|type|mode|by)\w+)?|key"
 )
 _CHAT_FIELD = re.compile(r"(?:conversation|session|chat|thread|dialog)id|question|messages?|prompt|utterance|history")
-_CREDENTIAL = re.compile(
+_CREDENTIAL = lazy_pattern(
     r"(?:request|trace|app)id|sign(?:ature|method)?|nonce|timestamp|(?:access)?token|(?:api|app)(?:key|secret)"
     r"|cookie|authorization|contenttype|accept"
 )
 _CHAT_PLUMBING = re.compile(r"agenttype|stream(?:ing)?|responsemode|(?:user|bot|agent|tenant)id|user|subtype")
 _ENVELOPE = (_CHAT_FIELD, _CHAT_PLUMBING, _CREDENTIAL)
-_BOUND_LABEL = re.compile(r"[上下]限|(?:lower|upper) bound", re.I)
+_BOUND_LABEL = lazy_pattern(r"[上下]限|(?:lower|upper) bound", re.I)
 _WRAPPER = re.compile(r"data|content|payload|result|(?:debug)?(?:search)?params?")
 _ECHO = re.compile(r"(?:debug)?(?:search|parsed)?param(?:eter)?s?")
 _RECORD_FIELDS = {"id", "productid", "itemid", "goodsid", "skuid", "sku"}

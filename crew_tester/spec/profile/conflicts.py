@@ -44,8 +44,9 @@ def _of_link(param: Param, profile: Profile) -> Iterator[str]:
     if param.doc and {link.compare, role} == {"min", "max"}:
         yield f"compare = {link.compare} ≠ {role}"
     documented, fit = best_fields(topic_of(param), [field for field in profile.fields if field.doc])
-    is_documented = any(field.is_called(link.field) or link.field.endswith(f".{field.name}") for field in documented)
-    if link.field and param.doc and fit >= Fit.SAME and not is_documented:
+    named = link.field or ""
+    is_documented = any(field.is_called(named) or named.endswith(f".{field.name}") for field in documented)
+    if named and param.doc and fit >= Fit.SAME and not is_documented:
         yield f"field = {link.field} ≠ {documented[0].name}"
     for binding in profile.bindings(param, profile.fields):
         scale = known_scale(param, binding.readings[0].field)

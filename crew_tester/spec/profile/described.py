@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from crew_tester.base.language.amounts import read_amount
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.dates import is_date
 from crew_tester.base.language.names import SUBJECTS, Terms, is_word, plain_name, says, spaced, subjects_in, terms_of
 from crew_tester.base.language.negation import opens_with_denial
@@ -23,9 +24,9 @@ _DOCUMENTED_KINDS: dict[str, Kind] = {
     "boolean": "flag",
     "array": "list",
 }
-_CLAUSE_END = re.compile(r"[。;；,，:：(（\n]|\.(?: |$)")
-_WHEN_ON = re.compile(r"^(?:为|when |if )? ?(?:true|1)(?![\d.]) ?(?:时|表示|[=:：,，])? ?", re.I)
-_SENTENCE = re.compile(r"\b(?:is|are|true|when|if|that|which|whose|what|where|how|default)\b|^默认|(?:\S+ ){7}", re.I)
+_CLAUSE_END = lazy_pattern(r"[。;；,，:：(（\n]|\.(?: |$)")
+_WHEN_ON = lazy_pattern(r"^(?:为|when |if )? ?(?:true|1)(?![\d.]) ?(?:时|表示|[=:：,，])? ?", re.I)
+_SENTENCE = lazy_pattern(r"\b(?:is|are|true|when|if|that|which|whose|what|where|how|default)\b|^默认|(?:\S+ ){7}", re.I)
 
 
 def kind_of(value: Any) -> Kind | None:
@@ -104,7 +105,7 @@ class Described:
     def subjects(self) -> set[str]:
         return subjects_in(self.named | self.labelled)
 
-    @property
+    @cached_property
     def codes(self) -> dict[str, str]:
         """The docs' words for each value, by the value as text. A code without words has ""."""
         return dict.fromkeys(map(as_text, self.doc.allowed), "") | self.doc.value_labels if self.doc else {}

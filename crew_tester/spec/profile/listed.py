@@ -2,8 +2,10 @@
 
 import re
 
-_JOINT = re.compile(r"(?:, (?:or |and )?|[、/|]| or |或)(?![^()（）]*[)）])")
-_VALUE = re.compile(r"([\w&'-]+(?: [\w&'-]+){0,2}) ?(?:[(（]([^()（）]*)[)）])?")
+from crew_tester.base.language.caching import lazy_pattern
+
+_JOINT = lazy_pattern(r"(?:, (?:or |and )?|[、/|]| or |或)(?![^()（）]*[)）])")
+_VALUE = lazy_pattern(r"([\w&'-]+(?: [\w&'-]+){0,2}) ?(?:[(（]([^()（）]*)[)）])?")
 _PROSE = re.compile(r"\b(?:with|without|not|the|an?|of|in|if|when|for|from|is|are) ")
 _LONGEST = 16
 

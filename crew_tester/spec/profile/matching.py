@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from crew_tester.base.language.bounds import IN_NAMES
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import Terms, says, shared_terms, subjects_in, terms_of
 from crew_tester.base.language.negation import has_denial
 from crew_tester.base.text import fold, has_chinese, name_parts
@@ -14,7 +15,7 @@ from crew_tester.spec.profile.described import Described, first_clause
 from crew_tester.spec.profile.fields import Field
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.A)
-_OF_A_PERIOD = re.compile(r"\d+|[近最天日周月年累计总]|d|day|week|month(?:ly)?|year|last|past|recent|lifetime")
+_OF_A_PERIOD = lazy_pattern(r"\d+|[近最天日周月年累计总]|d|day|week|month(?:ly)?|year|last|past|recent|lifetime")
 _DENIAL_WITHIN = 40
 # A field of one of these is not the product's own.
 _OWNERS = {"SELLER", "BRAND", "CATEGORY"}
@@ -58,9 +59,9 @@ def best_fields(topic: Topic, fields: Sequence[Field]) -> tuple[list[Field], Fit
     def rank(field: Field) -> tuple[int, ...]:
         fit, by_name, by_label = _fits(topic, field)
         # Of `price` and `salePrice`, the plainer name need not be what the shopper pays.
-        own_name = _own_name(field.name)
-        has_its_name = own_name == _own_name(topic.name) and "price" not in own_name
-        return fit, has_its_name, topic.takes_ids == ("id" in field.named), by_name + by_label
+        has_its_name = _is_namesake(topic.name, field.name) and "price" not in _own_name(field.name)
+        is_of_its_kind = topic.takes_ids == ("id" in field.named)
+        return fit, has_its_name, is_of_its_kind, by_name + by_label, topic.named == field.named
 
     ranks = {field: rank(field) for field in fields}
     best = max(ranks.values(), default=(Fit.NONE,))

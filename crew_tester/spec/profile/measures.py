@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from crew_tester.base.language.bounds import IN_NAMES
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of
 from crew_tester.base.language.names import says, spaced, subjects_in, terms_of
 from crew_tester.base.language.negation import has_denial
@@ -22,23 +23,23 @@ PLAIN = "plain"
 _LONGEST_SYMBOL = 3
 _UNIT = rf"(?:万|千(?![克米瓦]))?{any_of(word for word in spellings_of() if word.isalpha() or word in '%¥$€£')}"
 _NUMBER = r"\d+(?:\.\d+)?"
-_WORKED_EXAMPLE = re.compile(
+_WORKED_EXAMPLE = lazy_pattern(
     rf"(?<![\d.])({_NUMBER}) ?(?:表示|代表|即|=|means|for|is) ?([¥$€£])?({_NUMBER}) ?({_UNIT})?"
 )
 # A unit stands alone or is announced. After a number it belongs to an example.
-_STATED = re.compile(
+_STATED = lazy_pattern(
     rf"(?:^|[,;(:]|单位[均都]?[为是]?|以|均[为是]|\bin(?: whole)?) ?({_UNIT})(?=$|[,;。.)/ ]|为单位|计)"
 )
-_ASKED = re.compile(rf"(?:多少|几|how many |(?=[天月年]数))({_UNIT})")
+_ASKED = lazy_pattern(rf"(?:多少|几|how many |(?=[天月年]数))({_UNIT})")
 _MONEY_WORD = any_of(word for word in spellings_of("money") if word.isalpha())
-_ANNOUNCED_MONEY = re.compile(
+_ANNOUNCED_MONEY = lazy_pattern(
     rf"(?:(?:[为是用以按:]|单位)[ “\"「*]*|\b(?:in|are|is|always) (?:\w+ )?)({_MONEY_WORD})(?![\u3400-\u9fff])"
 )
-_OF_ALL_MONEY = re.compile(
+_OF_ALL_MONEY = lazy_pattern(
     r"(?=.*(?:所有|全部|统一|一律|均|\ball\b|\balways\b)).*?(?:金额|价格|money|monetary|prices|amounts)"
 )
-_TIMES = re.compile(r"(?:评分|rating|score|stars)[ ,]*(?:(?:乘以?|×|times|multiplied by) ?(10+)|in tenths)")
-_A_FRACTION = re.compile(r"(?<!位)小数|fraction|\b0(?:\.0)? ?(?:-|~|–|to|到|至|and) ?1(?:\.0)?(?![\d.])")
+_TIMES = lazy_pattern(r"(?:评分|rating|score|stars)[ ,]*(?:(?:乘以?|×|times|multiplied by) ?(10+)|in tenths)")
+_A_FRACTION = lazy_pattern(r"(?<!位)小数|fraction|\b0(?:\.0)? ?(?:-|~|–|to|到|至|and) ?1(?:\.0)?(?![\d.])")
 
 
 def unit_of(name: str, doc: Parameter | None, descriptions: Iterable[str], usual_money: Unit | None) -> Unit | None:

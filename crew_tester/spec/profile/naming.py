@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import Terms, is_word, says, shared_terms, spaced, subjects_in, terms_of
 from crew_tester.base.language.negation import has_denial
 from crew_tester.base.settings.schema import Link
@@ -20,7 +21,7 @@ D = TypeVar("D", bound=Described)
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*", re.A)
 _COMPOUND = re.compile(r"[a-z][A-Z]|\w[_.]\w")
 _SWITCHES = {"stock", "sold_out", "promotion", "free_shipping"}
-_PRE_ORDER = re.compile(r"预[售订定]|(?:pre|back).?order", re.I)
+_PRE_ORDER = lazy_pattern(r"预[售订定]|(?:pre|back).?order", re.I)
 _TITLES = ("名称", "商品名", "产品名", "品名", "product name")
 _REMEMBERED = 4096
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import USUAL_SIDES, opens_with, says, spaced, terms_of
 from crew_tester.base.text import fold, name_parts
 from crew_tester.base.values import as_list, as_text
@@ -15,7 +16,7 @@ from crew_tester.spec.profile.matching import Fit, Topic, best_fields
 from crew_tester.spec.profile.params import A_DIRECTION, Param
 
 Direction = Literal["ascending", "descending"]
-_DEFAULT = re.compile(r"默认|\bdefault\b", re.I)
+_DEFAULT = lazy_pattern(r"默认|\bdefault\b", re.I)
 _OF_SORTING = {"order", "direction", "dir", "mode", "rank", "ranking", "reverse", *"方向顺序排从由"}
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from crew_tester.base.language.amounts import read_amount, read_range
 from crew_tester.base.language.bounds import Side, side_described
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.names import (
     ROLE_NAMES,
     USUAL_SIDES,
@@ -32,17 +33,19 @@ _NOT_FILTERS: set[Role] = {"sort", "limit", "paging", "plumbing"}
 # Nobody asks for products without these.
 _PERKS = {"stock", "promotion", "free_shipping"}
 _NUMBERED_THINGS = {"category", "brand", "seller", "tag"}
-A_DIRECTION = re.compile(r"\b(?:a|de)sc|[升降正倒]序")
-_AN_ORDER = re.compile(rf"{A_DIRECTION.pattern}|[从由].到.|\bfirst\b|(?:low|high) to (?:low|high)")
+A_DIRECTION = lazy_pattern(r"\b(?:a|de)sc|[升降正倒]序")
+_AN_ORDER = lazy_pattern(rf"{A_DIRECTION.pattern}|[从由].到.|\bfirst\b|(?:low|high) to (?:low|high)")
 _TWO_NUMBERS = re.compile(r"\[\d[\d.]* TO \d[\d.]*\]|\d+(?:\.\d+)?(?:[-,~_:]|\.\.)\d+(?:\.\d+)?")
-_NO_LIMIT = re.compile(r"(?<![\d.])(-?\d+)`? ?(?:表示|代表|为|means|=|for|:)? ?(?:不限|无限|no limit|unlimited|any\b)")
-_LEAVES_OUT_THE_BOUND = re.compile(r"不[包]?含(?:边界|等于|本数|该值)|开区间|(?<!in)\bexclusive\b|\bstrictly\b")
-_IN_ENGLISH = re.compile(
+_NO_LIMIT = lazy_pattern(
+    r"(?<![\d.])(-?\d+)`? ?(?:表示|代表|为|means|=|for|:)? ?(?:不限|无限|no limit|unlimited|any\b)"
+)
+_LEAVES_OUT_THE_BOUND = lazy_pattern(r"不[包]?含(?:边界|等于|本数|该值)|开区间|(?<!in)\bexclusive\b|\bstrictly\b")
+_IN_ENGLISH = lazy_pattern(
     r"(?:译|转|转换|归一化?|统一)[为成用]英文|(?:^|[,;。(])英文(?:标准名|小写|大写|名称?|单词)?(?:$|[,;。)])"
     r"|\b(?:in|to|into) english"
 )
 _LEFT_OVER = re.compile("(?:un(?:used|parsed|matched|recogni[sz]ed)|ignored)(?:terms|words|tokens|text)?$")
-_KEEPS_OTHERS = re.compile(r"原样|不翻译|中文|as is|untranslated|unchanged")
+_KEEPS_OTHERS = lazy_pattern(r"原样|不翻译|中文|as is|untranslated|unchanged")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from crew_tester.base.language.bounds import IN_NAMES
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.intents import intent_named
 from crew_tester.base.language.names import ROLE_NAMES, plain_name, says, spaced, subjects_in, terms_of
 from crew_tester.base.language.units import Unit
@@ -32,8 +33,8 @@ from crew_tester.spec.queries.places import is_within, queries_in
 from crew_tester.spec.queries.tree import Query
 
 _UNSTATED = Link()
-_A_TITLE = re.compile(r"(?:商品|产品)(?:名称?|标题)|标题|(?:the )?(?:product )?title|(?:the )?product name", re.I)
-_AS_THE_PARAMETER = re.compile(r"同(?:上|槽位|参数|入参)|(?:as|see|same as) (?:above|the (?:filter|param))", re.I)
+_A_TITLE = lazy_pattern(r"(?:商品|产品)(?:名称?|标题)|标题|(?:the )?(?:product )?title|(?:the )?product name", re.I)
+_AS_THE_PARAMETER = lazy_pattern(r"同(?:上|槽位|参数|入参)|(?:as|see|same as) (?:above|the (?:filter|param))", re.I)
 _KEYWORDS = "keywords"
 _REMEMBERED = 2048
 

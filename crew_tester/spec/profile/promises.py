@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.base.language.lists import any_of, word_lists
 from crew_tester.base.models.case import Expectation, ProductsExpectation, Rule
 from crew_tester.base.models.docs import Promise, RulePassage, StandingRule
@@ -11,7 +12,7 @@ from crew_tester.spec.profile.fields import Field
 from crew_tester.spec.profile.profile import Profile
 
 _LISTS = word_lists("promises")
-_EXCEPTION = re.compile(_LISTS["exception"])
+_EXCEPTION = lazy_pattern(_LISTS["exception"])
 _PATTERNS: dict[Promise, list[str]] = _LISTS["promises"]
 _PLAIN: dict[Promise, list[str]] = _LISTS["plain"]
 

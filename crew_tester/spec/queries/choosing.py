@@ -8,6 +8,7 @@ from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple
 
 from crew_tester.base.formats.json_text import parse_value
+from crew_tester.base.language.caching import lazy_pattern
 from crew_tester.spec.queries import elastic, mongo, triples
 from crew_tester.spec.queries.building import all_of, any_of, compare, query_of, typed, unread, unread_parts
 from crew_tester.spec.queries.limits import leaves
@@ -36,13 +37,13 @@ _NEGATIVE_NAME = re.compile(r"exclu|^not|not$|negat")
 
 _JSON = re.compile(r"""\s*(\{\s*["'$\w}]|\[\s*["'\[{\]])""")
 # In a filter's parameter, what a code such as on_sale has not.
-_OPERATOR = re.compile(
+_OPERATOR = lazy_pattern(
     r"""[:=<>] | \w\([^()]*['"] | \s(TO|EXISTS|CONTAINS|EMPTY|WITH|eq|ne)\b
     | (?i: \s([lg][te]|i?like|between)\s+['"\d] | \sin\s*[(\[] | \sis\s+(not\s+)?null )""",
     re.X,
 )
 # In any parameter, what no shopper types.
-_SYNTAX = re.compile(
+_SYNTAX = lazy_pattern(
     r"""^\s*(SELECT\s.*\sFROM\s | db\.\w+\.\w+\( | (?i: select\s+\*\s+from\s | with\s+\w+\s+as\s*\(
         | select\s.*\sfrom\s.*\s(where\s.*[=<>']|order\s+by\s|limit\s+\d) ))
     | [^\W\d]:([\[{][^\s\]]+\s+TO\s | !?=\S | [<>]=?-?\d | \[[\d.]+\.\.)
