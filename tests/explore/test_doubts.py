@@ -44,11 +44,13 @@ def test_a_filter_that_outlives_its_product_is_sure_only_if_nothing_is_found(tmp
     assert (broken.breach, broken.is_sure) == ("outlives", is_sure)
 
 
-@pytest.mark.parametrize(("field", "is_sure"), [("width", True), ("borderWidth", False)])
-def test_another_value_is_surely_misread_only_through_a_sure_link(tmp_path, field, is_sure):
+@pytest.mark.parametrize(
+    ("field", "shown", "is_sure"), [("width", 9, True), ("borderWidth", 8, True), ("borderWidth", 9, False)]
+)
+def test_another_value_is_surely_misread_only_if_the_docs_or_the_reply_show_its_link(tmp_path, field, shown, is_sure):
     docs = lamp_shop.DOCS.replace("| sort |", "| width | number | |\n| sort |") + f"| {field} | number | |\n"
     profile = profile_with(tmp_path, docs)
-    reply = {"category": "rug", "width": 8}, [RUG | {field: 8}]
+    reply = {"category": "rug", "width": 8}, [RUG | {field: shown}]
     first = searched(profile, ("rugs, width 8", *reply))
     (probe,) = swaps(first, [RUG | {field: 8.5}])
     broken = probe.check(first, searched(profile, ("rugs, width 8.5", *reply)))

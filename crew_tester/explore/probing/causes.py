@@ -28,8 +28,8 @@ class Cause:
     seen: dict[Probe, Broken] = field(default_factory=dict)
 
     def explains(self, probe: Probe, broken: Broken, pool: Pool) -> bool:
-        """A fault about one of its products, or one of its kind that is no plainer."""
-        if self._has_one_of(broken.products, pool):
+        """A fault about its product or its place in the list, or one of its kind that is no plainer."""
+        if self._has_one_of(broken.products, pool) or _are_of_one_place(self.broken, broken):
             return True
         if _kind(broken) == _kind(self.broken):
             return self._is_as_plain_as(probe, broken)
@@ -55,6 +55,12 @@ class Cause:
     def _has_one_of(self, products: Sequence[Product], pool: Pool) -> bool:
         own = {key_of(product, pool.profile) for product in self.products}
         return any(key_of(product, pool.profile) in own for product in products)
+
+
+def _are_of_one_place(one: Broken, other: Broken) -> bool:
+    """A promoted product that is put in a fixed place, whatever was asked, breaks one filter after another."""
+    places = [it.finding.products for it in (one, other) if it.finding and it.mark == "breaks_rule"]
+    return len(places) == 2 and places[0] == places[1] and len(places[0]) == 1
 
 
 def _kind(broken: Broken) -> Hashable:

@@ -84,15 +84,19 @@ def swaps(searched: Searched, products: Sequence[Product]) -> Iterator[Probe]:
             continue
         own = as_text(values[0])
         around = re.split(rf"(?<![a-z\d.'’]){re.escape(own)}(?![a-z\d]|\.\d)", searched.ask[0], flags=re.I)
-        held = (it for product in products for it in as_list(lookup(product, bindings[0].fields[0])))
+        field = bindings[0].fields[0]
+        # A guessed link may give values of another thing, unless all that was found has the value that was asked for.
+        found = [any(equal(it, own) for it in as_list(lookup(shown, field))) for shown in searched.reply.products]
+        is_sure = not bindings[0].is_guess or (bool(found) and all(found))
+        held = (it for product in products for it in as_list(lookup(product, field)))
         others = {as_text(it) for it in held if isinstance(it, str | int | float) and not isinstance(it, bool)}
         for other in sorted(others - {own, ""}) if len(around) == 2 else ():
             if len(other) <= LONGEST_VALUE and (as_number(other) is None) == (as_number(own) is None):
                 asks = searched.ask, (other.replace("_", " ").join(around),)
-                yield Probe("other_meaning", asks, partial(_is_swapped, param, other), frozenset([param.name]))
+                yield Probe("other_meaning", asks, partial(_is_swapped, param, other, is_sure), frozenset([param.name]))
 
 
-def _is_swapped(param: Param, value: str, first: Searched, last: Searched) -> Outcome:
+def _is_swapped(param: Param, value: str, is_sure: bool, first: Searched, last: Searched) -> Outcome:
     """Only a number that picks a value is held to: a name may be reported in other words, and a bound rounded."""
     reported = last.reported.get(param.name)
     said, numbers = as_number(value), [as_number(it) for it in as_list(reported)]
@@ -101,8 +105,6 @@ def _is_swapped(param: Param, value: str, first: Searched, last: Searched) -> Ou
     if said in numbers or param.role != "one_of":
         return "held" if said in numbers else None
     guard = Expectation(params={param.name: Rule(equals=float(said))})
-    # Through a guessed link, the value may be of a field that the parameter has nothing to do with.
-    is_sure = first.field_of(param) is not None
     return Broken("misread", (), param.name, value, {param.name: reported}, is_sure=is_sure, guard=guard)
 
 
