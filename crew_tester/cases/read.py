@@ -12,6 +12,8 @@ from crew_tester.cases.expectations import EXACT_PARAMS, ExpectResult
 from crew_tester.cases.identity import derived_id
 from crew_tester.cases.written import Text, Texts, Written, checked, choice, plain, read_as, read_text
 
+# One for all the cases that have turns.
+_NO_GOAL = Expectation()
 _FORMS = ("question", "turns", "goal")
 _QUESTION = "What the shopper types. It is sent unchanged."
 _EXPECT_RESULT = "What the reply must be like: free text, or an object."
@@ -105,7 +107,7 @@ class WrittenCase(Written):
             id=(self.id or "").strip(),
             turns=[Turn(question=self.question, expected=expected)] if self.question else self.turns or [],
             goal=self.goal,
-            goal_expected=expected if self.goal else Expectation(),
+            goal_expected=expected if self.goal else _NO_GOAL,
             description=self.description or "",
             tags=self.tags or [],
             agent_type=self.agentType,
@@ -130,7 +132,6 @@ class WrittenCase(Written):
             raise ValueError(tr('"expect_result" stands beside "turns". Move it into the turn that it is about.'))
 
 
-TURN: TypeAdapter[Turn] = TypeAdapter(_Turn)
 _CASE: TypeAdapter[Case] = TypeAdapter(read_as(WrittenCase, WrittenCase.read))
 
 

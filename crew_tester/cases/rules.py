@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Annotated, Any
+from weakref import WeakValueDictionary
 
 from pydantic import BeforeValidator, ConfigDict, Field, StrictBool
 from typing_extensions import TypeAliasType
@@ -24,6 +25,13 @@ _SURE_WORDS = tuple(word for word in Rule.model_fields if word not in _ORDINARY_
 _RELATIVE_DATE = r"[+-][0-9]{1,4}[dwm]"
 # Anchors and lookarounds let a pattern match empty text and still fail elsewhere.
 _ASSERTION = re.compile(r"(?<!\[)\^|\$|\\[AZbB]|\(\?<?[=!]")
+_RULES: WeakValueDictionary[str, Rule] = WeakValueDictionary()
+
+
+def _rule(**parts: Any) -> Rule:
+    """A suite says the same things again and again, so equal rules are one object, which nobody may change."""
+    key = repr(parts)
+    return _RULES.get(key) or _RULES.setdefault(key, Rule(**parts))
 
 
 def as_number(value: Any) -> float | None:
@@ -104,7 +112,7 @@ class _Words(Written):
         if not (parts := self.stated):
             words = all_of(type(self).model_fields)
             raise ValueError(tr("the rule is empty, so it checks nothing. Give a value or use {words}.", words=words))
-        rule = Rule(**parts)
+        rule = _rule(**parts)
         if len(parts) > 1 and (clash := next(_contradictions(rule), None)):
             raise ValueError(clash)
         return rule
@@ -219,12 +227,12 @@ def _dotted(values: dict[str, Rule | dict[str, Rule]]) -> dict[str, Rule]:
 
 
 def _equal_to(value: Any) -> Rule:
-    return Rule(absent=True) if value is None else Rule(equals=value)
+    return _rule(absent=True) if value is None else _rule(equals=value)
 
 
 _BareValue = plain(_equal_to, type=["string", "number", "boolean", "array", "null"])
 Value: Any = _bare_or(WrittenRule, _BareValue)
-Wording: Any = _bare_or(WrittenRule, read_as(_Pieces, lambda texts: Rule(contains=texts)))
+Wording: Any = _bare_or(WrittenRule, read_as(_Pieces, lambda texts: _rule(contains=texts)))
 Count: Any = _bare_or(WrittenCount, read_as(_Whole, _equal_to))
 Params: Any = TypeAliasType("Params", _by_name(WrittenRule, "Params"))
 Fields: Any = TypeAliasType("Fields", _by_name(WrittenProductRule, "Fields"))

@@ -164,3 +164,12 @@ def test_no_text_crashes_the_reader_or_loses_its_prose(text):
     case = Case(id="a", turns=[Turn(question="q", expected=Expectation(clauses=[Clause(text=text)]))])
     understand([case], Profile(CheckSettings()))
     assert str(case.turns[0].expected.rules).count("好看") >= min(text.count("好看"), 1)
+
+
+def test_a_chinese_hint_needs_no_verb_before_its_quotation(understood):
+    assert understood("无结果，提示“暂未找到”")["hint"] == {"contains": ["暂未找到"]}
+    assert understood("不应提示“暂未找到”") == {"criteria": ["不应提示“暂未找到”"]}
+
+
+def test_a_bare_value_never_takes_in_the_clause_after_it(understood):
+    assert understood("productEntity=cup 无商品") == {"criteria": ["productEntity=cup 无商品"]}

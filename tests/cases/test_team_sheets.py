@@ -156,6 +156,7 @@ def test_header_of_two_rows(save, workbook, expects):
         ("Input,Prompt,Expected\nI need a tent,I want a lamp,x\n", '"Input" or "Prompt". Name the right one in '),
         ("Input,Response,Output\na tent,tents,lamps\n", '[sheet] expect_result = ["Response", "Output"]'),
         ("Title,Expected\nPrice ceiling,x\n", '[sheet] question = "Title"'),
+        ("Test Data,Expected\n" + "N/A,x\n" * 4, '[sheet] question = "Test Data"'),
         ("甲,乙\n帐篷,台灯\n", "[sheet] question = "),
     ],
 )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import read_text
-from crew_tester.base.formats import restructured
 from crew_tester.base.formats.html import to_markdown
 from crew_tester.base.formats.markdown import read_markdown
 from crew_tester.base.formats.passages import Passage, Table
@@ -45,7 +44,7 @@ def _blocks(path: Path) -> Iterator[Passage | Table]:
     if suffix in _TEXT:
         return read_markdown(document_text(path))
     if suffix == ".rst":
-        return read_markdown(to_markdown(restructured.to_html(document_text(path))))
+        return read_markdown(to_markdown(_restructured_as_html(document_text(path))))
     if suffix not in {".docx", *_HTML}:
         raise CrewTesterError(
             tr(
@@ -69,3 +68,13 @@ def _within(path: Path, text: str, limit: int) -> str:
             tr("{path}: over {limit:,} characters. Keep only the part about the search API.", path=path, limit=limit)
         )
     return text
+
+
+def _restructured_as_html(text: str) -> str:
+    from docutils.core import publish_parts
+
+    # A doc must not read other files, and a mistake in its markup is none of ours to report.
+    settings = {"file_insertion_enabled": False, "raw_enabled": False, "report_level": 5, "halt_level": 5}
+    return str(
+        publish_parts(text, writer="html5", settings_overrides=settings | {"_disable_config": True})["html_body"]
+    )

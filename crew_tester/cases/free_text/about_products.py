@@ -45,23 +45,12 @@ def _measured(statement: Statement) -> Named | None:
         return None if named.is_identifier and is_about_params(statement, named) else named
     price, last = statement.setting.naming.price, statement.setting.subject
     is_money = any(amount.unit and amount.unit.kind == "money" for amount in statement.amounts)
-    if not is_money:
-        return _sole_measure(statement)
-    if price is None:
+    if price is None or not is_money:
         return None
     # In "postage is over $2 and under $5", the second sum is no price.
     if last and last.field is not price.field and _is_a_sum(last):
         return None
     return price
-
-
-def _sole_measure(statement: Statement) -> Named | None:
-    """ "2 kg or less", where the shopper named that weight, and the API filters by one weight."""
-    naming, amount = statement.setting.naming, statement.amounts[-1]
-    alike = [field for field in naming.fields if amount.unit and field.unit and amount.unit.per(field.unit)]
-    is_asked = any(each.unit == amount.unit for each in statement.setting.asked(amount))
-    named = naming.about(alike[0]) if len(alike) == 1 and is_asked and not statement.setting.subject else None
-    return named if named and named.params else None
 
 
 def _is_a_sum(named: Named) -> bool:
@@ -219,7 +208,7 @@ def is_switched(statement: Statement) -> Said | None:
 
 def is_a_thing(statement: Statement) -> Said | None:
     """都是键盘, 不能出现二手的, "only Lasko or Dreo"."""
-    setting, values = statement.setting, list(statement.values)
+    setting, values = statement.setting, statement.values
     is_of_all = statement.is_denied or statement.has("every")
     is_said = is_of_all or statement.has("some", "show", "goods", "keep")
     if statement.passes_over("parameter") or not (is_said or _are_just_what_was_asked(statement)):
@@ -250,7 +239,7 @@ def may_be_a_thing(statement: Statement) -> Said | None:
     if not (statement.is_whole and statement.has("every", "show") and len(statement.values) == 1):
         return None
     statement.is_guess = statement.may_ask_less = True
-    return None if statement.passes_over("parameter") else {"products": {"have": list(statement.values)}}
+    return None if statement.passes_over("parameter") else {"products": {"have": statement.values}}
 
 
 def _are_just_what_was_asked(statement: Statement) -> bool:
@@ -261,7 +250,7 @@ def _are_just_what_was_asked(statement: Statement) -> bool:
 
 def is_a_thing_with(statement: Statement) -> Said | None:
     """水壶均为红色, "fans come with a remote"."""
-    thing, values = statement.written("WORDS"), list(statement.values)
+    thing, values = statement.written("WORDS"), statement.values
     is_said = "has" in statement.parts or (statement.has("every") and all(map(is_a_quality, values)))
     if not (is_said and is_a_kind_of_product(thing)) or statement.matched("or") or statement.passes_over("parameter"):
         return None
@@ -327,17 +316,6 @@ def is_counted(statement: Statement) -> Said | None:
     if is_strict:
         number += 1 if side == "min" else -1
     return {"products": {"count": {side: number}}}
-
-
-def has_some_of_a_thing(statement: Statement) -> Said | None:
-    """ "At least two tents" is sure to hold when there are two products, and all are tents."""
-    (amount,), (thing, *others), bound = statement.amounts, statement.values, _bound(statement)
-    is_asked = next(undenied(fold(thing).removesuffix("s"), statement.setting.questions), None) is not None
-    is_a_count = not amount.unit and amount.low == int(amount.low) and not statement.setting.asked(amount)
-    if others or bound.side != "min" or not (is_asked and is_a_count and statement.has("show")):
-        return None
-    statement.may_ask_less = True
-    return {"products": {"count": {"min": int(amount.low) + bound.strict}, "are": [thing]}}
 
 
 def has_none_or_some(statement: Statement) -> Said | None:

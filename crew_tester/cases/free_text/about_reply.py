@@ -8,7 +8,6 @@ from crew_tester.base.language.intents import INTENT_WORDS
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.names import spaced, subjects_in, terms_of
 from crew_tester.base.text import fold
-from crew_tester.cases.free_text.literals import has_placeholder
 from crew_tester.cases.free_text.statement import Said, Statement
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.described import first_clause
@@ -63,13 +62,6 @@ def describes_an_intent(statement: Statement) -> Said | None:
     # What the four common intents are for, such as "returns", is no name for them.
     is_sure = len("".join(words).encode()) > _STEM and len(codes) == 1 and profile.intent_meant(codes[0]) is None
     return intent_code(profile, codes[0]) if is_sure else None
-
-
-def hint_has_quotation(statement: Statement) -> Said | None:
-    quotation = statement.parts["quotation"][0].text
-    if has_placeholder(quotation) or not quotation.strip() or statement.says("建议", "suggest", "suggests", "引导"):
-        return None
-    return {"hint": {"not_contains" if statement.is_denied else "contains": [quotation]}}
 
 
 def hint_agrees(statement: Statement) -> Said | None:

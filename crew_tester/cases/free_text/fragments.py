@@ -2,18 +2,16 @@
 
 import json
 import re
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from crew_tester.base.formats.json_text import JsonError, parse_value
 from crew_tester.base.formats.mistakes import located
 from crew_tester.base.messages import tr
-from crew_tester.base.text import shorten
+from crew_tester.base.text import has_chinese, shorten
 from crew_tester.cases.expectations import KEYS
 from crew_tester.cases.free_text.keys import is_plain_value, is_taken_as_written, is_the_shopper_s, said_of
 from crew_tester.cases.free_text.merging import merge
 from crew_tester.cases.free_text.phrases import is_by_meaning
-from crew_tester.cases.free_text.prose import read_prose
 from crew_tester.cases.free_text.spans import BRACKETED, NAME, NARROW, QUOTATION, QUOTED, THOUSANDS, Span, unquote
 from crew_tester.cases.free_text.statement import Said, Setting
 
@@ -137,12 +135,11 @@ def _bare_value(tail: Span, key: str, setting: Setting, *, is_name: bool) -> tup
     closing = _BARE_END.search(tail.shape)
     end = closing.start() if closing else len(tail.shape)
     last_word = tail.shape[:end].rpartition(" ")[2]
-    if (
-        len(last_word) < end
-        and not last_word.isascii()
-        and (is_by_meaning(last_word) or _is_a_clause(last_word, setting))
-    ):
+    if len(last_word) < end and is_by_meaning(last_word):
         end -= len(last_word)
+    elif len(last_word) < end and has_chinese(last_word):
+        # In `brand=Alder 无商品`, the value may end at the space.
+        return None
     value = tail[:end].strip(" \n,;.。、且")
     is_sentence = " " in value.shape or (len(value.shape) > 6 and not value.shape.isascii())
     if value.shape.lower() in _WORDS:
@@ -154,8 +151,3 @@ def _bare_value(tail: Span, key: str, setting: Setting, *, is_name: bool) -> tup
         return None
     scalar = _scalar(value.shape, value.text)
     return (scalar, tail[end:]) if is_plain_value(key, scalar, setting) else None
-
-
-def _is_a_clause(words: str, setting: Setting) -> bool:
-    pieces = read_prose(words, replace(setting, earlier=[]), needs_start=True)
-    return all(piece.said for piece in pieces)

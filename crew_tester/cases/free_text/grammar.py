@@ -1,7 +1,8 @@
 """Fitting the patterns to a clause. It is read only when every one of its tokens is accounted for."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from crew_tester.base.text import fold
 from crew_tester.cases.free_text.patterns import PATTERNS
@@ -9,7 +10,7 @@ from crew_tester.cases.free_text.statement import REMARK, Reading, Said, Setting
 from crew_tester.cases.free_text.tokens import Token
 from crew_tester.spec.profile.naming import Named
 
-MOST_TOKENS = 60
+_MOST_TOKENS = 60
 _LIGHT = {"filler", "allowing", "is", "every", "goods", "show", "parameter", "keep", "between"}
 # With one of these, a statement stands by itself, and is no further item of a list that was denied.
 _OWN_START = {"not", "every", "show", "goods", "is", "parameter", "keep", "say", "message", "sort", "count", "first"}
@@ -19,22 +20,23 @@ _LONGEST_NAME, _LONGEST_VALUE, _LONGEST_LIST = 10, 14, 6
 _MOST_TRIES = 20_000
 
 
-@dataclass(frozen=True)
-class _Element:
-    kinds: tuple[str, ...]
+class _Element(NamedTuple):
+    kinds: list[str]
     is_optional: bool
 
 
-@dataclass(frozen=True)
-class _Progress:
-    at: int
-    parts: tuple[tuple[str, tuple[Token, ...]], ...] = ()
-    names: tuple[Named, ...] = ()
+class _Part(NamedTuple):
+    """The tokens that one element took."""
+
+    kind: str
+    start: int
+    end: int
+    name: Named | None = None
     values: tuple[str, ...] = ()
 
 
 _COMPILED = [
-    ([_Element(tuple(part.rstrip("?").split("|")), part.endswith("?")) for part in pattern.split()], meaning)
+    ([_Element(part.rstrip("?").split("|"), part.endswith("?")) for part in pattern.split()], meaning)
     for pattern, meaning in PATTERNS
 ]
 
@@ -46,7 +48,7 @@ def is_light(token: Token) -> bool:
 def read_tokens(text: str, tokens: list[Token], setting: Setting, needs_start: bool) -> tuple[list[Said], bool] | None:
     """What the tokens say, and whether what follows could be a further item of their last statement."""
     is_cut = sum((token.text in ("[", "{")) - (token.text in ("]", "}")) for token in tokens) != 0
-    if len(tokens) > MOST_TOKENS or is_cut or is_unsure(tokens):
+    if len(tokens) > _MOST_TOKENS or is_cut or is_unsure(tokens):
         return None
     tokens = tokens[1:] if len(tokens) > 1 and tokens[0].text == "and" else tokens
     read = _Parser(text, tokens).read(0, setting, needs_start) or _read_as_of_all(text, tokens, setting, needs_start)
@@ -98,8 +100,13 @@ def _last_that_tells(tokens: list[Token]) -> set[str]:
 class _Parser:
     def __init__(self, text: str, tokens: list[Token]) -> None:
         self._text, self._tokens, self._tries = text, tokens, 0
-        self._kinds = {kind for token in tokens for kind in token.kinds}
-        self._light = _LIGHT | ({"earlier"} if "keep" in self._kinds or "absent" in self._kinds else set())
+        kinds = {"NAME", "VALUES", "WORDS", "PHRASE"}.union(*(token.kinds for token in tokens))
+        self._light = _LIGHT | ({"earlier"} if kinds & {"keep", "absent"} else set())
+        self._patterns = [
+            (elements, meaning)
+            for elements, meaning in _COMPILED
+            if all(it.is_optional or not kinds.isdisjoint(it.kinds) for it in elements)
+        ]
 
     def read(self, start: int, setting: Setting, needs_start: bool) -> tuple[list[Said], bool] | None:
         for statement, said, end in self._statements(start, setting):
@@ -123,23 +130,22 @@ class _Parser:
         return "and" in self._tokens[at].kinds or self._tokens[at].text in ("/", "|")
 
     def _statements(self, start: int, setting: Setting) -> Iterator[tuple[Statement, Said, int]]:
-        for elements, meaning in _COMPILED:
-            if any(not e.is_optional and e.kinds[0].islower() and self._kinds.isdisjoint(e.kinds) for e in elements):
-                continue
-            for progress in self._fit(elements, _Progress(start), setting):
+        for elements, meaning in self._patterns:
+            for fit in self._fit(elements, start, setting):
                 parts: dict[str, list[Token]] = {}
-                for kind, matched in progress.parts:
-                    parts.setdefault(kind, []).extend(matched)
-                denials, last = parts.get("not", []), self._tokens[progress.at - 1]
+                for part in fit:
+                    parts.setdefault(part.kind, []).extend(self._tokens[part.start : part.end])
+                names, values = [it.name for it in fit if it.name], [value for it in fit for value in it.values]
+                denials, last = parts.get("not", []), self._tokens[fit[-1].end - 1]
                 # "Without" denies what follows it, and never what went before.
                 if len(denials) > 1 or (last in denials and "instead" in last.kinds):
                     continue
                 # The words that are passed over at the end belong to this statement, or open the next.
-                for end in reversed(list(self._skips(progress.at))):
-                    if end < len(self._tokens) and end != progress.at and not self._is_joint(end):
+                for end in reversed(list(self._skips(fit[-1].end))):
+                    if end < len(self._tokens) and end != fit[-1].end and not self._is_joint(end):
                         continue
                     own, is_whole = self._tokens[start:end], (start, end) == (0, len(self._tokens))
-                    statement = Statement(setting, self._text, own, parts, progress.names, progress.values, is_whole)
+                    statement = Statement(setting, self._text, own, parts, names, values, is_whole)
                     if said := meaning(statement):
                         yield statement, said if said is REMARK else statement.marked(said), end
 
@@ -149,39 +155,37 @@ class _Parser:
             at += 1
             yield at
 
-    def _fit(self, elements: list[_Element], progress: _Progress, setting: Setting) -> Iterator[_Progress]:
+    def _fit(self, elements: list[_Element], start: int, setting: Setting) -> Iterator[list[_Part]]:
         if not elements:
-            yield progress
+            yield []
             return
         element, *rest = elements
-        for at in self._skips(progress.at):
+        for at in self._skips(start):
             self._tries += 1
             if at == len(self._tokens) or self._tries > _MOST_TRIES:
                 break
-            for further in self._take(element, replace(progress, at=at), setting):
-                yield from self._fit(rest, further, setting)
+            for part in self._take(element.kinds, at, setting):
+                yield from ([part, *others] for others in self._fit(rest, part.end, setting))
         if element.is_optional:
-            yield from self._fit(rest, progress, setting)
+            yield from self._fit(rest, start, setting)
 
-    def _take(self, element: _Element, progress: _Progress, setting: Setting) -> Iterator[_Progress]:
-        at, slot = progress.at, element.kinds[0]
-
-        def up_to(end: int, kind: str = slot) -> _Progress:
-            return replace(progress, at=end, parts=(*progress.parts, (kind, tuple(self._tokens[at:end]))))
-
-        if slot == "NAME":
-            for end in self._word_ends(at, _LONGEST_NAME, {"word", "count", "title"}):
-                if named := setting.naming.named(self._written(at, end)):
-                    yield replace(up_to(end), names=(*progress.names, named))
-        elif slot == "WORDS":
-            yield from map(up_to, self._word_ends(at, _LONGEST_NAME, {"word"}))
-        elif slot == "VALUES":
-            for end, values in self._lists(at, setting.questions, _LONGEST_LIST):
-                yield replace(up_to(end), values=(*progress.values, *values))
-        elif slot == "PHRASE":
-            yield from (up_to(end) for end in range(at + 1, len(self._tokens) + 1) if self._ends_a_phrase(end))
-        elif kind := next((kind for kind in element.kinds if kind in self._tokens[at].kinds), None):
-            yield up_to(at + 1, kind)
+    def _take(self, kinds: list[str], at: int, setting: Setting) -> Iterable[_Part]:
+        match kinds[0]:
+            case "NAME":
+                ends = self._word_ends(at, _LONGEST_NAME, {"word", "count", "title"})
+                return [
+                    _Part("NAME", at, end, it) for end in ends if (it := setting.naming.named(self._written(at, end)))
+                ]
+            case "WORDS":
+                return [_Part("WORDS", at, end) for end in self._word_ends(at, _LONGEST_NAME, {"word"})]
+            case "VALUES":
+                lists = self._lists(at, setting.questions, _LONGEST_LIST)
+                return (_Part("VALUES", at, end, values=tuple(values)) for end, values in lists)
+            case "PHRASE":
+                return [
+                    _Part("PHRASE", at, end) for end in range(at + 1, len(self._tokens) + 1) if self._ends_a_phrase(end)
+                ]
+        return [_Part(kind, at, at + 1) for kind in kinds if kind in self._tokens[at].kinds][:1]
 
     def _ends_a_phrase(self, at: int) -> bool:
         stops = {"and", "not", "blocked", "chitchat"}
@@ -205,7 +209,8 @@ class _Parser:
             following = end
             while following < len(self._tokens) and self._tokens[following].kinds & {"and", "or"}:
                 following += 1
-            if following > end and most > 1 and _joins_a_list(self._tokens[end], self._text):
+            # Chinese has a comma of its own for lists.
+            if following > end and most > 1 and self._text[self._tokens[end].start] != "，":
                 for at in self._skips(following):
                     if at < len(self._tokens) and all("filler" in token.kinds for token in self._tokens[following:at]):
                         yield from ((last, [value, *rest]) for last, rest in self._lists(at, questions, most - 1))
@@ -226,8 +231,3 @@ class _Parser:
 
 def _stands_by_itself(statement: Statement, said: Said) -> bool:
     return statement.has(*_OWN_START) or "params" in said or bool(statement.names and statement.amounts)
-
-
-def _joins_a_list(token: Token, text: str) -> bool:
-    """Chinese has a comma of its own for lists."""
-    return bool(token.kinds & {"and", "or"}) and text[token.start] != "，"

@@ -15,7 +15,6 @@ from crew_tester.cases.free_text.statement import REMARK, Said, Statement
 PATTERNS: list[tuple[str, Callable[[Statement], Said | None]]] = [
     ("PHRASE", lambda statement: REMARK if is_remark(statement.written("PHRASE")) else None),
     ("PHRASE", reply.hint_agrees),
-    ("say not? has|say? quotation", reply.hint_has_quotation),
     ("intent? not? search|chitchat|blocked|clarify intent? not?", reply.has_intent),
     ("intent? VALUES intent?", reply.has_intent_code),
     # Order.
@@ -31,7 +30,6 @@ PATTERNS: list[tuple[str, Callable[[Statement], Said | None]]] = [
     ("exactly amount show|has|keep", products.has_one_at_the_limit),
     # Counts.
     ("count? not? exactly|before? has? amount after? goods? exactly?", products.is_counted),
-    ("before amount VALUES", products.has_some_of_a_thing),
     ("not? duplicate|unique", products.is_unique),
     # Values.
     ("not|some? title|keyword not? has|show|say VALUES", products.holds_values),

@@ -30,10 +30,8 @@ def read_prose(text: str, setting: Setting, needs_start: bool = False) -> list[P
     if len(text) > _LONGEST_SENTENCE:
         return [Piece(text, None)]
     tokens = setting.lexer.tokens(text, setting.questions)
-    tokens = _with_remarks_whole(tokens, text)
-    marks = [at for at, token in enumerate(tokens) if token.text in _MARKS and "quotation" not in token.kinds]
+    marks = [at for at, token in enumerate(tokens) if _parts_pieces(token, text)]
     spans = [(start + 1, end) for start, end in pairwise([-1, *marks, len(tokens)]) if end > start + 1]
-    spans = [part for span in spans for part in _before_and_after_so(span, tokens, text)]
     pieces: list[Piece] = []
     is_denied = False
     while spans:
@@ -44,7 +42,7 @@ def read_prose(text: str, setting: Setting, needs_start: bool = False) -> list[P
             clause = tokens[start : spans[count - 1][1]]
             if is_aside:
                 said = _read_aside(text, clause, setting, is_denied)
-            elif read := _read_clause(text, clause, setting, needs_start, tokens[start + len(clause) :], start):
+            elif read := _read_clause(text, clause, setting, needs_start):
                 taken, (said, needs_start) = count, read
                 is_denied = needs_start and any("not" in token.kinds for token in clause)
                 break
@@ -59,23 +57,10 @@ def read_prose(text: str, setting: Setting, needs_start: bool = False) -> list[P
     return _settled(pieces, text, tokens)
 
 
-def _with_remarks_whole(tokens: list[Token], text: str) -> list[Token]:
-    """A remark in brackets is one token, whatever commas it has."""
-    for found in re.finditer(r"(?<=[(（])[^()（）]+(?=[)）])", text):
-        inside = [at for at, token in enumerate(tokens) if found.start() <= token.start < found.end()]
-        if inside and is_remark(found[0]):
-            tokens[inside[0] : inside[-1] + 1] = [Token(found[0], *found.span(), {"remark"})]
-    return tokens
-
-
-def _before_and_after_so(span: tuple[int, int], tokens: list[Token], text: str) -> list[tuple[int, int]]:
-    """A reason and what follows from it. An arrow says "so" after a remark."""
-    start, end = span
-    for at in range(start + 1, end - 1):
-        is_an_arrow = tokens[at].text in ("->", "→", "=>") and _is_remark(text, tokens[start:at])
-        if is_an_arrow or ("so" in tokens[at].kinds and "say" not in tokens[at - 1].kinds):
-            return [(start, at), (at + is_an_arrow, end)]
-    return [span]
+def _parts_pieces(token: Token, text: str) -> bool:
+    """An arrow says "so" after a remark."""
+    is_after_a_remark = token.text in ("->", "→", "=>") and is_remark(text[: token.start])
+    return is_after_a_remark or (token.text in _MARKS and "quotation" not in token.kinds)
 
 
 def _settled(pieces: list[Piece], text: str, tokens: list[Token]) -> list[Piece]:
@@ -101,34 +86,22 @@ def _is_remark(text: str, tokens: list[Token]) -> bool:
     return is_remark(text[tokens[0].start : tokens[-1].end])
 
 
-def _read_clause(
-    text: str, tokens: list[Token], setting: Setting, needs_start: bool, following: list[Token], start: int
-) -> tuple[list[Said], bool] | None:
+def _read_clause(text: str, tokens: list[Token], setting: Setting, needs_start: bool) -> tuple[list[Said], bool] | None:
     if read := read_tokens(text, tokens, setting, needs_start):
         return read
     # "Results:" and the 的商品 after a bracket ask for nothing. 结果正确 by itself does.
-    is_heading = bool(following) and following[0].text == ":" and len(following) > 1
-    is_tail = start > 0 and text[: tokens[0].start].rstrip().endswith((")", "）"))
+    is_heading = re.match(r" *[:：] *\S", text[tokens[-1].end :])
+    is_tail = text[: tokens[0].start].rstrip().endswith((")", "）"))
     is_padding = all(is_light(token) and "keep" not in token.kinds for token in tokens) and (is_heading or is_tail)
-    is_one_piece = not any(token.text in _MARKS for token in tokens)
-    return ([], needs_start) if is_padding or (is_one_piece and _is_remark(text, tokens)) else None
+    return ([], needs_start) if is_padding or _is_remark(text, tokens) else None
 
 
 def _read_aside(text: str, tokens: list[Token], setting: Setting, is_denied: bool) -> list[Said] | None:
-    """Words in brackets say the same again, or one thing more."""
-    if _is_remark(text, tokens) or (len(tokens) == 1 and _restates(text, tokens[0], setting)):
+    """Words in brackets are a remark, or say one thing more."""
+    if _is_remark(text, tokens):
         return []
     has_own_denial = any("not" in token.kinds for token in tokens)
     if is_denied and not has_own_denial:
         tokens = [replace(tokens[0], text="not", kinds={"not"}, amount=None, end=tokens[0].start), *tokens]
     read = read_tokens(text, tokens, setting, needs_start=False)
     return read[0] if read else None
-
-
-def _restates(text: str, token: Token, setting: Setting) -> bool:
-    """As (1500g) does after 3斤, and (priceRange.min) after 价格下限."""
-    before = repr(setting.earlier[-1:])
-    if token.amount:
-        return re.search(rf"(?<![\d.]){token.amount.low:f}(?![\d.])", before) is not None
-    named = setting.naming.named(text[token.start : token.end])
-    return named is not None and any(f"'{each.name}'" in before for each in (*named.params, named.field) if each)

@@ -12,9 +12,8 @@ from crew_tester.base.models.case import Clause
 from crew_tester.base.text import fold
 from crew_tester.cases.free_text.fragments import KEY, Fragment, read_fragment, read_object
 from crew_tester.cases.free_text.grammar import is_light
-from crew_tester.cases.free_text.guards import read_guard
 from crew_tester.cases.free_text.merging import merge, settled
-from crew_tester.cases.free_text.phrases import is_by_meaning
+from crew_tester.cases.free_text.phrases import is_by_meaning, read_guard
 from crew_tester.cases.free_text.prose import Piece, read_prose
 from crew_tester.cases.free_text.spans import NAME, Span, span_of
 from crew_tester.cases.free_text.statement import Reading, Said, Setting
@@ -24,8 +23,6 @@ _SENTENCE_END = re.compile(r"[;\n。]|(?<!\b[A-Z][a-z])(?<!\.[a-z])(?<!etc)(?<![
 _CLAUSE_START = re.compile(r"(?<=,)|(?<![并而])(?=[并而]?且)")
 # `min=max=1800`
 _CHAIN = re.compile(rf"({NAME}) ?= ?({NAME}) ?= ?(\d[\d.]*+)")
-# `price {from: 10}`
-_BARE_OBJECT = re.compile(rf"({NAME}) ?\{{(?= ?\w+ ?:)")
 # `brands: Bosch, Alder`
 _PROPER_NAME = r"[A-Z][\w&'-]{0,30}+(?: [A-Z][\w&'-]{0,30}+){0,3}+"
 _BARE_LIST = re.compile(
@@ -73,7 +70,8 @@ class Reader:
     def read(self, written: str) -> list[Clause]:
         if whole := read_object(written, self.setting):
             return [Clause(text=written, said=whole)]
-        text, start = span_of(_in_plain_form(written, self.setting)), 0
+        listed = _BARE_LIST.sub(lambda found: _in_brackets(found, self.setting), _CHAIN.sub(r"\1=\3, \2=\3", written))
+        text, start = span_of(listed.replace(" THEN ", "\nTHEN ")), 0
         for sentence in text.cut_at([end.end() for end in _SENTENCE_END.finditer(text.shape)]):
             heading = sentence.strip().shape
             # A line such as "不应出现：" governs all that follows it.
@@ -226,12 +224,6 @@ def _is_unsure_reading(said: Said) -> TypeGuard[Reading]:
 def _unsure_clause(text: str, reading: Reading) -> Clause:
     said, guess = ({"criteria": [text]}, settled(reading, None)) if reading.is_guess else (dict(reading), None)
     return Clause(text=text, said=said, guess=guess, may_ask_less=reading.may_ask_less)
-
-
-def _in_plain_form(text: str, setting: Setting) -> str:
-    text = _BARE_LIST.sub(lambda found: _in_brackets(found, setting), text)
-    text = _CHAIN.sub(r"\1=\3, \2=\3", _BARE_OBJECT.sub(r"\1: {", text))
-    return text.replace(" THEN ", "\nTHEN ")
 
 
 def _in_brackets(found: re.Match[str], setting: Setting) -> str:

@@ -61,8 +61,8 @@ class Statement:
     tokens: list[Token]
     # By the pattern's element.
     parts: dict[str, list[Token]]
-    names: tuple[Named, ...]
-    values: tuple[str, ...]
+    names: list[Named]
+    values: list[str]
     # Whether it is all of its clause.
     is_whole: bool
     # Set by whatever guesses while working out its meaning.

@@ -110,7 +110,6 @@ class Lexer:
                 tokens.append(self._token(text, plain, at, numbers))
             at = tokens[-1].end
         _mend_chinese(tokens, plain, questions)
-        _mark_dashes(tokens, plain)
         for token in tokens:
             if token.kinds & _ALSO_WORDS and _is_in_a_name(token, tokens, questions):
                 token.kinds.add("word")
@@ -209,14 +208,6 @@ def _stands_apart(token: Token, neighbour: Token, plain: str, questions: str) ->
         return False
     is_asked = plain[token.end : token.end + 2] in questions and plain[token.start : token.end + 1] not in questions
     return "has" in token.kinds and (is_asked or plain[: token.start].endswith("不"))
-
-
-def _mark_dashes(tokens: list[Token], plain: str) -> None:
-    """Between words, a dash parts two clauses as a comma does."""
-    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        is_spaced = token.text in ("-", "–", "—") and plain[token.start - 1] == " " == plain[token.end]
-        if (is_spaced or token.text == "——") and not (before.amount and after.amount):
-            token.text, token.kinds = ",", {"and"}
 
 
 def _is_in_a_name(token: Token, tokens: list[Token], questions: str) -> bool:

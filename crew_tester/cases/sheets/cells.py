@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from crew_tester.base.formats.html import to_markdown
 from crew_tester.base.formats.passages import plain
 from crew_tester.base.language.lists import any_of, word_lists
-from crew_tester.base.text import fold
+from crew_tester.base.text import fold, has_chinese
 
 WORDS: dict[str, list[str]] = word_lists("sheets")["cells"]
 _SHOPPER, _TESTER = (re.compile(any_of(WORDS[name])) for name in ("shopper", "tester"))
@@ -38,8 +39,7 @@ def reads_like_tester(text: str) -> bool:
 
 def is_short(text: str) -> bool:
     """At most three words, or six Chinese characters."""
-    chinese = len(re.findall(r"[\u3400-\u9fff]", text))
-    return chinese + 2 * len(re.findall(r"[A-Za-z\d][\w.'-]*", text, re.ASCII)) <= 6
+    return sum(map(has_chinese, text)) + 2 * len(re.findall(r"[A-Za-z\d][\w.'-]*", text, re.ASCII)) <= 6
 
 
 def is_code(text: str) -> bool:
@@ -59,6 +59,11 @@ class Sample:
     @property
     def variety(self) -> float:
         return len(set(self.texts)) / max(len(self.texts), 1)
+
+    @cached_property
+    def likeness(self) -> float:
+        """From -1, all a tester's words, to 1, all a shopper's."""
+        return self.share(reads_like_shopper) - self.share(reads_like_tester)
 
     @property
     def are_verdicts(self) -> bool:

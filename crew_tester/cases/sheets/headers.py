@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from crew_tester.base.formats.lines import HEADER_WITHIN, MAX_COLUMNS, Line
 from crew_tester.base.formats.tables import Column, header_key
-from crew_tester.base.language.lists import any_of, word_lists
+from crew_tester.base.language.lists import word_lists
 from crew_tester.base.language.units import spellings_of
 from crew_tester.base.text import name_parts
 from crew_tester.cases.sheets.cells import is_code, is_short, reads_like_shopper, reads_like_tester
@@ -43,8 +43,10 @@ _EXPECTED = {"expected", "checks"}
 
 
 def _pattern(words: Iterable[str]) -> re.Pattern[str]:
-    # Without ASCII, ignoring case makes these eight times as slow to compile.
-    return re.compile(any_of(form for word in words for form in (word, f"{word}s")), re.IGNORECASE | re.ASCII)
+    """As `any_of`, with plurals. One test for the ends of all Latin words is far quicker to compile than one each."""
+    listed = sorted(set(words), key=len, reverse=True)
+    latin, others = ("|".join(re.escape(it) for it in listed if it.isascii() is is_latin) for is_latin in (True, False))
+    return re.compile(rf"(?<![a-z])(?:{latin})s?(?![a-z])|{others}", re.IGNORECASE | re.ASCII)
 
 
 _DECIDING = {kind: _pattern(words) for kind, words in _LISTS["deciding"].items()}

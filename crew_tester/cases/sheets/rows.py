@@ -12,10 +12,9 @@ from crew_tester.base.text import fold
 from crew_tester.cases.expectations import read_structured
 from crew_tester.cases.free_text.spans import QUOTATION, unquote
 from crew_tester.cases.identity import case_id
-from crew_tester.cases.read import TURN, read_case
+from crew_tester.cases.read import read_case
 from crew_tester.cases.sheets.headers import GUARDS
 from crew_tester.cases.sheets.translation import CaseRow
-from crew_tester.cases.written import checked
 
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "是"), True) | dict.fromkeys(("false", "no", "n", "0", "否"), False)
 _BULLET = re.compile(r"^(?:[-*•] |\d{1,2}(?:[)）、]|\.(?!\d))) *")
@@ -31,13 +30,10 @@ def read_rows(rows: list[CaseRow], problems: list[str]) -> Case | None:
     in_cells: list[str] = []
     case, mistakes = read_case(_written(cells, in_cells) | asked)
     problems += [located(rows[0].place, mistake) for mistake in in_cells + mistakes]
-    if case:
-        _add_guards(case, rows, problems)
-    if (
-        case
-        and "id" not in cells
-        and any(row.questions != [row.cells.get("question")] for row in rows if row.questions)
-    ):
+    if case is None:
+        return None
+    _add_guards(case, rows, problems)
+    if "id" not in cells and any(row.questions != [row.cells.get("question")] for row in rows if row.questions):
         # From the cells as they were typed, so that it does not matter how they are split.
         case.id = case_id(
             [row.cells.get("question") or " ".join(row.questions) for row in rows], case.agent_type, case.vars
@@ -69,7 +65,7 @@ def _values(cell: str) -> list[str]:
 
 def _are_sound(rows: list[CaseRow], problems: list[str]) -> bool:
     """Each turn is read at its own row first, so that a mistake names that row."""
-    found = [located(row.place, mistake) for row in rows for mistake in checked(TURN, _turns(row)[-1])[1]]
+    found = [located(row.place, mistake) for row in rows for mistake in read_case(_turns(row)[-1])[1]]
     problems += found
     return not found
 

@@ -9,7 +9,8 @@ from crew_tester.cases.sheets.cells import reads_like_shopper
 from crew_tester.cases.sheets.headers import names_a_column
 from crew_tester.cases.sheets.turns import LONGEST_CELL, QUOTED, SPEAKER, bare, numbered, split_turns
 
-_ANY = {name: any_of(words) for name, words in word_lists("sheets")["steps"].items()}
+# Without ASCII, ignoring case makes these eight times as slow to compile.
+_ANY = {name: f"(?a:{any_of(words)})" for name, words in word_lists("sheets")["steps"].items()}
 _ACTING = f"(?:{_ANY['arriving']}|{_ANY['pressing']}|{_ANY['looking']})"
 _TYPING = rf"{_ANY['typing']}(?! ?{_ANY['controls']})"
 # A step's clauses are read with this in the place of each quotation.

@@ -8,7 +8,7 @@ from crew_tester.base.text import fold
 from crew_tester.cases.sheets.cells import is_short, reads_like_shopper
 
 _LISTS = word_lists("sheets")["turns"]
-_ANY = {name: any_of(words) for name, words in _LISTS.items() if name != "ordinals"}
+_ANY = {name: f"(?a:{any_of(words)})" for name, words in _LISTS.items() if name != "ordinals"}
 _ORDINALS = {word: number for number, words in enumerate(_LISTS["ordinals"], 1) for word in words}
 _NUMERALS = {
     numeral: number
