@@ -29,6 +29,7 @@ from crew_tester.spec.profile import Profile
         ('参数：\n"maxPrice":\n 100', {"maxPrice": 100}),
         ('参数包含"maxPrice": 100 and "minPrice": 5', {"maxPrice": 100, "minPrice": 5}),
         ('{"maxPrice": 100}', {"maxPrice": 100}),
+        ('{\n  "a": {"b": -1.5},\n  "c": ["x"],\n  "d": "y, z"\n}', {"a.b": -1.5, "c": ["x"], "d": "y, z"}),
         ('{"maxPrice"：100}，', {"maxPrice": 100}),
     ],
 )

@@ -148,3 +148,11 @@ def test_derived_id_follows_only_what_is_sent(save):
     cases = load_cases([save([first, *others])])
     assert cases[0].id == case_id(["q"], vars={"b": 2, "a": 1})
     assert len({case.id for case in cases}) == 5
+
+
+def test_equal_rules_are_one_object_and_alike_ones_are_not(save):
+    values = [1, 1, True, 1.0, "1"]
+    path = save([{"question": str(at), "expect_result": {"params": {"a": it}}} for at, it in enumerate(values)])
+    rules = [case.turns[0].expected.params["a"] for case in load_cases([path])]
+    assert rules[0] is rules[1]
+    assert [type(rule.equals) for rule in rules] == list(map(type, values))

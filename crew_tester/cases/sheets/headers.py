@@ -1,13 +1,13 @@
 """What the words of a header say about its column, and which line is the header."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
 from crew_tester.base.formats.lines import HEADER_WITHIN, MAX_COLUMNS, Line
 from crew_tester.base.formats.tables import Column, header_key
-from crew_tester.base.language.lists import word_lists
+from crew_tester.base.language.lists import any_of, word_lists
 from crew_tester.base.language.units import spellings_of
 from crew_tester.base.text import name_parts
 from crew_tester.cases.sheets.cells import is_code, is_short, reads_like_shopper, reads_like_tester
@@ -42,11 +42,9 @@ _ASKED = {"question", "speech", "steps"}
 _EXPECTED = {"expected", "checks"}
 
 
-def _pattern(words: Iterable[str]) -> re.Pattern[str]:
-    """As `any_of`, with plurals. One test for the ends of all Latin words is far quicker to compile than one each."""
-    listed = sorted(set(words), key=len, reverse=True)
-    latin, others = ("|".join(re.escape(it) for it in listed if it.isascii() is is_latin) for is_latin in (True, False))
-    return re.compile(rf"(?<![a-z])(?:{latin})s?(?![a-z])|{others}", re.IGNORECASE | re.ASCII)
+def _pattern(words: Collection[str]) -> re.Pattern[str]:
+    # Without ASCII, ignoring case makes these eight times as slow to compile.
+    return re.compile(any_of([*words, *(f"{word}s" for word in words if word.isascii())]), re.IGNORECASE | re.ASCII)
 
 
 _DECIDING = {kind: _pattern(words) for kind, words in _LISTS["deciding"].items()}
