@@ -6,7 +6,6 @@ from datetime import datetime
 
 from crew_tester.base.messages import spoken, tr
 from crew_tester.base.models.case import Case, Expectation, Turn
-from crew_tester.base.models.exchange import Shown
 from crew_tester.base.settings.file import SETTINGS_FILE, checked_settings
 from crew_tester.cases import case_id
 from crew_tester.claims.context import CheckContext
@@ -20,25 +19,25 @@ from crew_tester.spec.docs import ApiDocs
 from crew_tester.spec.profile import Profile
 from crew_tester.spec.profile.sample import Sample
 from crew_tester.target.discovery.draft import draft_expectation
-from crew_tester.target.discovery.reply import ReplyFound
+from crew_tester.target.discovery.settings_text import settings_text
+from crew_tester.target.discovery.summary import Discovery
 from crew_tester.target.mapping import with_preset
 
 _SAMPLE_PRODUCTS = 3
 
 
 class FirstReply:
-    def __init__(
-        self, question: str, found: ReplyFound, settings_text: str, docs: ApiDocs, shown: Shown | None = None
-    ) -> None:
-        self.settings_text, self.is_proved, reply = settings_text, found.is_proved, found.reply
+    def __init__(self, found: Discovery, docs: ApiDocs) -> None:
+        self.found, question, reply = found, found.question, found.sample.reply
+        self.settings_text = settings_text(found.request | {"reply": found.sample.table, "checks": found.sample.checks})
         self.sample = Sample(by="init", params=reply.params, products=reply.products[:_SAMPLE_PRODUCTS])
-        settings = checked_settings(tomllib.loads(settings_text), f"{SETTINGS_FILE}: ")
+        settings = checked_settings(tomllib.loads(self.settings_text), f"{SETTINGS_FILE}: ")
         mapping = with_preset(settings.reply)
         profile = Profile(settings.checks, docs, self.sample, mapping.product_name)
-        expected = draft_expectation(reply, mapping, profile) if found.is_proved else Expectation()
+        expected = draft_expectation(reply, mapping, profile) if found.sample.is_proved else Expectation()
         self.case = Case(id=case_id([question]), turns=[Turn(question=question, expected=expected)])
         self.context = CheckContext(
-            [question], expected, reply, datetime.now().astimezone(), profile, mapping, shown=shown
+            [question], expected, reply, datetime.now().astimezone(), profile, mapping, shown=found.shown
         )
 
 
@@ -56,7 +55,7 @@ def filter_lines(context: CheckContext) -> list[str]:
 def outlook(first: FirstReply) -> Iterator[str]:
     """What `run` will say of the first case, if the API answers as it just did."""
     context = first.context
-    if not first.is_proved:
+    if not first.found.sample.is_proved:
         yield tr(
             "The first case expects nothing, so it will be `review`: the settings do not read all of this "
             "reply. Mend them, then draft a case with `crew-tester ask QUESTION --save FILE`."

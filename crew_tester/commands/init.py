@@ -28,7 +28,7 @@ from crew_tester.target.discovery.connect import Connector
 from crew_tester.target.discovery.curl import SIGNED_ADVICE, read_curl
 from crew_tester.target.discovery.env_file import EnvFile
 from crew_tester.target.discovery.plan import make_plan
-from crew_tester.target.discovery.summary import plan_lines, summary_lines
+from crew_tester.target.discovery.summary import plan_lines
 from crew_tester.target.faults import BrokenReplyError
 
 _ENV_EXAMPLE = Path(".env.example")
@@ -128,15 +128,14 @@ def _connect(
     except BrokenReplyError as broken:
         broken.fault.detail = secrets.mask_cut(broken.fault.detail)
         raise CrewTesterError(no_answer(broken.fault, _ADVICE), *connector.notes, *signed) from None
-    env = EnvFile(directory / ".env", found.variables)
-    first = FirstReply(connector.question, found.sample, found.settings_text, project.docs)
+    env = EnvFile(directory / ".env", connector.variables)
+    first = FirstReply(found, project.docs)
     # The copied command holds the same secrets as .env.
     inside = curl.resolve().is_relative_to(directory.resolve())
     own_file = [f"/{curl.resolve().relative_to(directory.resolve()).as_posix()}"] if inside else []
     written = project.write(first, env, own_file)
     lines = [
-        *summary_lines(connector.question, found, first.context.mapping, first.context.settings),
-        *closing_lines(first, written),
+        *closing_lines(first, written, connector.notes),
         *signed,
         *(
             tr("{name} is set in this shell, and wins over these files. Unset it before `run`.", name=name)

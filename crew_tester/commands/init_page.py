@@ -20,9 +20,8 @@ from crew_tester.target.browser.browser import Browser, require_playwright
 from crew_tester.target.browser.logging_in import log_in
 from crew_tester.target.browser.saved_login import SavedLogin
 from crew_tester.target.discovery.env_file import EnvFile
-from crew_tester.target.discovery.page import PageFound, discover_page
-from crew_tester.target.discovery.settings_text import settings_text
-from crew_tester.target.discovery.summary import page_summary_lines
+from crew_tester.target.discovery.page import discover_page
+from crew_tester.target.discovery.summary import Discovery
 from crew_tester.target.faults import BrokenReplyError
 from crew_tester.target.request import is_address
 
@@ -58,22 +57,15 @@ def init_page(
     request = RequestSettings(url=url, page=page, headers={"Cookie": cookie} if cookie else {})
     login = SavedLogin.read(directory / page.login)
     found, login, refused = _discover(request, login, question, secrets, timeout, person, project.docs)
-
-    stated = found.settings.model_dump(exclude_defaults=True)
-    tables = {
-        "request": {"url": "${SEARCH_API_URL}" if in_env else url},
-        "request.page": {"input": found.settings.input} | stated,
-        "reply": found.reply.table,
-        "checks": found.reply.checks,
-    }
-    first = FirstReply(question, found.reply, settings_text(tables), project.docs, found.shown)
+    if in_env:
+        found.request["request"]["url"] = "${SEARCH_API_URL}"
+    first = FirstReply(found, project.docs)
     written = project.write(first, env if in_env else None)
     if login.cookies or login.origins or any(login.session.values()):
         login.write(directory / page.login)
         written.append(page.login.as_posix())
-    summary = page_summary_lines(found, first.context.mapping, first.context.settings)
     blocked = [Words(spoken())("note.hosts_refused", detail=", ".join(refused))] if refused else []
-    return [secrets.mask(line) for line in (*summary, *closing_lines(first, written), *blocked)]
+    return [secrets.mask(line) for line in (*closing_lines(first, written), *blocked)]
 
 
 def _discover(
@@ -84,7 +76,7 @@ def _discover(
     timeout: float,
     person: Person,
     docs: ApiDocs,
-) -> tuple[PageFound, SavedLogin, list[str]]:
+) -> tuple[Discovery, SavedLogin, list[str]]:
     """Tries again after a login, and after more hosts were allowed. Also returns the hosts that were not."""
     page, has_logged_in = request.page or PageSettings(), False
     while True:

@@ -19,6 +19,7 @@ from crew_tester.runs.reports.words import Words
 from crew_tester.spec.docs import load_docs
 from crew_tester.spec.profile.sample import SAMPLE_FILE
 from crew_tester.target.discovery.env_file import EnvFile
+from crew_tester.target.discovery.summary import summary_lines
 
 SCHEMA = Path("cases", "cases.schema.json")
 IGNORED = (".env", "results/", ".crew_tester/")
@@ -56,8 +57,9 @@ def _lang_setting(question: str) -> str:
     return f'# {tr("The language of messages and reports.")}\nlang = "zh"\n\n'
 
 
-def closing_lines(first: FirstReply, written: list[str]) -> list[str]:
-    return [*filter_lines(first.context), wrote_line(written), *outlook(first)]
+def closing_lines(first: FirstReply, written: list[str], notes: Iterable[str] = ()) -> list[str]:
+    summary = summary_lines(first.found, first.context.mapping, first.context.settings)
+    return [*summary, *notes, *filter_lines(first.context), wrote_line(written), *outlook(first)]
 
 
 def no_answer(fault: Fault, advice: Mapping[str, str]) -> str:

@@ -20,22 +20,21 @@ Topic = Literal[
     "products", "params", "filter", "bookkeeping",
 ]  # fmt: skip
 
-_PATTERNS = {topic: re.compile("|".join(word_lists("events")[topic])) for topic in get_args(Topic)}
 # An address, a browser's name, or a date as HTTP writes it.
 _OF_THE_WIRE = re.compile(r"\w+://\S+|Mozilla/.*|\w{3}, \d\d \w{3} \d{4} .*", re.ASCII)
 # An identifier, a constant, a path, a date or a number.
 _CODE = re.compile(r"[A-Z\d_]+|\S*(?:[_/\d]|[a-z][A-Z]|\w[-.:]\w)\S*", re.ASCII)
-_STATUS_LINE = re.compile(
-    r"\W*(ok|success(ful)?|done|end|stop|finish(ed)?|completed?|start(ed)?|busy|idle|running|working|pending)\W*"
+# These two are slow to compile, so that waits for their first use.
+_STATUS_LINE = (
+    r"(?i)\W*(ok|success(ful)?|done|end|stop|finish(ed)?|completed?|start(ed)?|busy|idle|running|working|pending)\W*"
     r"|\W*(ping|pong|keep.?alive|heartbeat|connected|null|none|true|false|.{0,4}(成功|完成))\W*"
-    r"|正在[^，。,]{0,20}\W*|[^，。,]{1,10}中[.…]*|[a-z]+ing\b[^.,!?]{0,50}(\.\.\.|…)",
-    re.I,
+    r"|正在[^，。,]{0,20}\W*|[^，。,]{1,10}中[.…]*|[a-z]+ing\b[^.,!?]{0,50}(\.\.\.|…)"
 )
-_TOOL_NOTICE = re.compile(
-    r"\W*(?:(?:calling|invoking)(?: \w+){0,2} (?:tool|function)|(?:正在|开始)?调用\w{0,8}(?:工具|函数|插件)|正在调用"
+_TOOL_NOTICE = (
+    r"(?i)\W*(?:(?:calling|invoking)(?: \w+){0,2} (?:tool|function)"
+    r"|(?:正在|开始)?调用\w{0,8}(?:工具|函数|插件)|正在调用"
     r"|(?:calling|invoking|using|running|executing)(?: the)?(?: tool| function)?(?=:|\W{1,3}[a-z]+_)"
-    r"|tool (?:call|use)(?=:))",
-    re.I,
+    r"|tool (?:call|use)(?=:))"
 )
 _LEAD_UP = re.compile(r"\W*(?:[A-Za-z]+ [A-Za-z]+|\w{2,4})")
 _OF_A_QUERY = "filters?|where|sql|query|q|fq|dsl|expr|expression|statement|conditions?"
@@ -54,7 +53,8 @@ def named(name: str, words: str) -> bool:
 @lru_cache(maxsize=4096)
 def topics(name: str) -> frozenset[Topic]:
     parts = name_parts(name)
-    return frozenset(topic for topic, words in _PATTERNS.items() if any(map(words.fullmatch, parts)))
+    patterns = ((topic, "|".join(word_lists("events")[topic])) for topic in get_args(Topic))
+    return frozenset(topic for topic, words in patterns if any(re.fullmatch(words, part) for part in parts))
 
 
 @lru_cache(maxsize=4096)
@@ -76,12 +76,12 @@ def is_prose(value: Any) -> bool:
 
 
 def is_status_line(text: str) -> bool:
-    return bool(tool_notice(text) or (len(text) < _LONGEST_CODE and _STATUS_LINE.fullmatch(text.strip())))
+    return bool(tool_notice(text) or (len(text) < _LONGEST_CODE and re.fullmatch(_STATUS_LINE, text.strip())))
 
 
 def tool_notice(text: str) -> str | None:
     """The first words of a line that says that a tool is being called, or that leads up to its arguments."""
-    found = _TOOL_NOTICE.match(text[:_LONGEST_CODE]) or (_LEAD_UP.match(text) if _ends_in_json(text) else None)
+    found = re.match(_TOOL_NOTICE, text[:_LONGEST_CODE]) or (_LEAD_UP.match(text) if _ends_in_json(text) else None)
     return found[0] if found else None
 
 

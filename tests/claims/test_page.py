@@ -26,15 +26,7 @@ def found(text, products=MUGS, hint="", thinking="", **shown):
     context = CheckContext(
         ["q"], Expectation(), reply, datetime.now(UTC), Profile(CheckSettings()), ReplySettings(), shown=seen
     )
-    checks = (
-        page.page_shows_the_hint,
-        page.page_shows_the_products,
-        page.page_shows_no_error,
-        page.page_shows_no_markup,
-        page.page_shows_the_hint_once,
-        page.page_is_legible,
-    )
-    claims = evaluated([claim for check in checks for claim in check(context)], context)
+    claims = evaluated(list(page.page_shows_the_reply(context)), context)
     findings = [each.finding for each in with_answers(claims, {}, context)]
     return " ".join(f"{it.code.removeprefix('page_')}{'?' * (it.outcome == 'undecided')}" for it in findings)
 

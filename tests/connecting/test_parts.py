@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from crew_tester.base.settings.connection import ReplySettings
 from crew_tester.base.settings.secrets import Secrets
 from crew_tester.spec.docs import load_docs
 from crew_tester.target.discovery.probe import Sample
-from crew_tester.target.discovery.proof import read_back
 from crew_tester.target.discovery.reply import discover_reply
+from crew_tester.target.reading import ReplyReader
 from tests.connecting.apis import command, growing, pieces
 from tests.support.streams import DONE, event
 
@@ -34,9 +35,10 @@ def discover(events):
 
 
 def read_later(found, events):
-    proof = read_back(sample(events), found.table, "hello", Secrets({}), forgiving=False)
-    assert proof.unread == []
-    return proof.reply
+    reader = ReplyReader(ReplySettings(**found.table), question="hello")
+    reader.read(sample(events).read(keep_leading_space=False))
+    assert reader.unread() == []
+    return reader.reply(None, Secrets({}))
 
 
 BOOL = {"bool": {"must": [{"match": {"name": "thermos"}}], "filter": [{"range": {"price": {"lte": 100}}}]}}

@@ -70,12 +70,7 @@ SOURCES: tuple[Callable[[CheckContext], Iterable[Claim]], ...] = (
     criteria.criteria_hold,
     criteria.scores_reach_their_thresholds,
     snapshot.reply_agrees_with_the_snapshot,
-    page.page_shows_the_hint,
-    page.page_shows_the_products,
-    page.page_shows_no_error,
-    page.page_shows_no_markup,
-    page.page_shows_the_hint_once,
-    page.page_is_legible,
+    page.page_shows_the_reply,
 )
 
 

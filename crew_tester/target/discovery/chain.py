@@ -2,6 +2,7 @@
 
 import uuid
 from typing import Any
+from urllib.parse import unquote
 
 import httpx
 
@@ -11,7 +12,7 @@ from crew_tester.base.settings.secrets import Secrets
 from crew_tester.base.text import name_parts
 from crew_tester.target.discovery.conversation import Maker, conversation_field, names_conversation, renew_request_ids
 from crew_tester.target.discovery.fields import RequestDraft
-from crew_tester.target.discovery.logins import Carried, carried_credentials, cookie_behind
+from crew_tester.target.discovery.logins import Carried, carried_credentials
 from crew_tester.target.discovery.origins import Origin, match_credentials, origin_of_id, origins_in
 from crew_tester.target.discovery.plan import Copy, Plan, Role
 from crew_tester.target.discovery.probe import connected
@@ -137,11 +138,12 @@ class Chain:
     def _credentials(self, copy: Copy, reply: StepReply) -> list[tuple[str, Any, Origin]]:
         wanted = [carried for draft in self._drafts_after(copy.number) for carried in carried_credentials(draft)]
         own = {carried.value for carried in carried_credentials(copy.draft) if not carried.is_cookie}
-        renewed = {name: old for name, old in self._cookies_seen.items() if name in reply.cookies}
+        # A page's script may copy a cookie's value into a header or a field.
+        renewed = {unquote(old): name for name, old in self._cookies_seen.items() if name in reply.cookies}
         found: dict[Any, tuple[str, Any, Origin]] = {}
         rest = []
         for carried in dict.fromkeys(wanted):
-            if (cookie := cookie_behind(carried, renewed)) and not carried.is_cookie:
+            if (cookie := renewed.get(unquote(str(carried.value)))) and not carried.is_cookie:
                 take = Take(cookie=cookie)
                 found[carried.value] = cookie, carried.value, Origin(cookie, reply.value_at(take), take)
             elif carried.value not in own and not (carried.is_cookie and carried.name in reply.cookies):

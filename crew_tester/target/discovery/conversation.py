@@ -52,8 +52,6 @@ def place_conversation_id(
         given, fields = _ids_in_reply(slots, known), _possible_holders(draft)
         found = _filled_in(fields, given, bool(known)) or _left_blank(draft, fields, given)
         found = found or _previous_response(draft, preset) or _left_out(draft, asked, given, preset)
-    if found and found.source:
-        draft.options.setdefault("first_conversation_id", "omit")
     if found and found.in_path and preset == "langgraph" and not placed and isinstance(draft.body, dict):
         # Its server refuses a thread that it has not seen, unless it is told to make one.
         draft.body["if_not_exists"] = "create"

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from crew_tester.base.settings.secrets import is_password_name, is_secret_name
 from crew_tester.target.discovery.fields import Field, RequestDraft
@@ -40,11 +39,6 @@ def carried_credentials(draft: RequestDraft) -> list[Carried]:
         if is_named_so and field.name.lower() != "cookie" and field.area != "path" and not is_password_name(field.name):
             found.append(Carried(field.name, re.sub(r"^\w+ +", "", field.holder[field.key])))
     return [carried for carried in found if carried.value and "{{" not in str(carried.value)]
-
-
-def cookie_behind(carried: Carried, cookies: dict[str, str]) -> str | None:
-    """The cookie whose value a page's script has copied into a header or a field."""
-    return next((name for name, value in cookies.items() if unquote(value) == unquote(str(carried.value))), None)
 
 
 def signature_in(draft: RequestDraft) -> str | None:

@@ -6,8 +6,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
+from crew_tester.base.messages import tr
 from crew_tester.base.models.exchange import Shown
 from crew_tester.base.settings.connection import PageSettings, ReplySettings
 from crew_tester.base.settings.secrets import Secrets
@@ -20,6 +20,7 @@ from crew_tester.target.browser.tab import Tab
 from crew_tester.target.browser.traffic import Piece, Stream, Traffic
 from crew_tester.target.discovery.probe import Sample
 from crew_tester.target.discovery.reply import ReplyFound, discover_reply
+from crew_tester.target.discovery.summary import Discovery
 from crew_tester.target.events import read_events
 from crew_tester.target.faults import BrokenReplyError
 
@@ -33,16 +34,9 @@ _ID_IN_A_PATH = re.compile(r"(?<=/)(?:\d+|(?=[^/]*\d)[\w.-]{8,})(?=/|$)")
 _TELLING = ("login", "error_event", "json_error", "server_error", "rate_limited", "client_error", "refused")
 
 
-@dataclass(frozen=True)
-class PageFound:
-    settings: PageSettings
-    reply: ReplyFound
-    shown: Shown
-
-
 def discover_page(
     browser: Browser, url: str, given: PageSettings, question: str, secrets: Secrets, timeout: float, docs: ApiDocs
-) -> PageFound:
+) -> Discovery:
     """Raises BrokenReplyError when the page gives no sound answer."""
     tab = Tab(browser, given.model_copy(), Traffic(lambda _: True, 4 * ReplySettings().max_bytes), timeout)
     try:
@@ -54,7 +48,10 @@ def discover_page(
             raise BrokenReplyError("login") from None
         raise
     tab.settings.reply = route
-    return PageFound(tab.settings, reply, browser.call(_scrolled(tab, timeout)))
+    box = tab.settings.input
+    tables = {"request": {"url": url}, "request.page": {"input": box} | tab.settings.model_dump(exclude_defaults=True)}
+    rows = [(tr("chat box"), box), (tr("reply comes by"), route)]
+    return Discovery(question, tables, reply, rows, shown=browser.call(_scrolled(tab, timeout)))
 
 
 async def _ask(tab: Tab, url: str, question: str, timeout: float) -> Shown:

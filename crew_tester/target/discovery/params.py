@@ -48,12 +48,12 @@ class Clues:
     documented: Collection[str]
 
     @cached_property
-    def _names(self) -> list[str]:
+    def names(self) -> list[str]:
         return [fold(name) for name in self.products.names] if self.products else []
 
     def names_with(self, text: str) -> int:
         wanted = fold(text)
-        return sum(wanted in name for name in self._names)
+        return sum(wanted in name for name in self.names)
 
     def is_an_id(self, value: Any) -> bool:
         """A size such as 205/55R16 looks like one, but the shopper said it."""
@@ -113,8 +113,8 @@ def _kind(stream: Stream, slot: Slot) -> list[Any]:
     return [tag.value for tag in stream.tags_beside(slot) if named(tag.key, KIND)]
 
 
-def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clues) -> Params | None:
-    """The smallest object that holds the most of what was asked. `taken` are the slots of products and texts."""
+def _weights(slots: list[Slot], taken: set[Slot], clues: Clues) -> dict[Slot, float]:
+    """How much of what was asked each object holds."""
     # By what each value says, so that an object with two versions of a search has no more than either.
     signs: dict[Slot, dict[tuple[str, str], float]] = defaultdict(dict)
     for slot in slots:
@@ -128,7 +128,12 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
             for above in takewhile(_may_be_of_a_search, slot.lineage[1:]):
                 if isinstance(above.value, dict):
                     signs[above][slot.key, said] = weight
-    weights = {slot: sum(weight.values()) for slot, weight in signs.items()}
+    return {slot: sum(weight.values()) for slot, weight in signs.items()}
+
+
+def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clues) -> Params | None:
+    """The smallest object that holds the most of what was asked. `taken` are the slots of products and texts."""
+    weights = _weights(slots, taken, clues)
     holders = {above for slot in taken for above in slot.lineage}
 
     def evidence(slot: Slot) -> float:
@@ -150,23 +155,14 @@ def find_params(stream: Stream, slots: list[Slot], taken: set[Slot], clues: Clue
     if best is None or not evidence(best) or (best in holders and evidence(best) < 1):
         return None
     is_guess, best = not weights[best], _whole_search(best, holders, clues)
-    foreign = [
-        slot.key
-        for slot in slots
-        if slot.parent is best
-        and (
-            slot in holders or named(slot.key, _SETTINGS) or (best.parent is None and _is_envelope(stream, slot, clues))
-        )
-    ]
-    return _without(foreign, best, slots, is_guess)
-
-
-def _without(foreign: list[str], holder: Slot, slots: list[Slot], is_guess: bool) -> Params | None:
-    own = [slot for slot in slots if slot.parent is holder and slot.key not in foreign]
+    fields = [slot for slot in slots if slot.parent is best]
+    own = [slot for slot in fields if slot not in holders and not named(slot.key, _SETTINGS)]
+    own = [slot for slot in own if best.parent or not _is_envelope(stream, slot, clues)]
+    foreign = [slot.key for slot in fields if slot not in own]
     if foreign and len(own) == 1 and isinstance(own[0].value, dict) and not _is_a_tree(own[0]):
         # All that is left of the envelope is the search itself.
         return Params(own[0], [], is_guess)
-    return Params(holder, foreign, is_guess) if len(foreign) < len(holder.value) else None
+    return Params(best, foreign, is_guess) if own else None
 
 
 def _may_be_of_a_search(slot: Slot) -> bool:
@@ -225,30 +221,30 @@ def check_settings(params: dict[str, Any], clues: Clues) -> dict[str, Any]:
 
 
 def _product_param(params: dict[str, Any], clues: Clues) -> str | None:
+    found = clues.products
+    # A place or a brand is a field of its own in each product.
+    traits = [held for path, values in found.columns.items() if path != found.name for held in values] if found else []
+
     def evidence(name: str) -> float:
-        value = params[name]
-        text = as_text(value[0] if isinstance(value, list) else value)
-        columns = clues.products.columns if clues.products else {}
-        # A place or a brand is a field of its own in each product.
-        others = (values for path, values in columns.items() if clues.products and path != clues.products.name)
-        mirrored = any(text in as_text(held) for values in others for held in values)
-        # "dry food" is in "Dry Dog Food".
-        in_names = (
-            min(map(clues.names_with, text.split() or [text])) / len(clues.products.names) if clues.products else 0
-        )
-        echo = fold(text) == fold(clues.question)
-        is_said = fold(text) in fold(clues.question + clues.said)
-        own = name.rpartition(".")[2]
+        text, own = as_text(next(iter(as_list(params[name])), "")), name.rpartition(".")[2]
+        mirrored = any(text in as_text(held) for held in traits)
         is_named_so = named(own, _WANTED) or plain_name(own) in ROLE_NAMES["product"]
-        # "Rear Light" is a light, and lists are mostly of features.
-        is_the_head = bool(text and clues.products and any(fold(n).endswith(fold(text)) for n in clues.products.names))
-        is_a_list = isinstance(value, list)
+        # "Rear Light" is a light.
+        is_the_head = bool(text) and any(title.endswith(fold(text)) for title in clues.names)
         # Titles hold the brand and the colour too.
-        is_a_trait = bool(subjects_in(terms_of(name)) - {"title", "category"}) or (
-            mirrored and not is_named_so and not is_the_head
+        is_named_a_trait = bool(subjects_in(terms_of(name)) - {"title", "category"})
+        return weighed(
+            # "dry food" is in "Dry Dog Food".
+            (2, min(map(clues.names_with, text.split() or [text])) / max(len(clues.names), 1)),
+            (1.5, is_named_so),
+            (1, fold(text) in fold(clues.question + clues.said)),
+            (1, is_the_head),
+            # Lists are mostly of features.
+            (-0.5, isinstance(params[name], list)),
+            (-1, mirrored),
+            (-2, fold(text) == fold(clues.question)),
+            (-3, is_named_a_trait or (mirrored and not is_named_so and not is_the_head)),
         )
-        signs = (2, in_names), (1.5, is_named_so), (1, is_said), (1, is_the_head)
-        return weighed(*signs, (-0.5, is_a_list), (-1, mirrored), (-2, echo), (-3, is_a_trait))
 
     worded = [
         name

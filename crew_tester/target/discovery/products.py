@@ -1,4 +1,4 @@
-"""Which events carry the products, and which fields hold a product's name, id and price."""
+"""Which events carry the products, and which fields hold a product's name and id."""
 
 import re
 from collections import defaultdict
@@ -17,8 +17,7 @@ from crew_tester.target.discovery.slots import Slot
 from crew_tester.target.likeness import is_prose, named, topics
 from crew_tester.target.mapping import evaluate
 
-PRICE = "price|prices|cost|amount|amt|fee|cny|rmb|usd|yuan|cents?|fen|价|金额"
-_OTHER_PRICE = "original|origin|market|list|old|shipping|原"
+_PRICE = "price|prices|cost|amount|amt|fee|cny|rmb|usd|yuan|cents?|fen|价|金额"
 _NAME = "name|title|subject|label|caption|headline|nm|名称|标题|品名"
 _OF_ANOTHER = "shop|store|seller|brand|supplier|vendor|category|company|desc|description|reason|店|品牌"
 _ID = "id|sku|spu|asin|code|no|ref|key|编号|编码"
@@ -89,46 +88,39 @@ class Products:
         paths = [path for path, values in self.columns.items() if is_id(path, values)]
         return min(paths, key=lambda path: (named(path, _OF_ANOTHER), not named(path, _ID)), default=None)
 
-    @cached_property
-    def amounts(self) -> list[str]:
-        """The fields that hold a quantity, the likeliest to be the price first."""
-        paths = [
-            path
-            for path, values in self.columns.items()
-            if path != self.id and all(map(as_span, values)) and not named(path, f"{_ID}|{_BOOKKEEPING}")
-        ]
-        return sorted(paths, key=lambda path: (not self.is_money(path), named(path, _OTHER_PRICE)))
-
-    def is_money(self, path: str) -> bool:
-        return named(path, PRICE) or all(_CURRENCY.search(str(value)) for value in self.columns[path])
-
     @property
     def names(self) -> list[str]:
         return self.columns[self.name] if self.name else []
 
     def _is_mentioned(self, name: str) -> bool:
-        words = re.findall(r"[a-z]{4,}|(?=([\u3400-\u9fff]{2}))", fold(name)) + re.findall(r"[a-z]{4,}", fold(name))
-        return any(word and word in self.clues for word in words)
+        """By a word of it, or by two Chinese characters."""
+        found = re.finditer(r"[a-z]{4,}|(?=([\u3400-\u9fff]{2}))", fold(name))
+        return any((word[0] or word[1]) in self.clues for word in found)
 
     @cached_property
     def evidence(self) -> float:
-        if not self.name or not (self.amounts or (self.id and named(self.name, _NAME))):
+        amounts = [
+            path
+            for path, values in self.columns.items()
+            if path != self.id and all(map(as_span, values)) and not named(path, f"{_ID}|{_BOOKKEEPING}")
+        ]
+        if not self.name or not (amounts or (self.id and named(self.name, _NAME))):
             return 0
         # The record of a call has a name and an id too, and may hold a price limit.
         if any("tool" in topics(path) for path in (self.name, self.id or "")):
             return 0
-        has_money = any(map(self.is_money, self.amounts))
+        has_money = any(named(path, _PRICE) or _CURRENCY.search(str(self.columns[path][0])) for path in amounts)
         mentioned = _share(self.names, self._is_mentioned)
         if not self.is_list:
             # One object to an event: parameters and envelopes look much the same, so more is asked.
-            several = len(self.slots) > 1 and _distinct(self.names) > 0.5 and self.amounts and mentioned > 0.5
-            is_bound = any(named(path, "min|max") for path in self.amounts)
+            several = len(self.slots) > 1 and _distinct(self.names) > 0.5 and amounts and mentioned > 0.5
+            is_bound = any(named(path, "min|max") for path in amounts)
             # Any two of these three.
             if sum(map(bool, (self.id, several, has_money and not is_bound))) < 2:
                 return 0
         return weighed(
             (1, bool(self.id)),
-            (1, bool(self.amounts)),
+            (1, bool(amounts)),
             (1, len(self.names) > 1),
             (1, min(len(self.columns), 6) / 10),
             (2, has_money),

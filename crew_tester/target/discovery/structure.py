@@ -4,14 +4,13 @@ from collections.abc import Collection
 
 from crew_tester.base.settings.connection import Selector
 from crew_tester.base.text import fold
-from crew_tester.target.discovery.ending import find_end
 from crew_tester.target.discovery.params import Clues, find_params
 from crew_tester.target.discovery.products import Products, find_products
 from crew_tester.target.discovery.selectors import Stream
 from crew_tester.target.discovery.slots import Slot
-from crew_tester.target.discovery.texts import Channel, channels_of, hint_and_thinking, opening_piece
+from crew_tester.target.discovery.texts import channels_of, hint_and_thinking
 from crew_tester.target.events import Event
-from crew_tester.target.likeness import is_prose
+from crew_tester.target.likeness import is_prose, is_sentence
 
 
 class Structure:
@@ -19,15 +18,15 @@ class Structure:
         self.stream = stream = Stream(events)
         channels = channels_of(stream)
         self.slots = stream.slots + [slot for channel in channels for slot in channel.documents]
-        streamed = [channel for channel in channels if channel.is_streamed and is_prose(channel.text)]
         self.products = find_products(stream, self.slots, question)
         in_products = self._copies_of(self.products)
         outside = [channel for channel in channels if in_products.isdisjoint(channel.slots[0].lineage)]
-        spoken = [channel for channel in outside if channel in streamed and len(channel.slots) > 2]
+        spoken = [channel for channel in outside if channel.is_streamed and len(channel.slots) > 2]
+        spoken = [channel for channel in spoken if is_prose(channel.text)]
         hint, thinking = hint_and_thinking(outside, question)
         # Among the parameters, a long value is one of them unless its own key says otherwise.
         texts = [hint, thinking if thinking and (thinking.is_streamed or thinking.has_key_of_a_text) else None]
-        spoken += [channel for channel in texts if channel and _is_sentence(channel)]
+        spoken += [channel for channel in texts if channel and (channel.is_streamed or is_sentence(channel.text))]
         self.clues = Clues(question, fold(" ".join(channel.text for channel in spoken)), self.products, documented)
         taken = in_products | {slot for channel in spoken for slot in channel.slots}
         self.params = find_params(stream, self.slots, taken, self.clues)
@@ -35,7 +34,9 @@ class Structure:
         self.envelope = [slot for slot in stream.slots if data.isdisjoint(slot.lineage)]
         outside = [channel for channel in outside if data.isdisjoint(channel.slots[0].lineage)]
         self.hint, self.thinking = hint_and_thinking(outside, question)
-        self._opening = opening_piece(outside, self.hint) if self.hint else None
+        parts = [*(self.products.slots if self.products else []), *([self.params.slot] if self.params else [])]
+        # Of the events that hold the products or the parameters.
+        self.data_positions = {piece.at for slot in parts for piece in slot.pieces or [slot]}
 
     def _copies_of(self, products: Products | None) -> set[Slot]:
         """A workflow may hand the same products on from step to step."""
@@ -51,26 +52,10 @@ class Structure:
 
     def selectors(self) -> dict[str, list[Selector]]:
         stream = self.stream
-        opening = self._opening.selectors(stream) if self._opening else []
         found = {
-            "hint": self.hint and opening + self.hint.selectors(stream),
+            "hint": self.hint and self.hint.selectors(stream),
             "thinking": self.thinking and self.thinking.selectors(stream),
             "params": self.params and [self.params.selector(stream, self.slots, self.clues)],
             "products": self.products and [self.products.selector(stream)],
         }
         return {part: selectors for part, selectors in found.items() if selectors}
-
-    def end(self) -> Selector | None:
-        data = list(self.products.slots) if self.products else []
-        if self.params:
-            data.append(self.params.slot)
-        data_events = {piece.at for slot in data for piece in slot.pieces or [slot]}
-        texts = [slot.at for channel in (self.hint, self.thinking) if channel for slot in channel.slots]
-        if self.stream.events[0].document:
-            return None
-        return find_end(self.stream, max([0, *texts, *data_events]), data_events)
-
-
-def _is_sentence(channel: Channel) -> bool:
-    """Longer than a parameter's value would be."""
-    return channel.is_streamed or len(channel.text.encode()) > 24 or channel.text[-1] in ".!?。！？:："

@@ -1,25 +1,22 @@
 """What was found in a request and its reply, and what was not, in words."""
 
 from collections.abc import Iterator
-from unicodedata import east_asian_width
+from dataclasses import dataclass, field
+from typing import Any
+
+from rich.cells import cell_len
 
 from crew_tester.base.messages import marked, tr
+from crew_tester.base.models.exchange import Shown
 from crew_tester.base.settings.connection import ReplySettings, Selector
 from crew_tester.base.settings.schema import CheckSettings
 from crew_tester.base.text import shorten
 from crew_tester.base.values import as_text, first_text
 from crew_tester.spec.queries.places import queries_in
-from crew_tester.target.discovery.connect import Discovery
-from crew_tester.target.discovery.page import PageFound
 from crew_tester.target.discovery.plan import Plan
 from crew_tester.target.discovery.reply import ReplyFound
 from crew_tester.target.mapping import NO_PRESET
 
-_HOW_OFTEN = {
-    "run": marked("{request}, once and when the login expires"),
-    "case": marked("{request}, for each case"),
-    "turn": marked("{request}, for each question"),
-}
 _UNREAD = {
     "products": marked(
         "What looks like products, in {event}. Add it to reply.products or, if it does not matter, to reply.ignore."
@@ -41,37 +38,30 @@ _DOUBTS = {
         "The thinking. It only comes before the hint: if the shopper reads it as the answer, move it to reply.hint."
     ),
 }
-_MADE = {
-    "here": marked("made here for each case, sent in {place}"),
-    "session": marked("made by the session step, sent in {place}"),
-    "server": marked("made by the server, sent in {place}"),
-}
 
 
-def summary_lines(question: str, found: Discovery, mapping: ReplySettings, checks: CheckSettings) -> list[str]:
+@dataclass(frozen=True)
+class Discovery:
+    """What `init` learned by asking one question, of an API or a page."""
+
+    question: str
+    # `[request]` and the tables below it, by name.
+    request: dict[str, dict[str, Any]]
+    sample: ReplyFound
+    # What was found out about the asking, each with its label, and what was not.
+    rows: list[tuple[str, str]]
+    missing: list[str] = field(default_factory=list)
+    shown: Shown | None = None
+
+
+def summary_lines(discovery: Discovery, mapping: ReplySettings, checks: CheckSettings) -> list[str]:
     """`mapping` has its preset applied."""
-    missing = []
-    if not (found.conversation_id or found.history_place):
-        missing.append(
-            tr("A conversation id. For conversations, put {{{{conversation_id}}}} where the request carries it.")
-        )
-    return [*_lines(list(_of_the_request(question, found)), missing, found.sample, mapping, checks), *found.notes]
-
-
-def page_summary_lines(found: PageFound, mapping: ReplySettings, checks: CheckSettings) -> list[str]:
-    rows = [(tr("chat box"), found.settings.input), (tr("reply comes by"), found.settings.reply)]
-    return _lines(rows, [], found.reply, mapping, checks)
-
-
-def _lines(
-    rows: list[tuple[str, str]], missing: list[str], found: ReplyFound, mapping: ReplySettings, checks: CheckSettings
-) -> list[str]:
-    """`rows` and `missing` are about the asking. Those about the reply are added."""
-    rows = [*rows, *_of_the_reply(found, mapping, checks)]
+    found = discovery.sample
+    rows = [*discovery.rows, *_of_the_reply(found, mapping, checks)]
     sections = {
         tr("Found:"): [f"{_padded(label, 16)} {shorten(' '.join(text.split()), 160)}" for label, text in rows if text],
         tr("Not sure:"): [tr(_DOUBTS[part]) for part in found.doubtful],
-        tr("Not found:"): [*missing, *_missing(found, mapping, checks)],
+        tr("Not found:"): [*discovery.missing, *_missing(found, mapping, checks)],
         tr("Not read:"): list(_unread(found)),
     }
     return [line for title, lines in sections.items() if lines for line in (title, *(f"  {it}" for it in lines))]
@@ -92,7 +82,7 @@ def plan_lines(plan: Plan, commands: int) -> list[str]:
 
 def _padded(label: str, columns: int) -> str:
     """A Chinese character takes two columns."""
-    return label.ljust(columns - sum(east_asian_width(character) in ("W", "F") for character in label))
+    return label + " " * (columns - cell_len(label))
 
 
 def _unread(found: ReplyFound) -> Iterator[str]:
@@ -103,21 +93,6 @@ def _unread(found: ReplyFound) -> Iterator[str]:
             'The end of the reply: it looks like "{preset}", but that end marker never came. Was it cut short?',
             preset=preset,
         )
-
-
-def _of_the_request(question: str, found: Discovery) -> Iterator[tuple[str, str]]:
-    yield tr("question"), tr("{place}: {question}", place=found.question_place, question=question)
-    if conversation := found.conversation_id:
-        maker = conversation.maker or ("server" if conversation.source else "here")
-        doubt = tr(" (a guess: the copied request sends none)") if conversation.guessed else ""
-        yield tr("conversation id"), tr(_MADE[maker], place=conversation.place) + doubt
-    for step in found.steps:
-        sent = tr(_HOW_OFTEN[step["each"]], request=f"{step['method']} {step['url']}")
-        gives = tr(", gives {names}", names=", ".join(step["take"])) if "take" in step else ""
-        yield tr("{name} step", name=step["name"]), sent + gives
-    yield tr("later turns"), tr("have a body of their own") if found.has_later_body else ""
-    doubt = tr(" (if the server keeps them itself, take {{{{history}}}} out)") if found.conversation_id else ""
-    yield tr("earlier turns"), f"{found.history_place}{doubt}" if found.history_place else ""
 
 
 def _of_the_reply(found: ReplyFound, mapping: ReplySettings, checks: CheckSettings) -> Iterator[tuple[str, str]]:
@@ -157,7 +132,5 @@ def _missing(found: ReplyFound, mapping: ReplySettings, checks: CheckSettings) -
         yield tr(
             "A total. If {place} counts all the matches, and not one page, set reply.total.", place=found.doubtful_total
         )
-    if not (mapping.end or mapping.last_event or found.is_plain_json):
+    if not (mapping.end or mapping.last_event or found.envelope[0].event.document):
         yield tr("An end marker, so a reply that ends early looks like a whole one. Set reply.end if there is one.")
-    if "optional_end" in mapping.model_fields_set and not mapping.end and mapping.preset == NO_PRESET:
-        yield tr("An end for a reply without products: the stream stays open, so such a reply runs out of time.")

@@ -20,12 +20,11 @@ def tool_events(events: list[Event], mapping: ReplySettings) -> list[Event]:
 def tool_selectors(tools: Structure) -> dict[str, list[Selector]]:
     """`tools` is the structure of the tool events alone."""
     found = {}
-    if tools.params and tools.params.slot.event.name == TOOL_CALL:
-        found["params"] = [tool_selector(tools.params.slot.event, _within_arguments(tools.params.slot))]
+    if tools.params and (slot := tools.params.slot).event.name == TOOL_CALL:
+        found["params"] = [tool_selector(slot.event, slot.path if slot.parent else "arguments")]
     if place := tools.products.slots[0] if tools.products else _empty_list(tools):
-        found["products"] = [
-            tool_selector(place.event, in_listed_order(place, tools.stream) or place.unopened or place.path)
-        ]
+        path = in_listed_order(place, tools.stream) or place.unopened or place.path
+        found["products"] = [tool_selector(place.event, path)]
         # Whatever they look like, the arguments of the tool that gave the products are the parameters.
         if place.event.name == TOOL_RESULT and (call := _call_of(place.event, tools.stream.events)):
             found["params"] = [tool_selector(call, _unwrapped(call))]
@@ -52,10 +51,6 @@ def tool_selector(event: Event, path: str) -> Selector:
 def _call_of(result: Event, events: list[Event]) -> Event | None:
     calls = (event for event in events if event.name == TOOL_CALL and event.value["name"] == result.value["name"])
     return next((call for call in calls if isinstance(call.value["arguments"], dict) and call.value["arguments"]), None)
-
-
-def _within_arguments(slot: Slot) -> str:
-    return slot.path if slot.parent else "arguments"
 
 
 def _unwrapped(call: Event) -> str:
