@@ -183,8 +183,7 @@ def _on_something(test: tree.OnAValue, value: Any, seen: Seen, item: _Item | Non
         case tree.Matches():
             return matches(value, test.pattern), None
         case tree.Named():
-            peers = (lookup(product, path.name) for product in seen.parts["products"])
-            return is_named(_measured(value, path, seen, item), test.wanted, test.param, peers, test.in_passing)
+            return is_named(_measured(value, path, seen, item), test.wanted, test.param, test.in_passing)
 
 
 def _measured(value: Any, path: Path, seen: Seen, item: _Item | None) -> Measured:
@@ -217,8 +216,9 @@ def _counted(test: Count, seen: Seen, outer: _Item | None) -> _Result:
     if is_empty and among.name and among.part == "products":
         return _only(Witness(test, None, among, whole, "field_lacking"))
     by_truth: dict[bool | None, list[Witness]] = {True: [], False: [], None: []}
+    evaluate_item = _BY_NODE[type(test.where)]
     for at, value in enumerate(() if is_empty else as_list(whole)):
-        holds, witnesses = _evaluate(test.where, seen, _Item(among, value, product if among.name else at, outer))
+        holds, witnesses = evaluate_item(test.where, seen, _Item(among, value, product if among.name else at, outer))
         it = witnesses[0] if len(witnesses) == 1 else _most_telling(test, holds, witnesses)
         # An item within a value is told by the whole value, and a product by its position.
         node, shown, position = (it.test, whole, it.product) if among.name else (test, it.value, at)

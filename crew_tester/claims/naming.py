@@ -1,7 +1,6 @@
 """Whether a product's value is the thing that a case or a filter names."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from crew_tester.base.language.amounts import read_amount
@@ -10,7 +9,7 @@ from crew_tester.base.language.mentions import names
 from crew_tester.base.language.negation import undenied
 from crew_tester.base.language.visible import as_seen
 from crew_tester.base.settings.schema import Link
-from crew_tester.base.text import fold, has_chinese, language_of, language_of_most
+from crew_tester.base.text import fold, has_chinese, language_of
 from crew_tester.base.values import as_list, as_text
 from crew_tester.claims.measuring import Doubted, Measured
 from crew_tester.spec.profile import Field, Param
@@ -19,19 +18,18 @@ from crew_tester.spec.profile.described import Described, first_clause
 _NO_PARAM = Param("", "text", None, (), None, Link())
 
 
-def is_named(held: Measured, wanted: Any, param: Param | None, peers: Iterable[Any], in_passing: bool) -> Doubted:
-    """Of a list, one item will do. `peers` are this field's values in the whole reply."""
+def is_named(held: Measured, wanted: Any, param: Param | None, in_passing: bool) -> Doubted:
+    """Of a list, one item will do."""
     field, param = held.field, param or _NO_PARAM
     if in_passing and (field.is_title or field.subjects & {"title", "tag"} or "title" in param.subjects):
         words = fold(as_text(wanted))
         texts = (as_seen(as_text(item)) for item in as_list(held.value))
         return bool(words) and any(next(undenied(words, text), None) for text in texts), None
-    peers = list(peers) if "brand" in field.subjects else []
-    found = [_item_is(held._replace(value=item), wanted, param, peers) for item in as_list(held.value)]
+    found = [_item_is(held._replace(value=item), wanted, param) for item in as_list(held.value)]
     return (True, None) if (True, None) in found else next((it for it in found if it[0] is None), (False, None))
 
 
-def _item_is(held: Measured, wanted: Any, param: Param, peers: Iterable[Any]) -> Doubted:
+def _item_is(held: Measured, wanted: Any, param: Param) -> Doubted:
     value, field = held.value, held.field
     if isinstance(value, bool):
         is_on = param.is_on(wanted)
@@ -41,7 +39,7 @@ def _item_is(held: Measured, wanted: Any, param: Param, peers: Iterable[Any]) ->
         if holds is not None or doubt or amount.unit:
             return holds, doubt
     values, names_wanted = _wordings(value, field, param), _wordings(wanted, param, field)
-    is_same = _same_thing(values, names_wanted, field, param, peers) if values and names_wanted else None
+    is_same = _same_thing(values, names_wanted, field, param) if values and names_wanted else None
     # FR may be France, where the docs explain no codes. LG is a name.
     is_one_a_code = _is_a_bare_code(value) != _is_a_bare_code(wanted)
     is_explained = field.codes or param.codes or "brand" in field.subjects
@@ -59,7 +57,7 @@ def _wordings(value: Any, own: Described, other: Described) -> list[str]:
     return list(filter(None, [text, words]))
 
 
-def _same_thing(values: list[str], wanted: list[str], field: Field, param: Param, peers: Iterable[Any]) -> bool | None:
+def _same_thing(values: list[str], wanted: list[str], field: Field, param: Param) -> bool | None:
     if len(values) > 1 and len(wanted) > 1 and param.codes and field.codes:
         # The two sides may number their codes differently, so their words decide.
         if values[1] == wanted[1] or values[0] == wanted[0]:
@@ -76,16 +74,9 @@ def _same_thing(values: list[str], wanted: list[str], field: Field, param: Param
     verdicts = {names(value, word) for value, word in pairs}
     if True in verdicts:
         return True
-    if not pairs and _is_another_brand(wanted[0], field, peers):
-        return False
     # A product from 广东 may or may not be from 广东深圳, and 小米 may or may not be Xiaomi.
     is_vaguer = any(names(word, value) is not False for value, word in pairs if len(values) == 1)
     return None if None in verdicts or is_vaguer or not pairs else False
-
-
-def _is_another_brand(wanted: str, field: Field, peers: Iterable[Any]) -> bool:
-    """A shop that writes its brands in Chinese where they have a Chinese name does not mean 兰蔻 by OLAY."""
-    return "brand" in field.subjects and has_chinese(wanted) and language_of_most(list(map(as_text, peers))) == "zh"
 
 
 def _is_comparable(value: str, wanted: str) -> bool:

@@ -87,6 +87,7 @@ def shared_terms(terms: Terms, others: Terms) -> set[str]:
     }
 
 
+@lru_cache(maxsize=4096)
 def side_named(name: str) -> Side | None:
     """`maxPrice`, `price_upper` and `filter.price.max` are upper bounds. `floor` alone is a storey."""
     steps = name.split(".")

@@ -1,16 +1,19 @@
 """Where claims come from. Each source is a function from one turn to what must be true of its reply."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from crew_tester.claims.claim import Claim
 from crew_tester.claims.context import CheckContext
+from crew_tester.claims.hint import Hint
 from crew_tester.claims.sources import (
     contract,
     conversation,
     criteria,
     fields,
     filters,
-    hint_facts,
+    hint_counts,
+    hint_names,
+    hint_prices,
     include,
     intent,
     invented,
@@ -30,6 +33,15 @@ from crew_tester.claims.sources import (
     unread,
     variants,
 )
+
+
+def _hint_agrees_with_the_reply(context: CheckContext) -> Iterator[Claim]:
+    """These share one reading of the hint."""
+    hint = Hint(context)
+    yield from hint_counts.hint_counts_rightly(hint)
+    yield from hint_prices.hint_quotes_true_prices(hint)
+    yield from hint_names.hint_names_only_the_products(hint)
+
 
 # Reports give the reasons in this order.
 SOURCES: tuple[Callable[[CheckContext], Iterable[Claim]], ...] = (
@@ -65,7 +77,7 @@ SOURCES: tuple[Callable[[CheckContext], Iterable[Claim]], ...] = (
     soundness.hint_is_an_answer,
     texts.texts_obey_the_case,
     texts.hint_does_as_described,
-    hint_facts.hint_agrees_with_the_reply,
+    _hint_agrees_with_the_reply,
     criteria.texts_fit_the_reply,
     criteria.criteria_hold,
     criteria.scores_reach_their_thresholds,
