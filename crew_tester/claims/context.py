@@ -1,7 +1,7 @@
 """One turn, as the sources of claims see it."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
@@ -280,7 +280,7 @@ class CheckContext:
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
-        return self.profile.fields_for(shape_of(self.reply.products))
+        return self.profile.fields_for(shape_of(_showing_more(self.reply.products)))
 
     def _currencies(self) -> list[str]:
         """The one that each product states, or ""."""
@@ -312,6 +312,17 @@ class CheckContext:
 
     def by_meaning(self, param: str) -> bool:
         return param == self.product_param or param in self.settings.by_meaning
+
+
+def _showing_more(products: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Without the flat products whose fields an earlier one has filled in, which are most."""
+    filled: set[str] = set()
+    for product in products:
+        if not {dict, list}.isdisjoint(map(type, product.values())):
+            yield product
+        elif not filled.issuperset(product):
+            filled.update(name for name, value in product.items() if value is not None)
+            yield product
 
 
 def _as_written(value: Any, limit: Param, written: Param) -> Any:
