@@ -28,11 +28,11 @@ def test_every_form_gives_the_same_product(tmp_path, name, text, encoding):
     [
         ("jsonl", "", "no products"),
         ("jsonl", '{"id": 1, "name": "Mug", "price": 1}\n{"id": 2,', "line 2: "),
-        ("json", '[{"id": 1, "price": 1}]', "product 1: no name"),
-        ("json", "[1]", "product 1: no id"),
+        ("json", '[{"id": 1, "price": 1}]', "line 1: no name"),
+        ("json", "[1]", "line 1: no id"),
         pytest.param("json", "[" * 100_000, "deep", id="deep"),
-        ("csv", "id,name\n1,Mug\n", "product 1: no price"),
-        ("csv", "id;name;price\n1;Mug;2,50\n", 'product 1: price is "2,50"'),
+        ("csv", "id,name\n1,Mug\n", 'no header.*"price"'),
+        ("csv", "id;name;price\n1;Mug;2,50\n", 'row 2: price is "2,50"'),
         ("csv", "id,name,price\n1,Mug,2,50\n", "row 2: more cells"),
     ],
 )

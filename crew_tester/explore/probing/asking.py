@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from random import Random
 
-from crew_tester.base.text import fold, language_of, language_of_most
+from crew_tester.base.text import Language, fold, language_of, language_of_most
 from crew_tester.base.values import as_list
 from crew_tester.explore.phrasing.rewordings import in_other_units, respelled_in, rewordings, units_in
 from crew_tester.explore.probing.known import Known
@@ -23,6 +23,8 @@ from crew_tester.explore.relations.wishes import Question, Wish, Wisher
 _LONGEST_BASE = 40
 # A share of the budget.
 _FOR_THE_KINDS = 0.03
+# A share of the log.
+_FEWEST_SPEAKERS = 0.1
 
 
 def product_words(replies: Iterable[Searched]) -> list[str]:
@@ -37,17 +39,23 @@ def product_words(replies: Iterable[Searched]) -> list[str]:
     return list({fold(word): word for word in words}.values())
 
 
+def _language_for(base: str, logged: Sequence[Ask]) -> Language:
+    """A shop may be asked in both languages, but Chinese shoppers type "thinkpad" too."""
+    own = language_of(base)
+    is_spoken = sum(language_of(ask[0]) == own for ask in logged) >= len(logged) * _FEWEST_SPEAKERS
+    return own if is_spoken else language_of_most([ask[0] for ask in logged])
+
+
 class Prober:
     def __init__(self, pool: Pool, random: Random, bases: Sequence[str], logged: Sequence[Ask], can_talk: bool) -> None:
         self._pool, self._random, self._logged = pool, random, [ask for ask in logged if len(ask) == 1]
-        # Not that of each product word, since Chinese shoppers type "thinkpad" too.
-        lang = language_of_most([ask[0] for ask in logged])
-        self.known = Known(pool, random, [Question(base, lang) for base in bases])
+        self.known = Known(pool, random, [Question(base, _language_for(base, logged)) for base in bases])
         self._talker = Talker(pool, random, self.known, logged, can_talk)
         self.listed: Listed | None = None
         seen = [param for searched in pool.replies.values() for param in searched.context.reported]
         params = list({param.name: param for param in (*pool.profile.params.values(), *seen)}.values())
-        self._wisher = Wisher(lang, random, params, [pool.replies[ask] for ask in logged])
+        answers = [pool.replies[ask] for ask in logged]
+        self._wishers = {lang: Wisher(lang, random, params, answers) for lang in {it.lang for it in self.known.bases}}
         # Those that the API must know, since its docs or its shoppers use them.
         written = [*(section.text for section in pool.profile.docs.sections), *(it for ask in logged for it in ask)]
         self._units = list(dict.fromkeys([*(param.unit for param in params if param.unit), *units_in(written)]))
@@ -64,7 +72,7 @@ class Prober:
         searched = self._pool.replies[parent.ask]
         if not searched.reply.products:
             return None
-        wishes = self._wisher.met_by(self._product(searched), searched)
+        wishes = self._wishers[parent.lang].met_by(self._product(searched), searched)
         # A kind that is never understood is still tried now and then.
         is_hopeful = self._random.random() < 0.1
         deaf = set() if is_hopeful else {it for it in self.known.not_understood if not self.known.hearing.knows(*it)}
@@ -93,14 +101,16 @@ class Prober:
         searched = self._pool.replies[(parent := self.known.any()).ask]
         kind, end = self._random.choice([("up_to", 0), ("at_least", -1)])
         if searched.priced:
-            yield from self._adding(parent, self._wisher.at_its_price(kind, searched.priced[end][1], searched))
+            wish = self._wishers[parent.lang].at_its_price(kind, searched.priced[end][1], searched)
+            yield from self._adding(parent, wish)
 
     def _hopeless(self) -> Iterator[Probe]:
         """A limit that little or nothing meets, for what the API does when it finds nothing."""
         searched = self._pool.replies[(base := self._random.choice(self.known.bases)).ask]
         if searched.price and searched.priced:
             lowest, product = searched.priced[0]
-            wish = self._wisher.at_its_price("under", product | {searched.price.name: int(lowest / 4)}, searched)
+            cheapened = product | {searched.price.name: int(lowest / 4)}
+            wish = self._wishers[base.lang].at_its_price("under", cheapened, searched)
             if wish and not self._pool.promises.may_relax and self._random.random() < 0.4:
                 yield from self._adding(base, wish)
 
