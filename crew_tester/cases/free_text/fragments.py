@@ -8,7 +8,9 @@ from crew_tester.base.formats.json_text import JsonError, parse_value
 from crew_tester.base.formats.mistakes import located
 from crew_tester.base.messages import tr
 from crew_tester.base.text import has_chinese, shorten
+from crew_tester.cases.expectations import KEYS
 from crew_tester.cases.free_text.keys import is_plain_value, is_taken_as_written, is_the_shopper_s, said_of
+from crew_tester.cases.free_text.merging import merge
 from crew_tester.cases.free_text.phrases import is_by_meaning
 from crew_tester.cases.free_text.spans import BRACKETED, NAME, NARROW, QUOTATION, QUOTED, THOUSANDS, Span, unquote
 from crew_tester.cases.free_text.statement import Said, Setting
@@ -42,6 +44,20 @@ class Fragment(NamedTuple):
     said: Said
     # The text after it, which it does not explain.
     rest: Span
+
+
+def read_object(text: str, setting: Setting) -> Said | None:
+    """When the whole text is a JSON object: an expectation, or else its parameters."""
+    try:
+        whole = parse_value(text) if text.startswith("{") else {}
+    except JsonError:
+        return None
+    if whole.keys() & KEYS:
+        return dict(whole)
+    said: Said = {}
+    for key, value in whole.items():
+        merge(said, said_of(key, value, setting))
+    return said
 
 
 def read_fragment(span: Span, setting: Setting, problems: list[str], *, after_prose: bool) -> Fragment | None:

@@ -9,13 +9,13 @@ from crew_tester.base.language.negation import undenied
 from crew_tester.base.models.case import Intent
 from crew_tester.base.text import fold
 from crew_tester.base.values import as_text
-from crew_tester.cases.expectations import KEYS
 from crew_tester.cases.free_text.about_params import ANY_VALUE, value_for
 from crew_tester.cases.free_text.about_reply import intent_code
 from crew_tester.cases.free_text.statement import Reading, Said, Setting
 from crew_tester.spec.profile import Param
 from crew_tester.spec.profile.naming import code_among, code_named
 
+_OWN_KEYS = ("params", "exact_params", "products", "hint", "thinking", "criteria")
 _PLAIN_KINDS = {"word", "amount", "mark", "to"}
 
 
@@ -44,7 +44,7 @@ def is_taken_as_written(key: str, setting: Setting) -> bool:
     profile = setting.naming.profile
     if key.lower() in ("reply", "message"):
         return False
-    if not profile.params or key in KEYS or _param(key, setting) or _is_the_intent(key, setting):
+    if not profile.params or key in _OWN_KEYS or _param(key, setting) or _is_the_intent(key, setting):
         return True
     # The docs know it, and not as a parameter: it may be a field of an event.
     steps = key.rpartition(".")[0] if key.rpartition(".")[2] in IN_NAMES else key
@@ -77,7 +77,7 @@ def is_plain_value(key: str, value: Any, setting: Setting) -> bool:
     return len(tokens) == 1 or (not param.codes and all(token.kinds & _PLAIN_KINDS for token in tokens))
 
 
-def said_of(key: str, value: Any, setting: Setting, is_quoted: bool) -> Said:
+def said_of(key: str, value: Any, setting: Setting, is_quoted: bool = True) -> Said:
     intent = setting.naming.profile.intent
     # `scene=CHAT`, where the docs give the codes and not their field.
     if intent and isinstance(value, str) and value in intent.codes and not _param(key, setting) and key != "hint":
@@ -88,7 +88,7 @@ def said_of(key: str, value: Any, setting: Setting, is_quoted: bool) -> Said:
         return {"intent": fold(str(value))} if fold(str(value)) in get_args(Intent) else {"intent_code": value}
     if key in ("hint", "thinking") and not isinstance(value, dict):
         return {key: {"contains": value}}
-    if key in KEYS:
+    if key in _OWN_KEYS:
         return {key: value}
     if isinstance(value, str) and ANY_VALUE.fullmatch(value):
         return {"params": {key: {"absent": False}}}

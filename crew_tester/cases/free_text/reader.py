@@ -10,7 +10,7 @@ from crew_tester.base.language.negation import NEGATION
 from crew_tester.base.language.things import is_a_kind_of_product
 from crew_tester.base.models.case import Clause
 from crew_tester.base.text import fold
-from crew_tester.cases.free_text.fragments import KEY, Fragment, read_fragment
+from crew_tester.cases.free_text.fragments import KEY, Fragment, read_fragment, read_object
 from crew_tester.cases.free_text.grammar import is_light
 from crew_tester.cases.free_text.merging import merge, settled
 from crew_tester.cases.free_text.phrases import is_by_meaning, read_guard
@@ -68,6 +68,8 @@ class Reader:
         self.by_meaning: list[tuple[str, str | None]] = []
 
     def read(self, written: str) -> list[Clause]:
+        if whole := read_object(written, self.setting):
+            return [Clause(text=written, said=whole)]
         listed = _BARE_LIST.sub(lambda found: _in_brackets(found, self.setting), _CHAIN.sub(r"\1=\3, \2=\3", written))
         text, start = span_of(listed.replace(" THEN ", "\nTHEN ")), 0
         for sentence in text.cut_at([end.end() for end in _SENTENCE_END.finditer(text.shape)]):

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum, auto
 from functools import cached_property
 
 from crew_tester.base.formats.lines import MAX_COLUMNS, Line
@@ -29,23 +28,14 @@ from crew_tester.cases.sheets.turns import split_turns
 
 ROLES = ("question", "expect_result", "id", "description", "tags")
 _SAMPLED = 100
-# The share of a column that must read like a shopper, for its cells to tell anything.
-_TELLING = 0.3
+# How far a header alone speaks for a column of questions. Its cells add up to 3, or take up to 2.
+_QUESTION_WEIGHTS = {"question": 3, "speech": 1.75, "steps": 1.25, "": 0.5, "title": 0, "tags": -0.5}
+_TOLD = ("question", "speech")
+_ENOUGH = 1
+_BELIEVED = 2.5
+_CLEAR_LEAD = 0.6
 # A team's "Conversation" or "Description" may hold the questions.
 _OPEN_TO_QUESTIONS = (None, "question", "description", "conversation", "goal")
-
-
-class _Rank(IntEnum):
-    """Why a column may hold the questions, the surest first."""
-
-    OUR_HEADER = auto()
-    QUESTION_HEADER = auto()
-    # Test data, or steps that give the shopper's words.
-    OTHER_HEADER = auto()
-    # A header that its cells speak against.
-    HEADER_ALONE = auto()
-    CELLS_ALONE = auto()
-    NONE = auto()
 
 
 @dataclass
@@ -89,16 +79,6 @@ class Heading:
         if self.is_stated or any(holds_turns(text[:8]) for text in self.cells.texts):
             return False
         return turns.share(reads_like_shopper) <= 0.5 or any(map(opens_with_verb, turns.texts))
-
-    @cached_property
-    def said(self) -> Sample:
-        """What the cells would send."""
-        said = []
-        for text in self.cells.texts:
-            steps = read_steps(text)
-            is_steps = self.holds_steps or (steps.is_on_a_page and (steps.said or self.kind != "question"))
-            said.append(" ".join(steps.turns if is_steps else split_turns(text)))
-        return Sample(list(filter(None, said)), self.cells.filled)
 
     @property
     def shown(self) -> str:
@@ -190,56 +170,72 @@ def _take_our_own(layout: Layout) -> None:
             layout.taken.setdefault(heading.own, [heading])
 
 
-def _rank(heading: Heading) -> _Rank:
-    said = heading.said
-    if heading.own == "question":
-        return _Rank.OUR_HEADER if said.filled >= 0.5 else _Rank.HEADER_ALONE
+def _question_score(heading: Heading) -> float:
+    cells = heading.cells
+    said = Sample([words for text in cells.texts if (words := " ".join(_said(heading, text)))], cells.filled)
+    score = _QUESTION_WEIGHTS[heading.kind] + 3 * said.share(reads_like_shopper) - 2 * said.share(reads_like_tester)
     # What is the same in every row only says how to ask.
-    is_belied = said.variety < 0.3 or said.share(reads_like_tester) > 0.5
-    if heading.kind == "question":
-        return _Rank.HEADER_ALONE if is_belied else _Rank.QUESTION_HEADER
-    if heading.kind == "steps" or heading.holds_steps:
-        return _Rank.HEADER_ALONE if is_belied else _Rank.OTHER_HEADER
-    if heading.kind == "speech" and not is_belied:
-        # 禅道's 关键词 are labels.
-        return _Rank.HEADER_ALONE if names_labels(heading.header) else _Rank.OTHER_HEADER
-    return _Rank.CELLS_ALONE if said.likeness >= _TELLING and not is_belied else _Rank.NONE
+    sameness = 3 * max(0.6 - said.variety, 0) / 0.6
+    return (score - sameness) * min(2 * cells.filled, 1)
 
 
-def _is_rival(heading: Heading, best: Heading) -> bool:
-    rank, lead = _rank(best), best.said.likeness - heading.said.likeness
-    if _rank(heading) == _Rank.CELLS_ALONE:
-        # Preconditions and titles may read like a shopper too, so cells alone never outweigh a header.
-        is_sure = rank <= _Rank.QUESTION_HEADER or (rank == _Rank.OTHER_HEADER and best.holds_steps)
-        return not is_sure and lead < (_TELLING if rank >= _Rank.HEADER_ALONE else -_TELLING)
-    # TestRail exports the same steps under several headers, and steps may quote the test data.
-    is_quoted = best.holds_steps and all(heading.text(it).strip() in best.text(it) for it in best.lines[:_SAMPLED])
-    return _rank(heading) == rank and (rank == _Rank.OUR_HEADER or not (is_quoted or heading.said == best.said))
+def _said(heading: Heading, text: str) -> list[str]:
+    steps = read_steps(text)
+    is_steps = heading.holds_steps or (steps.is_on_a_page and (steps.said or heading.kind != "question"))
+    return steps.turns if is_steps else split_turns(text)
+
+
+def _all_said(heading: Heading) -> list[list[str]]:
+    return [_said(heading, text) for text in heading.cells.texts]
+
+
+def _is_quoted(heading: Heading, steps: Heading) -> bool:
+    """Whether the steps already hold what this column does. 禅道's 关键词 are labels."""
+    is_label = heading.cells.are_values and names_labels(heading.header)
+    return is_label or all(heading.text(line).strip() in steps.text(line) for line in heading.lines[:_SAMPLED])
 
 
 def _find_question(layout: Layout) -> None:
-    possible = [
+    ours = [it for it in layout.headings if it.own == "question" and it.cells.filled >= 0.5]
+    candidates = ours or [
         it
-        for it in layout.free("question", "speech", "steps", "title", "tags", "")
+        for it in layout.free(*_QUESTION_WEIGHTS)
         if it.own in _OPEN_TO_QUESTIONS and (it.cells.are_prose or it.kind == "question")
     ]
-    later = [it for it in possible if is_follow_up(it.header) and it.cells.share(reads_like_tester) < 0.3]
-    possible = [it for it in possible if it not in later]
-    best = min(possible, key=lambda it: (_rank(it), not it.holds_steps, -it.said.likeness), default=None)
-    if best is None or _rank(best) >= _Rank.CELLS_ALONE:
-        if mistyped := next((it for it in possible if not it.kind and nearly_named(it.header, COLUMNS[:1])), None):
-            mistake = tr('unknown column {header}. Did you mean "{meant}"?', header=mistyped.shown, meant="question")
-            layout.mistakes.append(mistake)
-            best = mistyped
-        elif best is None or _rank(best) == _Rank.NONE:
-            advice = _advice("question", possible)
-            layout.mistakes.append(tr('the header has no "question" (用户问题) column. {advice}', advice=advice))
-            return
-    series = [it for it in possible if series_of(it.header) == series_of(best.header) is not None] or [best]
-    either = [it for it in possible if it is best or (it not in series and _is_rival(it, best))]
-    if len(either) > 1 and not layout.mistakes:
-        names, advice = one_of(it.shown for it in either), _advice("question", [best])
-        layout.mistakes.append(tr("the questions may be under {either}. {advice}", either=names, advice=advice))
+    scores = {it.at: _question_score(it) for it in candidates}
+    later = [it for it in candidates if is_follow_up(it.header) and it.cells.share(reads_like_tester) < 0.3]
+    candidates = [it for it in candidates if it not in later]
+    steps = [it for it in candidates if it.holds_steps]
+    quoting = [it for it in steps if any(read_steps(text).said for text in it.cells.texts) and scores[it.at] > 0]
+    # A header that says so is believed, unless its cells speak against it. So are steps that quote the shopper.
+    believed = [it for it in candidates if it.kind == "question" and scores[it.at] >= _BELIEVED]
+    if quoting and not believed:
+        candidates = quoting + [it for it in candidates if it.kind in _TOLD and not _is_quoted(it, quoting[0])]
+    ranked = sorted(believed or candidates, key=lambda it: (it not in quoting, -scores[it.at]))
+    mistyped = [it for it in candidates if not it.own and not it.kind and nearly_named(it.header, COLUMNS[:1])]
+    ranked = [it for it in ranked if ours or it in quoting or scores[it.at] >= _ENOUGH] or mistyped or steps
+    if not ranked:
+        advice = _advice("question", sorted(candidates, key=lambda it: -scores[it.at]))
+        layout.mistakes.append(tr('the header has no "question" (用户问题) column. {advice}', advice=advice))
+        return
+    best = ranked[0]
+    series = [it for it in believed or candidates if series_of(it.header) == series_of(best.header) is not None]
+    series = series or [best]
+    rivals = [it for it in ranked if ours or best in quoting or scores[best.at] - scores[it.at] < _CLEAR_LEAD]
+    if best.kind not in (*_TOLD, "steps") or names_labels(best.header):
+        # Preconditions and titles may read like a shopper too, so cells alone never outweigh a header.
+        rivals += [it for it in ranked if it.kind in _TOLD and it is not best] or steps
+    rivals = [it for it in candidates if it in rivals and it not in series]
+    # TestRail exports the same steps under several headers.
+    if rivals := [it for it in rivals if ours or _all_said(it) != _all_said(best)]:
+        either = one_of(it.shown for it in (best, *rivals))
+        layout.mistakes.append(
+            tr("the questions may be under {either}. {advice}", either=either, advice=_advice("question", [best]))
+        )
+    elif best in mistyped:
+        layout.mistakes.append(
+            tr('unknown column {header}. Did you mean "{meant}"?', header=best.shown, meant="question")
+        )
     layout.taken["question"] = series + later
 
 
