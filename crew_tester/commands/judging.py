@@ -16,6 +16,7 @@ from crew_tester.crew.prompts import crew_config
 from crew_tester.judge.cache import CACHE_FILE, VerdictCache
 from crew_tester.judge.judges import Judges
 from crew_tester.judge.ledger import Ledger
+from crew_tester.judge.ledger.entries import KINDS
 from crew_tester.judge.llm import LlmJudge
 from crew_tester.judge.spending import Budget
 from crew_tester.judge.trial import try_out
@@ -57,6 +58,9 @@ def open_judging(
 ) -> Iterator[Judging]:
     settings = project.settings.judge
     ledger, local = ledger or Ledger(), local_judge(settings, embedder)
+    # pydantic would build each on its first use, which is not safe in the workers' threads.
+    for kind in KINDS:
+        kind.model_rebuild()
     llm = connect_llm(project, spent)
     if llm is None or project.llm is None:
         yield Judging(Judges(ledger, local, None, settings.cache))

@@ -57,6 +57,11 @@ def test_processes_lose_none_of_each_others_entries():
     assert [path.name for path in FOLDER.iterdir()] == [FILE.name]
 
 
+def test_entries_are_gathered_by_what_they_are_about():
+    Ledger(FOLDER).add(verdict("a"), verdict("A", by="model"), verdict("b"))
+    assert [entry.by for entry in Ledger(FOLDER).on(Verdict, "a")] == ["model", "person"]
+
+
 def test_a_stated_scale_of_one_stays_stated():
     Ledger(FOLDER).add(FieldLink(param="minRate", link=Link(field="rate", scale=1)))
     (entry,) = Ledger(FOLDER).entries(FieldLink)

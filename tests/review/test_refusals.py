@@ -86,6 +86,10 @@ def test_a_request_that_is_refused_changes_nothing(url, yes, client):
     assert client.post(visit, json=yes).json()["card"] is None
 
 
+def test_the_address_works_without_its_last_slash(url, client):
+    assert str(client.get(url.removesuffix("/"), follow_redirects=True).url) == url
+
+
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="it reads the sockets that Linux lists")
 def test_it_listens_on_one_loopback_address_only(url):
     listening = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]

@@ -19,7 +19,7 @@ Text = Annotated[str, StringConstraints(pattern=r"\S")]
 class Entry(BaseModel):
     """A person and a model may each have one entry on the same thing. The person's wins."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
     file: ClassVar[str]
     # The part of the key by which the ledger gathers entries.
     topic_at: ClassVar[int] = 0
