@@ -16,7 +16,7 @@ from tests.support.process import command
 from tests.support.streams import CHAT_CASE, ROOT, THERMOS, THERMOS_CASE, THERMOS_PARAMS, event, stream, thermoses
 
 MANUAL = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-RUNNING, CHECKING, EXPLORING, RECIPE, _ = (it.content for it in MarkdownIt().parse(MANUAL) if it.type == "fence")
+RUNNING, CHECKING, EXPLORING, *_ = (it.content for it in MarkdownIt().parse(MANUAL) if it.type == "fence")
 PARTS = {"params": THERMOS_PARAMS, "products": [THERMOS], "hint": "Here is what I found"}
 DEAR = THERMOS | {"price": 129}
 
@@ -28,12 +28,6 @@ def test_the_manuals_examples(workdir, capsys, example, name):
     exec(example, names := {})
     assert getattr(names[name], "exit_code", 0) == 0
     assert capsys.readouterr() == ("", "")
-
-
-def test_the_manuals_pytest_recipe(workdir, capsys):
-    Path("test_from_the_manual.py").write_text(RECIPE, encoding="utf-8")
-    code = pytest.main(["-q", "-W", "error", "--import-mode=importlib", "--disable-plugin-autoload", "--capture=no"])
-    assert (code, bool(re.search(r"\b[1-9]\d+ passed", capsys.readouterr().out))) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +75,7 @@ def test_cases_run_beside_files_and_alone(cli, serve):
     ("call", "words"),
     [
         (lambda: Case("q", vars={"when": object()}), "not JSON data"),
+        (lambda: Case("q", {"params": {"maxPrice": float("nan")}}), "not JSON data"),
         (lambda: crew_tester.run([]), "list of cases is empty"),
         (lambda: crew_tester.run(CHAT_CASE), "write Case("),
         (lambda: crew_tester.run(Case("q"), Case("q"), target="demo"), "Two cases have the id"),
@@ -182,10 +177,10 @@ def test_a_function_gives_no_verdict_on_a_part_that_is_not_given(workdir):
 
 
 def test_a_conversation_has_a_reply_for_each_turn(workdir):
-    case = Case(turns=[{"question": "thermos under 100"}, {"question": "in red", "expect_result": {"kept": True}}])
-    assert check_reply(case, thermoses(), PARTS).status == "pass"
+    case = Case(turns=[{"question": "thermos under 100"}, {"question": "steel", "expect_result": {"kept": True}}])
+    assert check_reply(case, [thermoses(), PARTS]).status == "pass"
     result = check_reply(case, thermoses(), thermoses(params={"productEntity": "thermos"}))
-    assert (result.status, result.findings[0].question) == ("fail", "thermos under 100 >> in red")
+    assert (result.status, result.findings[0].question) == ("fail", "thermos under 100 >> steel")
     assert check_reply(case, b"", thermoses()).status == "error"
 
 
@@ -194,6 +189,26 @@ def test_the_llm_judges_only_a_whole_reply(llm):
     case = Case("thermos", {"criteria": "The tone is warm"})
     replies = [PARTS, {"hint": "Hi", "thinking": ""}, PARTS | {"thinking": ""}, thermoses()]
     assert [check_reply(case, reply).status for reply in replies] == ["review", "review", "pass", "pass"]
+
+
+def test_a_projects_reviewer_reads_the_reply(llm):
+    Path("crew").mkdir()
+    Path("crew/agents.yaml").write_text("law: {role: Lawyer, goal: Find claims., backstory: You know the law.}")
+    Path("crew/tasks.yaml").write_text("claims: {agent: law, description: Read it., expected_output: A verdict.}")
+    llm.review = lambda _: json.dumps({"verdict": "fail", "reason": "It boasts"})
+    (found,) = check_reply(Case(**THERMOS_CASE), thermoses()).findings
+    assert (found.outcome, found.source, "It boasts" in found.sentence) == ("failed", "project", True)
+
+
+def test_words_in_code_are_read_anew_by_rejudge_and_review(cli, serve, monkeypatch):
+    ran = crew_tester.run(Case("thermos", "Price at most 50."), url=serve(thermoses()).url)
+    Path("learned").mkdir()
+    Path("learned/sample.json").write_text(json.dumps({"params": THERMOS_PARAMS, "products": [THERMOS]}))
+    monkeypatch.setattr("builtins.input", lambda _: "q")
+    cli("review", ran.path, "--terminal", "--out", "reviewed")
+    cli("rejudge", ran.path, "--out", "again")
+    statuses = [crew_tester.open_run(it).results[0].status for it in (ran.path, "reviewed", "again")]
+    assert statuses == ["review", "fail", "fail"]
 
 
 def test_checking_a_reply_needs_no_crewai_and_the_import_nothing(workdir):

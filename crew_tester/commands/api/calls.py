@@ -28,6 +28,7 @@ from crew_tester.runs.reports.words import Words
 from crew_tester.runs.summary import Summary
 
 PathLike = str | os.PathLike[str]
+Recorded = str | bytes | os.PathLike[str] | Mapping[str, Any]
 Cases = Case | PathLike | Iterable[Case | PathLike]
 
 
@@ -77,7 +78,7 @@ def run(
 
 def check_reply(
     case: Case,
-    *replies: str | bytes | os.PathLike[str] | Mapping[str, Any],
+    *replies: Recorded | Sequence[Recorded],
     config: PathLike | None = None,
     knowledge: PathLike | None = None,
     judge: JudgeKind | None = None,
@@ -93,7 +94,7 @@ def check_reply(
     options, _ = _checked(config=config, knowledge=knowledge, judge=judge, lang=lang, checks=checks)
     if not isinstance(case, Case):
         raise CrewTesterError(tr("{value} is not a Case. Write Case(question, expect_result).", value=_shown(case)))
-    return as_result(*judged(Project(options), canonical_copy(case), replies, checks))
+    return as_result(*judged(Project(options), canonical_copy(case), list(_one_by_one(replies)), checks))
 
 
 def explore(
@@ -182,9 +183,9 @@ def _sorted_out(cases: Sequence[Cases]) -> tuple[list[Path], list[canonical.Case
     return [_path(it) for it in each if not isinstance(it, Case)] + ([IN_CODE] if given else []), given
 
 
-def _one_by_one(cases: Sequence[object]) -> Iterator[object]:
-    for each in cases:
-        yield from each if isinstance(each, Iterable) and not isinstance(each, str | bytes | Mapping) else [each]
+def _one_by_one(given: Sequence[object]) -> Iterator[object]:
+    for each in given:
+        yield from [each] if isinstance(each, str | bytes | Mapping) or not isinstance(each, Iterable) else each
 
 
 def _path(given: object) -> Path:

@@ -1,11 +1,13 @@
 """A case that is written in Python."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from pydantic_core import to_jsonable_python
 
 from crew_tester.base.errors import CrewTesterError
+from crew_tester.base.formats.json_text import parse_value
 from crew_tester.base.formats.mistakes import library_words, located
 from crew_tester.base.messages import tr
 from crew_tester.base.models import case as canonical
@@ -64,7 +66,7 @@ def canonical_copy(case: Case) -> canonical.Case:
 def as_json(value: object, place: str) -> Any:
     """Tuples, dates, patterns and models become what a file or a reply would hold."""
     try:
-        return to_jsonable_python(value)
+        return parse_value(json.dumps(to_jsonable_python(value)))
     except (ValueError, TypeError) as error:
         mistake = tr("not JSON data ({reason}). Use text, numbers, lists and dicts.", reason=library_words(error))
         raise CrewTesterError(located(place, mistake)) from None

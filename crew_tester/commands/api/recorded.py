@@ -107,8 +107,8 @@ def _exchanges(project: Project, case: Case, replies: Sequence[object]) -> list[
 def _body(reply: object) -> bytes:
     if isinstance(reply, os.PathLike):
         return read_bytes(Path(reply), any_size=True)
-    if isinstance(reply, str | bytes | bytearray):
-        return reply.encode(errors="surrogatepass") if isinstance(reply, str) else bytes(reply)
+    if isinstance(reply, str | bytes):
+        return reply.encode(errors="surrogatepass") if isinstance(reply, str) else reply
     raise CrewTesterError(
         tr("A reply is text, bytes, a Path or a dict of its parts, and not {kind}.", kind=type(reply).__name__)
     )
@@ -167,7 +167,8 @@ def _result(session: Session, job: Job) -> Result:
 
     results: list[Result] = []
     batch = Batch(iter([job]), results.append)
-    batch.run([case_crew(batch, session.config, setup, None, session.llm, secrets)])
+    # Built only inside the batch, which silences crewAI.
+    batch.run(case_crew(batch, session.config, setup, None, session.llm, secrets) for _ in range(1))
     return results[0]
 
 
