@@ -7,7 +7,6 @@ from datetime import datetime
 from crew_tester.base.messages import spoken, tr
 from crew_tester.base.models.case import Case, Expectation, Turn
 from crew_tester.base.settings.file import SETTINGS_FILE, checked_settings
-from crew_tester.cases import case_id
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.findings import Found
 from crew_tester.claims.sources import claims_on
@@ -35,7 +34,8 @@ class FirstReply:
         mapping = with_preset(settings.reply)
         profile = Profile(settings.checks, docs, self.sample, mapping.product_name)
         expected = draft_expectation(reply, mapping, profile) if found.sample.is_proved else Expectation()
-        self.case = Case(id=case_id([question]), turns=[Turn(question=question, expected=expected)])
+        # An id made from the question would be the same as that of a team's own case that asks it.
+        self.case = Case(id="first", turns=[Turn(question=question, expected=expected)])
         self.context = CheckContext(
             [question], expected, reply, datetime.now().astimezone(), profile, mapping, shown=found.shown
         )

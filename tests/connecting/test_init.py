@@ -255,6 +255,13 @@ def test_the_first_case_notices_a_changed_parameter(serve, init, run):
     assert run(None).verdict == ("fail", "params")
 
 
+def test_a_teams_case_may_ask_the_first_cases_question(serve, init, run):
+    init(command(serve(thermoses()).url, ASKING))
+    (first,) = json.loads(text_of("cases/first.json"))
+    Path("cases/team.csv").write_text(f"question,expect_result\n{first['question']},maxPrice=100\n", encoding="utf-8")
+    assert [result["status"] for result in run(None).results] == ["pass", "pass"]
+
+
 def test_every_text_block_of_a_reply_is_read_wherever_it_stands(serve, init, run):
     words = [{"type": "text", "text": text} for text in ("Here is what I found. ", "Anything else?")]
     shelf = {"type": "shelf", "asked": THERMOS_PARAMS, "rows": [THERMOS]}

@@ -59,6 +59,7 @@ def test_what_is_not_read_is_said_and_no_case_passes_on_it(answer, said, serve, 
     "texts",
     [
         [("say", {"t": text, "append": at > 0}) for at, text in enumerate(["I", " found", " one", " thermos."])],
+        [("say_start", {"t": "I"}), *(("say", {"t": text}) for text in (" found", " one", " thermos."))],
         [("say", {"t": "I found one thermos.", "sent": "Fri, 25 Dec 2026 14:43:09 GMT"})],
         [
             *(("chunk", {"tool_calls": [{"args": half}]}) for half in ('": "thermos", ', '"maxPrice": 100}')),

@@ -67,7 +67,7 @@ def test_rejudging_reads_the_total_with_the_settings_of_today(run, cli, serve):
         ({"hits": TWO, "estimatedTotalHits": 20, "limit": 2}, ["estimatedTotalHits", "limit"], "page size 2"),
         ({"hits": TWO, "nbHits": 20, "nbPages": 10, "hitsPerPage": 2}, ["nbHits", "hitsPerPage"], "total 20"),
         ({"hits": TWO, "out_of": 900, "found": 20}, ["found", None], "total 20"),
-        ({"hits": TWO, "count": 20}, ["count", None], "total 20 (a guess, from result count"),
+        ({"hits": TWO, "pool": 20}, ["pool", None], "total 20 (a guess, from result pool"),
         ({"hits": TWO, "count": 2}, [None, None], "If result count counts all the matches"),
     ],
 )

@@ -15,6 +15,7 @@ from crew_tester.target.discovery.conversation import (
     place_conversation_id,
 )
 from crew_tester.target.discovery.credentials import Credentials
+from crew_tester.target.discovery.documented import documented_thinking
 from crew_tester.target.discovery.fields import RequestDraft, closed
 from crew_tester.target.discovery.logins import signature_in
 from crew_tester.target.discovery.plan import Plan
@@ -29,7 +30,7 @@ from crew_tester.target.discovery.reply import ReplyFound, discover_reply
 from crew_tester.target.discovery.shapes import is_generated
 from crew_tester.target.discovery.summary import Discovery
 from crew_tester.target.given_secrets import from_answer
-from crew_tester.target.mapping import presets
+from crew_tester.target.mapping import NO_PRESET, presets
 
 _OF_THE_CONVERSATION = ("history", "first_conversation_id")
 _MADE = {
@@ -94,6 +95,9 @@ class Connector:
                     place=fixed.place,
                 )
             )
+        seen = {event.name for event in sample.events()}
+        if preset == NO_PRESET and "thinking" not in found.table and (thinking := documented_thinking(docs, seen)):
+            found.table["thinking"] = [thinking]
         if conversation and conversation.source:
             asking.options.setdefault("first_conversation_id", "omit")
             if not presets()[preset].conversation_id:

@@ -44,9 +44,13 @@ def _markers(found: Structure, preset: ReplySettings, closed: bool) -> dict[str,
     # Inside a preset's own events, a "stop" ends one model call and not the reply.
     if end and (end.event or not preset.hint or preset.optional_end):
         return {"end": [end]}
-    if not closed:
-        raise BrokenReplyError("endless")
-    return {}
+    if closed:
+        return {}
+    products = found.products
+    if products and len(products.slots) == 1 and products.slots[0].at == len(events) - 1:
+        selector = products.selector(found.stream)
+        return {"optional_end": [Selector(event=selector.event, when=selector.when or selector.path)]}
+    raise BrokenReplyError("endless")
 
 
 def _find_end(found: Structure) -> Selector | None:

@@ -63,15 +63,25 @@ def discover_reply(sample: Sample, question: str, secrets: Secrets, docs: ApiDoc
     events = sample.events()
     if not events:
         raise BrokenReplyError("empty" if sample.closed else "silence")
-    unfinished_in = None
+    known, unfinished_in = None, None
     if preset := _recognised(events):
         try:
-            return _Mapper(sample, question, secrets, preset, docs).find()
+            known = _Mapper(sample, question, secrets, preset, docs).find()
         except BrokenReplyError as broken:
             if broken.fault.kind in _REPORTED:
                 raise
             unfinished_in = preset if broken.fault.kind == "no_end_marker" else None
-    guessed = _Mapper(sample, question, secrets, NO_PRESET, docs).find()
+    # A guess knows less of errors and of later replies, so it gets its turn only where the preset misses a whole part.
+    if known and all(getattr(known.reply, unread.part) for unread in known.unread):
+        return known
+    try:
+        guessed = _Mapper(sample, question, secrets, NO_PRESET, docs).find()
+    except BrokenReplyError:
+        if known is None:
+            raise
+        return known
+    if known and guessed.unread:
+        return known
     # Many servers borrow OpenAI's events, and end in a way of their own.
     has_own_end = unfinished_in == "openai" and "end" in guessed.table
     return guessed if has_own_end else replace(guessed, unfinished_in=unfinished_in)

@@ -32,6 +32,7 @@ _COMMENTS = {
     "total": marked("How many products matched in all."),
     "page_size": marked("The most products that one reply holds."),
     "end": marked("A reply without this is an error."),
+    "optional_end": marked("The stream stays open, so reading stops here."),
     "last_event": marked("A reply that does not close with this is an error. It also ends steps on the way."),
     "wait_after_end": marked("Seconds. In the sample, more of the reply came long after its end marker."),
     "error": marked("A reply with any of these is an error, as is one with the usual signs of one."),

@@ -8,7 +8,7 @@ from crew_tester.target.discovery.params import Clues, find_params
 from crew_tester.target.discovery.products import Products, find_products
 from crew_tester.target.discovery.selectors import Stream
 from crew_tester.target.discovery.slots import Slot
-from crew_tester.target.discovery.texts import channels_of, hint_and_thinking
+from crew_tester.target.discovery.texts import channels_of, hint_and_thinking, opening_piece
 from crew_tester.target.events import Event
 from crew_tester.target.likeness import is_prose, is_sentence
 
@@ -34,6 +34,7 @@ class Structure:
         self.envelope = [slot for slot in stream.slots if data.isdisjoint(slot.lineage)]
         outside = [channel for channel in outside if data.isdisjoint(channel.slots[0].lineage)]
         self.hint, self.thinking = hint_and_thinking(outside, question)
+        self._opening = opening_piece(outside, self.hint) if self.hint else None
         parts = [*(self.products.slots if self.products else []), *([self.params.slot] if self.params else [])]
         # Of the events that hold the products or the parameters.
         self.data_positions = {piece.at for slot in parts for piece in slot.pieces or [slot]}
@@ -52,8 +53,9 @@ class Structure:
 
     def selectors(self) -> dict[str, list[Selector]]:
         stream = self.stream
+        opening = self._opening.selectors(stream) if self._opening else []
         found = {
-            "hint": self.hint and self.hint.selectors(stream),
+            "hint": self.hint and opening + self.hint.selectors(stream),
             "thinking": self.thinking and self.thinking.selectors(stream),
             "params": self.params and [self.params.selector(stream, self.slots, self.clues)],
             "products": self.products and [self.products.selector(stream)],

@@ -134,3 +134,5 @@ def _missing(found: ReplyFound, mapping: ReplySettings, checks: CheckSettings) -
         )
     if not (mapping.end or mapping.last_event or found.envelope[0].event.document):
         yield tr("An end marker, so a reply that ends early looks like a whole one. Set reply.end if there is one.")
+    if "optional_end" in mapping.model_fields_set and not mapping.end and mapping.preset == NO_PRESET:
+        yield tr("An end for a reply without products: the stream stays open, so such a reply runs out of time.")

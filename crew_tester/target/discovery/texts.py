@@ -105,6 +105,18 @@ class Channel:
         return [selector]
 
 
+def opening_piece(channels: list[Channel], hint: Channel) -> Channel | None:
+    """The hint's first words, where they come in an event of their own kind."""
+    first = hint.slots[0]
+    for channel in channels:
+        slot = channel.slots[-1]
+        is_just_before = len(channel.slots) == 1 and (slot.at, slot.key) == (first.at - 1, first.key)
+        is_new = not (is_status_line(channel.text) or hint.text.startswith(channel.text))
+        if is_just_before and is_new and channel.is_named(_OPENING) and not channel.is_named(THINKING):
+            return channel
+    return None
+
+
 def channels_of(stream: Stream) -> list[Channel]:
     columns: dict[tuple[str, str], list[Slot]] = defaultdict(list)
     for slot in stream.slots:

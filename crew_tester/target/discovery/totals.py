@@ -2,9 +2,11 @@
 
 from itertools import takewhile
 
+from crew_tester.base.language.numbers import numbers_in
 from crew_tester.base.models.exchange import Reply
 from crew_tester.target.discovery.slots import Slot
 from crew_tester.target.discovery.structure import Structure
+from crew_tester.target.likeness import topics
 from crew_tester.target.totals import SIZES, Meaning, Size, as_size, meaning_of
 
 
@@ -14,6 +16,7 @@ def find_totals(structure: Structure, reply: Reply) -> tuple[dict[Size, Slot], s
         return {}, None
     lists, shown = structure.products.slots, len(reply.products)
     holders = {holder for slot in lists for holder in slot.lineage[1:]}
+    quoted = {number.value for number in numbers_in(reply.hint)} - set(map(as_size, reply.params.values()))
     found: dict[Meaning | None, Slot] = {}
 
     def is_listed(slot: Slot) -> bool:
@@ -26,6 +29,9 @@ def find_totals(structure: Structure, reply: Reply) -> tuple[dict[Size, Slot], s
             continue
         is_beside = len(way) < len(slot.lineage)
         meaning = meaning_of([step.key for step in reversed(way) if step.key], number, shown, is_beside)
+        if not meaning and len(way) == 1 and number > shown and number in quoted and not topics(slot.key) - {"count"}:
+            # Whatever its name, the hint quotes it.
+            meaning = "count"
         # Elsewhere, only what the reader takes with no setting is sure enough.
         if is_beside or number in (reply.total, reply.page_size):
             found.setdefault(meaning, slot)
