@@ -259,7 +259,7 @@ def test_a_teams_case_may_ask_the_first_cases_question(serve, init, run):
     init(command(serve(thermoses()).url, ASKING))
     (first,) = json.loads(text_of("cases/first.json"))
     Path("cases/team.csv").write_text(f"question,expect_result\n{first['question']},maxPrice=100\n", encoding="utf-8")
-    assert [result["status"] for result in run(None).results] == ["pass", "pass"]
+    assert [result["status"] for result in run(None).lines] == ["pass", "pass"]
 
 
 def test_every_text_block_of_a_reply_is_read_wherever_it_stands(serve, init, run):

@@ -132,6 +132,20 @@ def test_another_field_may_hold_a_quality_but_not_the_name():
 
 
 @pytest.mark.parametrize(
+    ("question", "title", "holds"),
+    [
+        ("what jackets have ya got", "Downpour Rain Jacket", True),
+        ("电水壶从便宜到贵排一下", "禾炊 快烧电水壶1.5L", True),
+        ("MIPS helmet", "Spare liner, MIPS", False),
+        ("a lock for my bike", "Gravel Bike", False),
+    ],
+)
+def test_a_class_that_has_only_a_code_goes_by_the_name_that_question_and_titles_share(judge, question, title, holds):
+    (verdict,) = judge.reply(question, Search((question,), is_by_a_code=True), [Listing(title)])
+    assert bool(verdict.holds) is holds
+
+
+@pytest.mark.parametrize(
     ("question", "word", "title", "expected"),
     [
         ("推荐篮球鞋，安踏的放前面", "篮球鞋", "李宁 篮球鞋", None),

@@ -99,6 +99,10 @@ class Search:
     words: tuple[str, ...] = ()
     # The values of its other filters, which other checks hold the products to.
     filters: tuple[str, ...] = ()
+    # Whether a filter has some word of the question in other words: ES for "Spanish".
+    is_reworded: bool = False
+    # Whether the API searched for a class by a code that the docs give no words for.
+    is_by_a_code: bool = False
 
 
 @dataclass(frozen=True, slots=True)

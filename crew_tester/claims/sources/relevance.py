@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from crew_tester.base.language.negation import undenied
 from crew_tester.base.models.case import Rule
 from crew_tester.base.models.finding import BUILT_IN, LLM_TROUBLES, STRAY_GRADES, Answer, Search
-from crew_tester.base.text import as_dialogue, has_chinese
+from crew_tester.base.text import as_dialogue, fold, has_chinese
 from crew_tester.base.values import as_number, as_text, equal
 from crew_tester.claims.claim import Claim, note
 from crew_tester.claims.context import CheckContext
 from crew_tester.claims.tree import All, Count, Means, Satisfies, Test, each, none
 from crew_tester.spec.profile import Param
+from crew_tester.spec.profile.bindings import sole_field
 from crew_tester.spec.profile.described import first_clause
 
 _A_CODE = re.compile(r"[A-Z]{0,2}\d+")
@@ -35,7 +37,9 @@ def products_are_what_was_asked_for(context: CheckContext) -> Iterator[Claim]:
         return
     stated = _stated(context)
     wanted = stated or as_dialogue(context.questions)
-    search = Search(tuple(context.questions), bool(stated), api_words(context), _other_filters(context))
+    words, questions = api_words(context), tuple(context.questions)
+    is_by_a_code = not words and any(is_of_the_product(param, context) for param in context.reported)
+    search = Search(questions, bool(stated), words, _other_filters(context), _is_reworded(context), is_by_a_code)
     is_it = context.asks_of_each("product", wanted, search)
     test: Test = Count(is_it, least=context.matches_needed)
     if "match_share" not in context.settings.model_fields_set and not expected.relevant:
@@ -88,6 +92,19 @@ def _other_filters(context: CheckContext) -> tuple[str, ...]:
         if param.is_filter and param.name != context.product_param and not _is_category(param):
             texts += [param.label, *param.in_words(value)] if context.reported.get(param) != value else []
     return tuple(filter(None, texts))
+
+
+def _is_reworded(context: CheckContext) -> bool:
+    """Only a filter that the products are held to counts, so that the word is checked after all."""
+    asked = fold(" ".join(context.questions))
+    return any(
+        param.role in ("one_of", "all_of")
+        and not _is_category(param)
+        and sole_field(context.profile.bindings(param, context.fields))
+        and (texts := param.in_words(value))
+        and not any(next(undenied(fold(text), asked), None) for text in texts)
+        for param, value in context.reported.items()
+    )
 
 
 def is_of_the_product(param: Param, context: CheckContext) -> bool:

@@ -48,7 +48,7 @@ class LocalJudge:
 
     def reply(self, expected: str, search: Search, listings: Sequence[Listing]) -> list[LocalVerdict]:
         """Whether each product of one reply is what the search asked for."""
-        request = read_request(expected, search, self._synonyms)
+        request = read_request(expected, search, self._synonyms, [listing.title_words for listing in listings])
         judged = [(listing.category, self._for_request(request, listing)) for listing in listings]
         usual = {category for category, verdict in judged if verdict.holds}
         # An undecided product that is filed apart from the matches is a suspect.

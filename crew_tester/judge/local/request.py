@@ -1,7 +1,7 @@
 """Which product a conversation asks for, from the case's word, the API's word and the shopper's own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import chain, groupby, takewhile
 
@@ -44,8 +44,10 @@ class Request:
     """The last question, without what it rules out."""
 
 
-def read_request(expected: str, search: Search, synonyms: Synonyms) -> Request:
+def read_request(expected: str, search: Search, synonyms: Synonyms, titles: Sequence[Words]) -> Request:
     turns = [_Turn(question, search.filters) for question in search.questions]
+    if search.is_by_a_code and (name := turns[-1].name_in(titles)):
+        search = replace(search, words=(spell(name),))
     names, is_open_ended = _names(expected, search, turns, synonyms)
     said = read_wanted(turns[-1].whole).phrase if turns else ()
     return Request(names, _exclusions(names[0], turns, synonyms), is_open_ended, said)
@@ -67,7 +69,7 @@ def _names(expected: str, search: Search, turns: list["_Turn"], synonyms: Synony
         name = split(product_part(expected))
         return (name, *_in_the_other_language(name, turns)), False
     for word in search.words:
-        if names := _borne_out(split(word), turns, synonyms):
+        if names := _borne_out(split(word), turns, synonyms, search.is_reworded):
             return names
     if len(turns) == 1 and not turns[0].names_something and (name := turns[0].filtered_name):
         return (name,), True  # The filter may be no category, so it fails nothing.
@@ -127,12 +129,25 @@ class _Turn:
         is_one_phrase = all(_is_content(word) or spell(word) == "的" or word[0] in FILLER for word in name)
         return is_one_phrase and 0 < sum(map(len, name)) <= _LONGEST_PLAIN_REQUEST
 
-    def said_with(self, name: Words) -> Words:
+    def name_in(self, titles: Sequence[Words]) -> Words:
+        """What most titles call the class that was searched for, if that ends the only name in the question."""
+        # In "a lock for my bike", the bike is not what is wanted.
+        first = next((at for at, word in enumerate(self.words) if _is_content((word,))), 0)
+        parts = list(segments(tuple(takewhile(lambda word: word not in LINKS or word.chinese, self.words[first:]))))
+        for part, following in reversed(list(zip(parts, [*parts[1:], (PAUSE,)], strict=False))):
+            goes_on = _is_content(following) and not (following[0].chinese and part_of_speech(following)[0] == "v")
+            is_a_name = _is_content(part) and part[0].amount is None and BRANDS.remove(ATTRIBUTES.remove(part))
+            if is_a_name and not goes_on and 2 * sum(bool(places(part, title)) for title in titles) > len(titles):
+                others = (kind for _, kind in KINDS.scan(self.words) if not (places(part, kind) or places(kind, part)))
+                return () if any(others) else part
+        return ()
+
+    def said_with(self, name: Words) -> list[Words]:
         """The words just before a name, which say what kind of it is meant."""
         before = segments(self._required[: min(places(name, self._required), default=0)])
-        words = list(takewhile(_is_content, reversed(before)))[::-1]
+        words = list(takewhile(lambda word: _is_content(word) and not _is_talk(word), reversed(before)))[::-1]
         is_a_count = words and words[0][0].amount is not None and not words[0][0].dimension and name[-1].is_plural
-        return tuple(chain(*(words[1:] if is_a_count else words)))
+        return words[1:] if is_a_count else words
 
 
 def _lacking(words: Words) -> Iterator[Words]:
@@ -143,7 +158,7 @@ def _lacking(words: Words) -> Iterator[Words]:
     yield from (split(word.text.removesuffix("less")) for word in words if word.text[1:].endswith("less"))
 
 
-def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms) -> _Names | None:
+def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms, is_reworded: bool) -> _Names | None:
     """The API's word, if the shopper said it and has named nothing else since. What the API added is left out."""
     wanted = read_wanted(word)
     if not SHOP_TALK.remove(ATTRIBUTES.remove(wanted.head)):
@@ -159,12 +174,14 @@ def _borne_out(word: Words, turns: list[_Turn], synonyms: Synonyms) -> _Names | 
     else:
         return None
     # A later turn's "in blue" takes the place of an earlier one's "red".
-    before, qualities = ((), changes) if changes else (turn.said_with(said), turn.qualities)
+    before, qualities = ([], changes) if changes else (turn.said_with(said), turn.qualities)
+    # The first of the words before the name is the likeliest to be the one that became a filter.
+    described = tuple(chain(*(before[1:] if is_reworded else before)))
     heard = tuple(each for turn in turns for each in (*turn.whole, PAUSE))
     added = [term for term in wanted.terms if term != wanted.head and not _as_said(term, heard, synonyms)]
     kept = wanted.phrase if whole else _blanked(wanted.phrase, added, ())
     names = [kept] if said[0].chinese == wanted.head[0].chinese else [said, kept]
-    return tuple(_joined(before, name, qualities) for name in names), turn.is_open_ended or turn.remarks_on_a_brand
+    return tuple(_joined(described, name, qualities) for name in names), turn.is_open_ended or turn.remarks_on_a_brand
 
 
 def _in_the_other_language(name: Words, turns: list[_Turn]) -> list[Words]:
@@ -172,7 +189,7 @@ def _in_the_other_language(name: Words, turns: list[_Turn]) -> list[Words]:
     for turn in reversed(turns) if name else ():
         said = counterpart(name, turn.words, is_head=True)
         if said and said[0].chinese != name[0].chinese:
-            return [_joined(turn.said_with(said), said, turn.qualities)]
+            return [_joined(tuple(chain(*turn.said_with(said))), said, turn.qualities)]
     return []
 
 
@@ -237,3 +254,8 @@ def _is_content(word: Words) -> bool:
     if not word[0].chinese:
         return word[0] != PAUSE and word[0] not in FILLER and word[0] not in LINKS
     return not ATTRIBUTES.remove(word) or not part_of_speech(word).startswith(_GRAMMAR)
+
+
+def _is_talk(word: Words) -> bool:
+    """jieba makes one word of 先买 and 想找."""
+    return word[0].chinese and len(word) == 2 and word[1] in SHOP_TALK and part_of_speech(word).startswith(("v", "x"))
