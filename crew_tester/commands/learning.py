@@ -5,7 +5,6 @@ from functools import partial
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.models.case import Case
-from crew_tester.base.models.packed import PackedCases
 from crew_tester.base.models.run import Note
 from crew_tester.base.settings.project import Project
 from crew_tester.base.values import as_text
@@ -20,7 +19,7 @@ from crew_tester.spec.profile import Profile
 
 
 def learn(
-    project: Project, config: CrewConfig, judging: Judging, cases: Sequence[Case], profile: Profile, watcher: Watcher
+    project: Project, config: CrewConfig, judging: Judging, cases: list[Case], profile: Profile, watcher: Watcher
 ) -> list[Note]:
     """The cases get their new rules, and `learned/` every entry."""
     ledger, judge, llm = judging.judges.ledger, judging.judges.llm, judging.llm
@@ -33,9 +32,6 @@ def learn(
     from crew_tester.judge.analyst.wordings import unread_expectations
 
     secrets, trouble = project.secrets, ""
-    # A packed case is never changed in place, so copies are read and then packed in their stead.
-    packed = cases if isinstance(cases, PackedCases) else None
-    cases = [case.model_copy(deep=True) for case in packed] if packed else cases
 
     def settle(items: Sequence[Item]) -> None:
         nonlocal profile, trouble
@@ -53,8 +49,6 @@ def learn(
         settle([*unread_expectations(cases, profile, ledger), *unread_rules(profile, ledger)])
     finally:
         notes = save(ledger)
-    if packed:
-        packed.packed = PackedCases(cases).packed
     # The analyst's long answers may time out on a server that is well.
     llm.budget.succeeded()
     return [*notes, Note(code="analyst_failed", detail=trouble)] if trouble else notes

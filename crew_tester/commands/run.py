@@ -78,14 +78,15 @@ def run(
 
     # Every shard of a suite reports in one language.
     lang = language(project, chosen)
-    suite_size, is_unfiltered, packed = len(every), len(chosen) == len(every), PackedCases(cases)
-    # Their memory serves for crewAI, which is loaded next.
-    del every, chosen, cases
-    with open_client(project) as client, Session.open(project, packed, profile, lang, watcher, checks) as session:
+    with open_client(project) as client, Session.open(project, cases, profile, lang, watcher, checks) as session:
+        packed = PackedCases(cases)
         info = session.describe(target, packed, repeat, paths)
         info.notes += connection_notes(project, client) + notes
-        info.shard, info.suite_size, info.options["unfiltered"] = shard, suite_size, is_unfiltered
+        info.shard, info.suite_size, info.options["unfiltered"] = shard, len(every), len(chosen) == len(every)
         info.history = history_before(info, out.parent if out else RESULTS, earlier)
+        # Their memory serves for crewAI, which is loaded next.
+        for unpacked in (every, chosen, cases):
+            unpacked.clear()
         summary = session.work(create_run(out, info, earlier), packed, _jobs(packed, repeat), client)
     return publish(summary)
 
@@ -144,15 +145,15 @@ def _refuse_other_setup(project: Project, info: RunInfo, checks: Sequence[Check]
         )
 
 
-def _with_their_secrets(cases: PackedCases, paths: list[Path], project: Project, profile: Profile) -> PackedCases:
+def _with_their_secrets(cases: Sequence[Case], paths: list[Path], project: Project, profile: Profile) -> list[Case]:
     """A secret in a case was not stored, so the fields that held one are read from the case files again."""
     masked = {case.id: fields for case in cases if (fields := _masked_fields(case, project.secrets))}
     again = select_cases(project_cases(project, paths, profile), ids=sorted(masked)) if masked else []
     written = {case.id: case for case in again}
-    return PackedCases(
+    return [
         case.model_copy(update={name: getattr(written[case.id], name) for name in masked.get(case.id, [])})
         for case in cases
-    )
+    ]
 
 
 def _masked_fields(case: Case, secrets: Secrets) -> list[str]:

@@ -65,7 +65,7 @@ class Session:
     def open(
         cls,
         project: Project,
-        cases: Sequence[Case],
+        cases: list[Case],
         profile: Profile,
         lang: Language,
         watcher: Watcher,

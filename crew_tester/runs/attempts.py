@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from crew_tester.base.models.case import Case, KnownIssue, Stage
@@ -27,6 +28,8 @@ _SAME_CAUSE: dict[Code, Code] = {
     "refusal": "not_refused",
     "not_included_cut": "not_included",
 }
+# A report asks for one case many times in a row.
+_unpacked = lru_cache(maxsize=16)(PackedCase.unpacked)
 
 
 class Cause(NamedTuple):
@@ -189,7 +192,8 @@ class CaseRecord:
 
     @property
     def case(self) -> Case:
-        return self.packed.case
+        """Only for reading: it is shared."""
+        return _unpacked(self.packed)
 
     @property
     def tried(self) -> list[Attempt]:

@@ -73,7 +73,7 @@ class Summary:
         cases = {case.id: case for case in self.info.cases.packed}
         for offset, result in folder.results():
             # It only tells which of several findings is the cause.
-            issue = cases[result.id].case.known_issue if result.status != "pass" and result.id in cases else None
+            issue = cases[result.id].unpacked().known_issue if result.status != "pass" and result.id in cases else None
             attempts[result.id].append(digest(offset, result, issue, self.settings.checks.top_k))
             self._collect(result)
         records = [self._record(case, attempts.pop(case.id, [])) for case in self.info.cases.packed]
@@ -84,7 +84,7 @@ class Summary:
     def _record(self, packed: PackedCase, attempts: list[Attempt]) -> CaseRecord:
         repeat, in_order = self.info.repeat, sorted(attempts, key=lambda attempt: attempt.number)
         again = tuple(attempt for attempt in in_order if attempt.number > repeat)
-        planned, case = [attempt for attempt in in_order if attempt.number <= repeat], packed.case
+        planned, case = [attempt for attempt in in_order if attempt.number <= repeat], packed.unpacked()
         intent = case.expectations[-1].implied_intent or "unstated"
         return CaseRecord(packed, tuple(case.tags), intent, planned, repeat, again)
 

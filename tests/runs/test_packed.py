@@ -18,3 +18,9 @@ def test_a_change_shares_the_other_cases_and_leaves_the_original():
     changed = packed.changed(lambda case: case.model_copy(update={"tags": ["new"]}) if case == CASES[0] else case)
     assert (changed[0].tags, packed[0].tags) == (["new"], CASES[0].tags)
     assert changed.packed[1] is packed.packed[1]
+
+
+def test_changing_a_case_that_was_taken_out_changes_no_later_one():
+    packed = PackedCases(CASES[:1])
+    packed[0].tags.append("new")
+    assert packed[0] == CASES[0]

@@ -1,16 +1,12 @@
 """The cases of a run, held as JSON. As objects each takes some 12 kB, which is thirty times as much."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple, overload
 
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
 from crew_tester.base.models.case import Case
-
-# Work on one case asks for it many times in a row.
-_unpack = lru_cache(maxsize=64)(Case.model_validate_json)
 
 
 class PackedCase(NamedTuple):
@@ -21,10 +17,9 @@ class PackedCase(NamedTuple):
     def of(cls, case: Case) -> "PackedCase":
         return cls(case.id, case.model_dump_json(exclude_defaults=True).encode())
 
-    @property
-    def case(self) -> Case:
-        """Shared with other callers, so it is never changed in place."""
-        return _unpack(self.json)
+    def unpacked(self) -> Case:
+        """A new copy each time, so changing it changes nothing here."""
+        return Case.model_validate_json(self.json)
 
 
 class PackedCases(Sequence[Case]):
@@ -41,20 +36,22 @@ class PackedCases(Sequence[Case]):
 
     def changed(self, change: Callable[[Case], Case]) -> "PackedCases":
         """The cases that `change` gives back as they were take no more memory."""
-        return PackedCases(each if (new := change(each.case)) is each.case else new for each in self.packed)
+        return PackedCases(
+            each if (new := change(case)) is case else new for each, case in zip(self.packed, self, strict=True)
+        )
 
     def __len__(self) -> int:
         return len(self.packed)
 
     def __iter__(self) -> Iterator[Case]:
-        return (each.case for each in self.packed)
+        return (each.unpacked() for each in self.packed)
 
     @overload
     def __getitem__(self, at: int) -> Case: ...
     @overload
     def __getitem__(self, at: slice) -> "PackedCases": ...
     def __getitem__(self, at: int | slice) -> "Case | PackedCases":
-        return PackedCases(self.packed[at]) if isinstance(at, slice) else self.packed[at].case
+        return PackedCases(self.packed[at]) if isinstance(at, slice) else self.packed[at].unpacked()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
