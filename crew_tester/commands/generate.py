@@ -12,8 +12,9 @@ from crew_tester.base.settings.project import Project
 from crew_tester.base.text import language_of_most
 from crew_tester.cases import case_id, write_cases
 from crew_tester.commands.ask import drafter
-from crew_tester.commands.inputs import CASES, docs_folder, open_folder, project_cases, project_profile
+from crew_tester.commands.inputs import CASES, docs_folder, project_cases, project_profile
 from crew_tester.commands.judging import connect_llm, refuse_rejected
+from crew_tester.commands.publishing import open_folder
 from crew_tester.commands.sightings import sightings
 from crew_tester.explore.generating.generate import ENOUGH_PRODUCTS, Generated, check_docs, generate_cases
 from crew_tester.explore.generating.products import given_products, known_products

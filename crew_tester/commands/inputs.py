@@ -8,6 +8,7 @@ from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.messages import marked, tr
 from crew_tester.base.models.case import Case, Language
 from crew_tester.base.models.exchange import Exchange
+from crew_tester.base.models.rewriting import rewritten
 from crew_tester.base.models.run import Note, RunInfo
 from crew_tester.base.settings.file import SETTINGS_FILE
 from crew_tester.base.settings.project import Options, Project
@@ -41,13 +42,6 @@ IN_CODE = Path("(python)")
 _LABELS = ("labels.xlsx", "labels.csv", "labels.jsonl", "labels")
 _MOST_RIVALS = 10
 _SYNONYMS = Path("synonyms.txt")
-
-
-def open_folder(run: str) -> RunFolder:
-    """The run that a command is about."""
-    folder = RunFolder.open(run)
-    follow(folder.info.lang)
-    return folder
 
 
 def project_of_run(info: RunInfo, options: Options) -> Project:
@@ -158,6 +152,14 @@ def project_cases(
     if project_dir() / CASES not in paths:
         follow(language(project, cases))
     return cases
+
+
+def stored_case(project: Project, case: Case) -> Case:
+    """A test for a leak names the secret in its rule."""
+    secrets = project.secrets
+    if secrets and secrets.spans(case.model_dump_json(exclude_defaults=True)):
+        case = rewritten(case, secrets.mask).model_copy(update={"id": case.id})
+    return case.model_copy(update={"vars": project.without_secrets(case.vars)}) if case.vars else case
 
 
 def profile_notes(profile: Profile) -> list[Note]:

@@ -9,7 +9,7 @@ from crew_tester.base.messages import os_reason, tr
 from crew_tester.base.models.case import Language
 from crew_tester.base.settings.project import Options, Project
 from crew_tester.base.settings.schema import JudgeSettings
-from crew_tester.commands.inputs import embedder_for, local_judge, open_folder
+from crew_tester.commands.language import follow
 from crew_tester.runs.baseline import Baseline, Suite, keep_baseline, kept_baseline, latest_baseline
 from crew_tester.runs.comparison import Comparison, mark_in
 from crew_tester.runs.conclusion import conclude_run
@@ -48,7 +48,16 @@ class PublishedRun:
         return EXIT_CODES[worst_state([overview.conclusion.state for overview in self.overviews])]
 
 
+def open_folder(run: str) -> RunFolder:
+    """The run that a command is about."""
+    folder = RunFolder.open(run)
+    follow(folder.info.lang)
+    return folder
+
+
 def _compared(baseline: Baseline, runs: Sequence[Summary], settings: JudgeSettings) -> list[Comparison]:
+    from crew_tester.commands.inputs import embedder_for, local_judge
+
     judge = local_judge(settings, embedder_for(settings))
     return [Comparison(baseline, run, lambda before, after: judge.same_message(before, after).holds) for run in runs]
 

@@ -22,13 +22,13 @@ from crew_tester.commands.inputs import (
     IN_CODE,
     docs_folder,
     judging_profile,
-    open_folder,
     project_cases,
     project_checks,
     project_of_run,
+    stored_case,
 )
-from crew_tester.commands.publishing import PublishedRun, open_baseline, publish
-from crew_tester.commands.session import Session, stored_case
+from crew_tester.commands.publishing import PublishedRun, open_baseline, open_folder, publish
+from crew_tester.commands.session import Session
 from crew_tester.commands.watcher import Watcher
 from crew_tester.judge.own_checks import Check, missing, name_of
 from crew_tester.judge.pipeline import conclude

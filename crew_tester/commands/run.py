@@ -20,11 +20,10 @@ from crew_tester.commands.inputs import (
     docs_folder,
     judging_profile,
     language,
-    open_folder,
     project_cases,
     project_checks,
 )
-from crew_tester.commands.publishing import PublishedRun, open_baseline, publish
+from crew_tester.commands.publishing import PublishedRun, open_baseline, open_folder, publish
 from crew_tester.commands.session import Session
 from crew_tester.commands.targets import clear_to_send, connection_notes, open_client, refuse_unmeant_demo, target_name
 from crew_tester.commands.watcher import Watcher

@@ -31,12 +31,12 @@ from crew_tester.commands.inputs import (
     project_ledger,
     project_of_run,
     snapshots,
+    stored_case,
 )
 from crew_tester.commands.judging import open_judging
 from crew_tester.commands.language import follow
 from crew_tester.commands.publishing import PublishedRun, publish
 from crew_tester.commands.rejudge import as_edited, saved_job, what_is_sent
-from crew_tester.commands.session import stored_case
 from crew_tester.judge.business_rules import standing_rules
 from crew_tester.judge.ledger import Entry, Ledger
 from crew_tester.judge.ledger.wordings import with_wordings

@@ -15,7 +15,14 @@ from crew_tester.base.models.result import Result, Usage
 from crew_tester.base.models.rewriting import rewritten
 from crew_tester.base.models.run import FORMAT_VERSION, Note, RunInfo
 from crew_tester.base.settings.project import Project
-from crew_tester.commands.inputs import embedding_notes, profile_notes, profile_of, project_ledger, snapshots
+from crew_tester.commands.inputs import (
+    embedding_notes,
+    profile_notes,
+    profile_of,
+    project_ledger,
+    snapshots,
+    stored_case,
+)
 from crew_tester.commands.judging import open_judging
 from crew_tester.commands.learning import learn, save
 from crew_tester.commands.targets import closing_notes
@@ -40,14 +47,6 @@ from crew_tester.target.protocol import Target
 
 if TYPE_CHECKING:
     from crew_tester.crew.llm import Llm
-
-
-def stored_case(project: Project, case: Case) -> Case:
-    """A test for a leak names the secret in its rule."""
-    secrets = project.secrets
-    if secrets and secrets.spans(case.model_dump_json(exclude_defaults=True)):
-        case = rewritten(case, secrets.mask).model_copy(update={"id": case.id})
-    return case.model_copy(update={"vars": project.without_secrets(case.vars)}) if case.vars else case
 
 
 @dataclass

@@ -14,8 +14,6 @@ from crew_tester.base.settings.project import Project
 from crew_tester.commands.inputs import CASES, uses_demo_project
 from crew_tester.commands.watcher import Watcher
 from crew_tester.demo import CASE_FILES, project_dir
-from crew_tester.target.browser.client import PageClient
-from crew_tester.target.client import SearchClient
 from crew_tester.target.protocol import Target
 from crew_tester.target.request import RequestTemplate, is_address
 
@@ -58,7 +56,14 @@ def open_client(project: Project) -> Iterator[Target]:
             request = RequestSettings(url=stack.enter_context(serving()))
             settings.reply = ReplySettings.model_validate({"end": "done"})
         given = (request, settings.reply, project.secrets, settings.timeout, settings.rate)
-        yield stack.enter_context(PageClient(*given)) if request.page else stack.enter_context(SearchClient(*given))
+        if request.page:
+            from crew_tester.target.browser.client import PageClient
+
+            yield stack.enter_context(PageClient(*given))
+        else:
+            from crew_tester.target.client import SearchClient
+
+            yield stack.enter_context(SearchClient(*given))
 
 
 def connection_notes(project: Project, client: Target) -> list[Note]:
@@ -70,7 +75,7 @@ def connection_notes(project: Project, client: Target) -> list[Note]:
 
 
 def closing_notes(client: Target | None) -> list[Note]:
-    refused = client.refused_hosts if isinstance(client, PageClient) else []
+    refused = getattr(client, "refused_hosts", [])
     return [Note(code="hosts_refused", detail=", ".join(refused[:_MOST_HOSTS]))] if refused else []
 
 

@@ -24,8 +24,8 @@ from crew_tester.commands.inputs import (
     project_labels,
     project_ledger,
     project_profile,
+    stored_case,
 )
-from crew_tester.commands.session import stored_case
 from crew_tester.commands.targets import check_cases, refuse_unmeant_demo
 from crew_tester.crew.prompts import crew_config
 from crew_tester.judge.business_rules import standing_rules

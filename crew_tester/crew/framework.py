@@ -1,43 +1,18 @@
-"""crewAI, loaded quietly. The private parts that we touch are all here, held by tests/crew/test_framework.py."""
+"""crewAI, loaded quietly. tests/crew/test_framework.py holds the private parts that this and `importing` touch."""
 
-import atexit
 import logging
 import os
-import shutil
-import sys
-import tempfile
 import warnings
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from pydantic import Field, PrivateAttr
 
-# crewAI reads these as it is imported.
-os.environ.update(CREWAI_DISABLE_TELEMETRY="true", CREWAI_TRACING_ENABLED="false", CREWAI_DISABLE_VERSION_CHECK="true")
-if not (Path.home().is_dir() and os.access(Path.home(), os.W_OK)):
-    # Its import writes under the home folder, and crashes when it cannot.
-    os.environ["HOME"] = os.environ["LOCALAPPDATA"] = os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, os.environ["HOME"], ignore_errors=True)
-# It would also load a `.env` from above its own folder: another project's, or ours in an encoding that it cannot read.
-_dotenv_switch = os.environ.get("PYTHON_DOTENV_DISABLED", "")
-os.environ["PYTHON_DOTENV_DISABLED"] = "1"
-warnings.filterwarnings("ignore", "Cannot set an attribute on 'crewai", ImportWarning)
+from crew_tester.crew.importing import importing_crewai
 
-_OPENAI = "crewai.llms.providers.openai.completion"
-
-
-class _StandIn(type):
-    def __instancecheck__(cls, instance: object) -> bool:
-        return _OPENAI in sys.modules and isinstance(instance, sys.modules[_OPENAI].OpenAICompletion)
-
-
-# Its `Task` imports OpenAI's whole SDK for one `isinstance`, at 0.7 s and 25 MB. Now an LLM that needs it does that.
-_stand_in: Any = SimpleNamespace(OpenAICompletion=_StandIn("OpenAICompletion", (), {}))
-sys.modules.setdefault(_OPENAI, _stand_in)
-try:
+with importing_crewai():
     import crewai
     from crewai import LLM, Agent, Crew, Task, TaskOutput
     from crewai.events.event_bus import crewai_event_bus
@@ -48,10 +23,6 @@ try:
     from crewai.tasks.conditional_task import ConditionalTask
     from crewai.tools import BaseTool
     from crewai.utilities import file_store
-finally:
-    os.environ["PYTHON_DOTENV_DISABLED"] = _dotenv_switch
-    if sys.modules[_OPENAI] is _stand_in:
-        del sys.modules[_OPENAI]
 
 __all__ = [
     "LLM",

@@ -10,7 +10,6 @@ from typing import Any
 from urllib.parse import parse_qs, unquote
 
 import httpx
-import regex
 
 from crew_tester.base.messages import tr
 from crew_tester.base.settings.connection import Step, Take
@@ -48,6 +47,8 @@ class StepReply:
         if place.cookie:
             return unquote(self.cookies.get(place.cookie, "").strip('"'))
         if place.pattern:
+            import regex
+
             with suppress(TimeoutError):
                 if found := regex.search(place.pattern, self.text, timeout=_PATTERN_SECONDS):
                     return unescape(found[1] or "")

@@ -167,3 +167,29 @@ def test_crewais_events_reach_their_listeners_again_after_a_run():
         assert not heard.is_set()
         framework.crewai_event_bus.emit(None, BaseEvent(type="loud"))
         assert heard.wait(30)
+
+
+def test_threads_that_first_use_a_model_together_all_get_its_own_fields():
+    script = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+from crew_tester.crew import framework
+from crewai.events.base_events import BaseEvent
+from pydantic import BaseModel
+
+assert "defer_build" not in BaseModel.model_config
+unbuilt = [event for event in BaseEvent.__subclasses__() if not event.__pydantic_complete__]
+assert len(unbuilt) > 10
+sys.setswitchinterval(1e-6)
+together = threading.Barrier(8)
+
+def titles(_):
+    for event in unbuilt:
+        together.wait(30)
+        yield event.__pydantic_validator__.title
+
+with ThreadPoolExecutor(8) as pool:
+    assert list(pool.map(lambda at: list(titles(at)), range(8))) == [[event.__name__ for event in unbuilt]] * 8
+"""
+    ran = command("-c", script, program=[sys.executable])
+    assert ran.returncode == 0, ran.stderr

@@ -23,9 +23,17 @@ from crew_tester.base.models.job import Job
 from crew_tester.base.models.result import Result, TurnResult
 from crew_tester.base.settings.project import Project
 from crew_tester.commands.api.case import as_json
-from crew_tester.commands.inputs import IN_CODE, docs_folder, judging_profile, language, project_cases, project_checks
+from crew_tester.commands.inputs import (
+    IN_CODE,
+    docs_folder,
+    judging_profile,
+    language,
+    project_cases,
+    project_checks,
+    stored_case,
+)
 from crew_tester.commands.learning import save
-from crew_tester.commands.session import Session, stored_case
+from crew_tester.commands.session import Session
 from crew_tester.commands.watcher import Watcher
 from crew_tester.crew.masking import Masking
 from crew_tester.judge.own_checks import Check, CheckedReply, name_of

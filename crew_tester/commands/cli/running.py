@@ -230,7 +230,7 @@ def compare(
 
 def accept(run: Annotated[str, _RUN], tags: flags.Tags = None, ids: flags.Ids = None, lang: flags.Lang = None) -> None:
     from crew_tester.commands.cli.console import say
-    from crew_tester.commands.inputs import open_folder
+    from crew_tester.commands.publishing import open_folder
     from crew_tester.runs.baseline import ACCEPTED
     from crew_tester.runs.merging import accept_run
 
