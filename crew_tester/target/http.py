@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import contextmanager
 
 import httpx
 
@@ -51,10 +51,17 @@ def open_http(settings: RequestSettings, timeout: float) -> httpx.Client:
         raise CrewTesterError(tr("The proxy is not usable. Write it as http://host:port.")) from error
 
 
-def streamed(http: httpx.Client, request: httpx.Request, deadline: Deadline) -> closing[httpx.Response]:
+@contextmanager
+def streamed(http: httpx.Client, request: httpx.Request, deadline: Deadline) -> Iterator[httpx.Response]:
     """Sends it so that the deadline can shut its socket."""
     request.extensions["trace"] = deadline.trace
-    return closing(http.send(request, stream=True))
+    response = http.send(request, stream=True)
+    try:
+        yield response
+    finally:
+        response.close()
+        # A response and its stream hold each other, so a thousand connections would wait for the collector.
+        response.stream = httpx.ByteStream(b"")
 
 
 def charset_of(response: httpx.Response) -> str:
