@@ -66,7 +66,7 @@ def project_checks(project: Project, typed: Options | None = None) -> list[Check
         )
     if any((it / INFO_FILE).exists() and (it / RESULTS_FILE).exists() for it in path.resolve().parents):
         raise CrewTesterError(tr("{path} is in a run folder, from which no code is run. Move it out.", path=path))
-    return load_checks(path)
+    return load_checks(path, project.secrets.mask)
 
 
 def uses_demo_project(project: Project, paths: Sequence[Path]) -> bool:

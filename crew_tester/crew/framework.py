@@ -102,18 +102,22 @@ if file_store._file_store is None:
     file_store._run_sync = _finish_at_once  # type: ignore[assignment]
 
 
+# One for each run under way. The API may start several at once.
+_silencers: list[object] = []
+_emit = crewai_event_bus.emit
+vars(crewai_event_bus)["emit"] = lambda source, event: None if _silencers else _emit(source, event)
+
+
 @contextmanager
 def silenced() -> Iterator[None]:
-    """No panels from crewAI's listeners, and no warnings about its own deprecated fields or its checkpoints."""
+    """No events, and so no panels. Nor warnings about crewAI's own deprecated fields or its checkpoints."""
     warnings.filterwarnings("ignore", category=DeprecationWarning, module=r"crewai\b")
     warnings.filterwarnings("ignore", ".* cannot be saved in a checkpoint")
-    # Nobody listens, yet it would still number and record six events for each case.
-    vars(crewai_event_bus)["emit"] = lambda source, event: None
+    _silencers.append(run := object())
     try:
-        with crewai_event_bus.scoped_handlers():
-            yield
+        yield
     finally:
-        vars(crewai_event_bus).pop("emit", None)
+        _silencers.remove(run)
 
 
 # It logs a server's error text, which may echo the key, to the root logger.

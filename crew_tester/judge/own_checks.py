@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -56,6 +57,8 @@ class ReviewTask:
 
 
 def name_of(check: Check) -> str:
+    if isinstance(check, partial):
+        return name_of(check.func)
     return getattr(check, "__name__", type(check).__name__)
 
 
@@ -68,7 +71,7 @@ def missing(names: Iterable[str], checks: Iterable[Check]) -> list[str]:
     return list(Counter(names) - Counter(map(name_of, checks)))
 
 
-def load_checks(path: Path) -> list[Check]:
+def load_checks(path: Path, mask: Callable[[str], str]) -> list[Check]:
     """Runs the file, and takes only what its `CHECKS` lists."""
     if path.suffix != ".py" or not path.is_file():
         raise CrewTesterError(tr("checks.python: {path} is not a .py file. Check the path.", path=path))
@@ -83,7 +86,7 @@ def load_checks(path: Path) -> list[Check]:
         try:
             checks = runpy.run_path(file, run_name=_MODULE).get("CHECKS")
         except (Exception, SystemExit) as error:
-            raise CrewTesterError(_why_not_loaded(error, path, file)) from error
+            raise CrewTesterError(mask(_why_not_loaded(error, path, file))) from None
     if not (are_functions(checks) and checks):
         raise CrewTesterError(
             tr("{path}: list the check functions at its end, such as CHECKS = [no_emoji].", path=path)
@@ -121,7 +124,10 @@ def _outcome(check: Check, reply: CheckedReply) -> tuple[bool | None, str]:
         said: object = check(reply)
     except AssertionError as error:
         return False, str(error)
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    # `sys.exit` and `pytest.fail` raise no `Exception`.
+    except BaseException as error:
         return None, f"{type(error).__name__}: {error}"
     if isinstance(said, bool) or (said is None and passes_with_none(check)):
         return said is not False, ""

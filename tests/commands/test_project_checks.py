@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -134,3 +135,30 @@ def test_nor_from_inside_its_folder(api, cli, monkeypatch):
     Path("checks.py").write_text(MARKS)
     ended = cli("rejudge", ".")
     assert (ended.code, "no code is run" in ended.output, Path("was_run").exists()) == (2, True, False)
+
+
+def test_a_check_that_raises_is_a_doubt_of_explore(api):
+    def broken(reply):
+        raise KeyError("image")
+
+    Path("crew_tester.toml").unlink()
+    found = crew_tester.explore(["thermos under 100"], budget=20, checks=[broken])
+    assert any("KeyError" in doubt.sentence for doubt in found.doubts)
+
+
+def test_pytests_own_outcomes_in_a_check_cost_no_run(api):
+    Path("crew_tester.toml").unlink()
+    (result,) = crew_tester.run(checks=[partial(lambda why, _: pytest.fail(why), "no image")]).results
+    assert (result.status, result.findings[0].where) == ("review", "criteria.<lambda>")
+    assert "no image" in result.reasons[0]
+
+
+@pytest.mark.parametrize("code", ["int(TOKEN)", "CHECKS = [lambda reply: TOKEN]"])
+def test_what_a_file_of_checks_says_of_a_secret_is_masked_on_any_target(api, cli, code):
+    token = "sk-4f9a1c77e2b05d38"
+    Path(".env").write_text(f"TOKEN={token}")
+    Path("crew_tester.toml").write_text(SETTING + '[request.headers]\nAuthorization = "Bearer ${TOKEN}"')
+    Path("checks.py").write_text(f"TOKEN = {token!r}\n{code}")
+    shown = cli("run", "--target", "demo", "--out", "out").output
+    stored = "".join(file.read_text(encoding="utf-8") for file in Path("out").glob("*.jsonl"))
+    assert "${TOKEN}" in shown and token not in shown + stored

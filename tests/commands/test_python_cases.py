@@ -50,7 +50,7 @@ def test_a_case_has_the_errors_of_a_case_file(cli, written):
 
 
 def test_a_case_takes_python_values_and_shows_itself():
-    case = Case("mug", {"params": {"by": date(2027, 1, 31)}, "hint": {"matches": re.compile("m.g")}}, tags=("a",))
+    case = Case("mug", {"params": {"by": date(2027, 1, 31)}, "hint": {"matches": "m.g"}}, tags=("a",))
     assert repr(eval(repr(case))) == repr(case)
     assert "'2027-01-31'" in repr(case)
     assert (case.question, case.id[:5]) == ("mug", "case-")
@@ -225,3 +225,15 @@ def test_explore_from_a_list_or_a_file(workdir, shop, capsys):
     assert (listed.exit_code, (listed.path / "findings.md").exists()) == (1, True)
     assert [it.what for it in filed.findings] == [it.what for it in listed.findings]
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("word", ["matches", "not_contains"])
+def test_a_compiled_pattern_is_refused_as_it_would_lose_its_meaning(word):
+    with pytest.raises(CrewTesterError, match="give a pattern as text"):
+        Case("q", {"hint": {word: re.compile("s.rry", re.I)}})
+
+
+def test_a_part_that_was_not_given_stays_unknown_in_the_result(workdir):
+    case = Case("thermos under 100", {"hint": {"not_contains": "sorry"}})
+    first = check_reply(case, {"params": THERMOS_PARAMS, "products": [THERMOS]})
+    assert (first.reply["hint"], check_reply(case, first.reply).status) == (None, "review")

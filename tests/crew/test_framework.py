@@ -156,13 +156,15 @@ assert isinstance(framework.LLM(model="gpt-4o-mini", api_key="none"), task.OpenA
     assert ran.returncode == 0, ran.stderr
 
 
-def test_crewais_events_reach_their_listeners_again_after_a_run():
+def test_crewais_events_reach_their_listeners_again_after_the_last_run():
     from crewai.events.base_events import BaseEvent
 
     heard = threading.Event()
     with framework.crewai_event_bus.scoped_handlers():
         framework.crewai_event_bus.on(BaseEvent)(lambda source, event: heard.set())
         with framework.silenced():
+            with framework.silenced():
+                pass
             assert framework.crewai_event_bus.emit(None, BaseEvent(type="quiet")) is None
         assert not heard.is_set()
         framework.crewai_event_bus.emit(None, BaseEvent(type="loud"))

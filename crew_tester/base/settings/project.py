@@ -153,7 +153,7 @@ class Project:
     @cached_property
     def secrets(self) -> Secrets:
         # `take` only names the places of secrets.
-        stated = (self.settings.request, *self._file.targets.values())
+        stated = (self._file.request, self.settings.request, *self._file.targets.values())
         requests = [request.model_dump(exclude={"steps": {"__all__": {"take"}}}) for request in stated]
         provider_key = f"{self._value('MODEL').partition('/')[0]}_API_KEY".upper()
         names = {

@@ -1,7 +1,8 @@
 """A case that is written in Python."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, TypedDict, Unpack
 
 from pydantic_core import to_jsonable_python
@@ -64,9 +65,18 @@ def canonical_copy(case: Case) -> canonical.Case:
 
 
 def as_json(value: object, place: str) -> Any:
-    """Tuples, dates, patterns and models become what a file or a reply would hold."""
+    """Tuples, dates and models become what a file or a reply would hold."""
+
+    def plain(part: object) -> Any:
+        if isinstance(part, re.Pattern):
+            # As text it would lose its flags, and under `contains` its meaning.
+            raise CrewTesterError(located(place, tr('give a pattern as text, such as {{"matches": "(?i)steel"}}.')))
+        if isinstance(part, Mapping | Set):
+            return dict(part) if isinstance(part, Mapping) else list(part)
+        return to_jsonable_python(part)
+
     try:
-        return parse_value(json.dumps(to_jsonable_python(value)))
-    except (ValueError, TypeError) as error:
+        return parse_value(json.dumps(value, default=plain))
+    except (ValueError, TypeError, RecursionError) as error:
         mistake = tr("not JSON data ({reason}). Use text, numbers, lists and dicts.", reason=library_words(error))
         raise CrewTesterError(located(place, mistake)) from None

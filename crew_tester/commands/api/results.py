@@ -118,6 +118,7 @@ def _attempts(overview: Overview) -> Iterator[CaseResult]:
 
 def as_result(result: Result, case: Case, words: Words, worsening: Worsening | None = None) -> CaseResult:
     findings = (it for count in range(len(result.turns)) for it in _findings(result.turns[: count + 1], words))
+    not_given = {str(it.part): None for it in result.turns[-1].exchange.unread if not it.event}
     return CaseResult(
         id=case.id,
         question=result.question,
@@ -126,7 +127,7 @@ def as_result(result: Result, case: Case, words: Words, worsening: Worsening | N
         stage=result.stage,
         known_issue=result.known == "known",
         reasons=result_reasons(result, case, words, worsening),
-        reply=result.reply.model_dump() if result.reply else None,
+        reply=result.reply.model_dump() | not_given if result.reply else None,
         product_verdicts=result.product_verdicts,
         findings=sorted(findings, key=lambda it: _OUTCOMES.index(it.outcome)),
     )

@@ -89,7 +89,11 @@ class _Terminal:
         numbered = {str(at): option for at, option in enumerate(options, 1) if option.value}
         for at, option in enumerate(options, 1):
             say(f"{at if option.value else '':>3}  {option.label}")
-        return numbered.get(fold(self._ask(prompt))) if numbered else None
+        while numbered and (typed := fold(self._ask(prompt))):
+            if typed in numbered:
+                return numbered[typed]
+            say(self._words("terminal.number"), "red")
+        return None
 
     def _fill_in(self, card: Card, form: Form) -> View | None:
         words = self._words

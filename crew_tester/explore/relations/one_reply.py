@@ -57,9 +57,10 @@ def _may_be_right(searched: Searched, finding: Finding, pool: Pool) -> bool:
 
 
 def _is_suspect(finding: Finding) -> bool:
-    """A model turned it down, a guess of ours is broken, or the hint looks wrong."""
-    is_guessed = finding.outcome == "undecided" and finding.proposal is not None and finding.proposal.holds is False
-    return finding.outcome == "failed" or is_guessed or (finding.outcome == "undecided" and finding.stage == "hint")
+    """A model turned it down, a guess of ours is broken, the hint looks wrong, or a project's check gave no answer."""
+    is_guessed = finding.proposal is not None and finding.proposal.holds is False
+    is_in_doubt = is_guessed or finding.stage == "hint" or finding.code == "own_check"
+    return finding.outcome == "failed" or (finding.outcome == "undecided" and is_in_doubt)
 
 
 def _may_fit_any(searched: Searched, finding: Finding, pool: Pool) -> bool:
