@@ -89,12 +89,13 @@ def explore(
     """Whatever can be refused is, before anything is sent."""
     project = Project(options)
     profile = judging_profile(project, docs_folder(project, []))
-    logged = _listed(given) if IN_CODE in paths else _questions(project, paths, profile)
+    own, of_the_docs = (_listed(given), []) if IN_CODE in paths else _questions(project, paths, profile)
+    logged = merged([*own, *of_the_docs])
     checks = [*project_checks(project), *checks]
     export = read_export(catalogue) if catalogue else None
     refuse_unmeant_demo(project, paths)
     clear_to_send(project, [_case(0, it.turns) for it in logged[:1]], watcher)
-    lang = project.settings.lang or language_of_most([it.turns[0] for it in logged])
+    lang = project.settings.lang or language_of_most([it.turns[0] for it in own or logged])
     follow(lang)
     folder = new_folder(out)
     found = Exploration(
@@ -132,10 +133,11 @@ def _listed(questions: Sequence[str]) -> list[Logged]:
     turns = (tuple(filter(None, map(str.strip, turns_of(question)))) for question in questions)
     if not (logged := [Logged(each, 1) for each in turns if each]):
         raise CrewTesterError(tr("The list of questions is empty. Add what shoppers would type."))
-    return merged(logged)
+    return logged
 
 
-def _questions(project: Project, paths: Sequence[Path], profile: Profile) -> list[Logged]:
+def _questions(project: Project, paths: Sequence[Path], profile: Profile) -> tuple[list[Logged], list[Logged]]:
+    """The team's own, and those that are made up from the docs' products."""
     logs = [path for path in paths if is_a_log(path)]
     case_files = [path for path in paths if path not in logs]
     if not paths and (uses_demo_project(project, paths) or any(CASES.glob("**/[!.]*.*"))):
@@ -145,13 +147,14 @@ def _questions(project: Project, paths: Sequence[Path], profile: Profile) -> lis
     # A known issue would be found again every time.
     unknown = (case for case in cases if case.turns and not case.known_issue)
     logged += [Logged(tuple(turn.question for turn in case.turns), 1) for case in unknown]
+    of_the_docs = []
     if not paths:
         in_chinese = any(has_chinese(section.text) for section in profile.docs.sections)
         words = (it.word for it in known_products(profile, cases, sightings(project, profile)))
-        logged += [Logged((word,), 1) for word in words if has_chinese(word) == in_chinese and len(cases) < 10]
-    if not logged:
+        of_the_docs = [Logged((word,), 1) for word in words if has_chinese(word) == in_chinese and len(cases) < 10]
+    if not (logged or of_the_docs):
         raise CrewTesterError(tr("There are no questions to start from. Name a text file with one on each line."))
-    return merged(logged)
+    return logged, of_the_docs
 
 
 def _can_talk(project: Project) -> bool:
