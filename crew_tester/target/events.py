@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -16,6 +16,7 @@ MAX_NESTING = 64
 UNNAMED = "message"
 DONE = "[DONE]"
 _BLANK = b"\xef\xbb\xbf \t\r\n"
+_KIND_KEYS = ("subType", "sub_type", "msgType", "msg_type", "type", "kind")
 _PAGE_BYTES = 200_000
 _DATA_FIELD = re.compile(rb"^data:", re.M)
 _EVENT_FIELD = re.compile(rb"^event:", re.M)
@@ -38,6 +39,13 @@ class Event:
     whole: bool = True
     # Whether it is a plain JSON body, and no part of a stream.
     document: bool = False
+    # The name with its subtype, for a person who has to write the mapping.
+    label: str = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        kinds = map(self.value.get, _KIND_KEYS) if isinstance(self.value, dict) else ()
+        label = "/".join(dict.fromkeys([self.name, *(kind[:40] for kind in kinds if isinstance(kind, str))]))
+        object.__setattr__(self, "label", label)
 
     @property
     def is_heartbeat(self) -> bool:

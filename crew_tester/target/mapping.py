@@ -130,11 +130,3 @@ def names(selector: Selector, event: Event) -> bool:
 
 def selects(selector: Selector, event: Event) -> bool:
     return names(selector, event) and (selector.when is None or bool(evaluate(selector.when, event.value)))
-
-
-def describe(event: Event) -> str:
-    """An event's name with its subtype, for a person who has to write the mapping."""
-    if not isinstance(event.value, dict):
-        return event.name
-    kinds = (event.value.get(key) for key in ("subType", "sub_type", "msgType", "msg_type", "type", "kind"))
-    return "/".join(dict.fromkeys([event.name, *(kind[:40] for kind in kinds if isinstance(kind, str))]))

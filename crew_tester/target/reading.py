@@ -15,7 +15,7 @@ from crew_tester.base.values import as_text, is_blank
 from crew_tester.target.events import DONE, UNNAMED, Event, made_event, parse_documents, parse_json
 from crew_tester.target.faults import BrokenReplyError, server_message
 from crew_tester.target.likeness import topics
-from crew_tester.target.mapping import describe, evaluate, last_reached, names, selects, with_preset
+from crew_tester.target.mapping import evaluate, last_reached, names, selects, with_preset
 from crew_tester.target.parts import PARTS, TEXTS, Parts
 from crew_tester.target.reported import ErrorSigns, is_empty_result, is_failure
 from crew_tester.target.revisions import revised
@@ -152,7 +152,7 @@ class ReplyReader:
                 self._opening_state = event
             parts = self._feed(event)
         finally:
-            self._mark(describe(event), ", ".join([*parts, "end"] if ends else parts), now)
+            self._mark(event.label, ", ".join([*parts, "end"] if ends else parts), now)
         for result in self._tools.results_in(event):
             parts += self._take_tool_event(result)
         if "products" in parts and self.timing.products is None:
@@ -198,13 +198,13 @@ class ReplyReader:
         found = last_reached(selector.path, event.value)
         if found is event.value or is_blank(found):
             return
-        is_of_a_tool = _is_of_a_tool(selector, describe(event))
+        is_of_a_tool = _is_of_a_tool(selector, event.label)
         if is_failure(found) and (is_of_a_tool or isinstance(found, dict)):
             raise BrokenReplyError("error_event", server_message(found))
         # Without `when`, the selector also meets the results of other tools.
         is_doubtful = is_failure(found) or (is_of_a_tool and (selector.when or isinstance(found, str)))
         if is_doubtful and not is_empty_result(found):
-            self._doubts[describe(event), "products"] = None
+            self._doubts[event.label, "products"] = None
 
     def _lacks_only_its_blank_line(self, event: Event, ends: bool) -> bool:
         is_whole_json = not isinstance(event.value, str)
@@ -233,7 +233,7 @@ class ReplyReader:
         if selector.mode == "fragments":
             self._fragments.setdefault((position, group), []).append(as_text(value))
         elif value and self._was_there_before(selector, event, value):
-            self._carried_over[part] = describe(event)
+            self._carried_over[part] = event.label
             return False
         elif part == "products" and event.name == TOOL_RESULT and _holds_no_products(value):
             return False
@@ -282,7 +282,7 @@ class ReplyReader:
         key = ".".join(place.keys)
         if place.event == UNNAMED:
             return key or UNNAMED
-        event = next(event for event in self._revised or self.events if describe(event) == place.event)
+        event = next(event for event in self._revised or self.events if event.label == place.event)
         is_mapped = any(selects(selector, event) for _, selector in self._selectors)
         name = place.event.removeprefix(f"{UNNAMED}/")
         return f"{name}: {key}" if key and is_mapped else name

@@ -7,7 +7,6 @@ from typing import Any
 
 from crew_tester.base.settings.secrets import Secrets
 from crew_tester.target.events import Event
-from crew_tester.target.mapping import describe
 
 
 def events_spelling_secrets(events: Iterable[Event], secrets: Secrets) -> set[str]:
@@ -17,7 +16,7 @@ def events_spelling_secrets(events: Iterable[Event], secrets: Secrets) -> set[st
     # The texts that come in the same place of the same kind of event, each with its event's data.
     places: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for event in events:
-        kind = describe(event)
+        kind = event.label
         for path, text in _texts(event.value):
             places.setdefault((kind, path), []).append((text, event.text))
     return {data for pieces in places.values() if len(pieces) > 1 for data in _spelling(pieces, secrets)}

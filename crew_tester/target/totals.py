@@ -7,7 +7,6 @@ from typing import Any, Literal
 from crew_tester.base.language.lists import word_lists
 from crew_tester.base.text import name_parts
 from crew_tester.target.events import Event, parse_json
-from crew_tester.target.mapping import describe
 
 Size = Literal["total", "page_size"]
 SIZES: tuple[Size, ...] = ("total", "page_size")
@@ -47,7 +46,7 @@ def sizes_named(events: Iterable[Event], lists: list[Any], shown: int) -> dict[S
     for event in events:
         value = event.value if _NAMES["worth_a_look"].search(event.text) else None
         is_beside = _holds(value, lists)
-        if is_beside or not _NAMES["other_event"].search(describe(event).lower()):
+        if is_beside or not _NAMES["other_event"].search(event.label.lower()):
             for keys, number in _numbers(value, lists):
                 found.setdefault((meaning_of(keys, number, shown, is_beside), is_beside), []).append(number)
 

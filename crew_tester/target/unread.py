@@ -26,7 +26,7 @@ from crew_tester.target.likeness import (
     product_name,
     topics,
 )
-from crew_tester.target.mapping import describe, evaluate, selects
+from crew_tester.target.mapping import evaluate, selects
 from crew_tester.target.retelling import retells
 from crew_tester.target.turns import is_from_the_shopper
 
@@ -76,7 +76,7 @@ def find_unread(
 ) -> list[tuple[Place, UnreadPart]]:
     search = _Search(taken, mapping, question)
     for event in events:
-        search.visit(without_ignored(event, mapping), Place(describe(event)).of_kind(event.name))
+        search.visit(without_ignored(event, mapping), Place(event.label).of_kind(event.name))
     search.visit_texts()
     return list(search.found)
 

@@ -112,7 +112,7 @@ def main() -> None:
     # A cancelled CI job gets its reports, as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # crewAI's import leaves so many objects that the default rhythm of collections costs a fifth of a run's CPU.
-    gc.set_threshold(100_000, 10, 100)
+    gc.set_threshold(10_000, 50, 100)
     code = invoke(sys.argv[1:])
     # Nor need they be collected on the way out.
     gc.freeze()

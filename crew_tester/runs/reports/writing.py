@@ -1,12 +1,14 @@
 """Writing a run's reports into its folder."""
 
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from crew_tester.base.errors import CrewTesterError
 from crew_tester.base.files import replacing
 from crew_tester.base.messages import os_reason, tr
-from crew_tester.runs.reports import markdown, sheets
+from crew_tester.runs.reports import markdown
 from crew_tester.runs.reports.changes import comparison_markdown
 from crew_tester.runs.reports.digest import digest
 from crew_tester.runs.reports.html import html
@@ -26,6 +28,11 @@ def _write(path: Path, pieces: Iterable[str], end: str = "\n") -> None:
         file.writelines(f"{piece}{end}" for piece in pieces)
 
 
+def _sheets() -> ModuleType:
+    """Loaded late, so that openpyxl takes the memory that the crews have left."""
+    return import_module("crew_tester.runs.reports.sheets")
+
+
 REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
     VERDICTS_FILE: lambda path, overview, rows: _write(path, markdown.verdicts(overview, rows)),
     "info_gather_task_result.md": lambda path, overview, _: _write(path, markdown.replies(overview)),
@@ -35,8 +42,8 @@ REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
         _write(path, comparison_markdown([overview])) if overview.comparison else None
     ),
     "junit.xml": lambda path, overview, rows: _write(path, [junit(overview, rows)]),
-    WORKBOOK_FILE: sheets.write_results,
-    "undecided.xlsx": lambda path, overview, _: sheets.write_undecided(path, overview),
+    WORKBOOK_FILE: lambda path, overview, rows: _sheets().write_results(path, overview, rows),
+    "undecided.xlsx": lambda path, overview, _: _sheets().write_undecided(path, overview),
 }
 
 
