@@ -16,6 +16,7 @@ from crew_tester.spec.docs.fields import Field, FieldGroup
 from crew_tester.spec.docs.words import WORD
 
 _INTENT_NAME = re.compile(r"(?:user |query )?intent(?:ion)?(?: code| type| name| id)?|disposition")
+_INTENT_WORDS = lazy_pattern(r"(?:用户|识别出?的)?意图|(?:the )?(?:user'?s? |shopper'?s? |detected )?intent\b", re.I)
 _INLINE_CODES = lazy_pattern(r"\b([A-Za-z_]\w{2,30})`? ?(?:[(（]([^()（）\n]{3,300})[)）]|[:：]([^\n|]{3,300}))", re.A)
 _BULLET = lazy_pattern(r"^ *[-*+] +[`*]*([A-Za-z_]{3,30}|\d{1,4})[`*]* ?[:：=–—-]? ?(.+)", re.M)
 _OF_SUPPORT = lazy_pattern(word_lists("clauses")["replies"]["of_support"])
@@ -23,13 +24,14 @@ _CODE = re.compile(r"[\w-]{1,30}", re.A)
 
 
 def intent_field(groups: list[FieldGroup], blocks: list[Passage | Table]) -> Field | None:
-    """By its name, else by what its codes stand for."""
+    """By its name, else by its description, else by what its codes stand for."""
     fields = [field for group in groups for field in group.fields]
     named = [field for field in fields if _is_named_so(field.name)]
+    described = [field for field in fields if _INTENT_WORDS.match(plain(field.description))]
     coded = [field for field in fields if _are_intents(intents_in(field.description))]
     # A table of events may speak of a chat too.
     in_text = sorted(_intents_in_text(blocks), key=lambda field: (not _is_named_so(field.name), -_intents_of(field)))
-    found = [*named, *in_text, *coded]
+    found = [*named, *in_text, *described, *coded]
     return next((field for field in found if len(field.read().allowed or field.read().value_labels) > 1), None)
 
 

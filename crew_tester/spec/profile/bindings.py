@@ -74,7 +74,7 @@ def bind(param: Param, fields: Sequence[Field], params: Collection[str] = ()) ->
         return [Binding(_readings(param, stated), "stated")]
     if param.role == "product":
         # The judge holds the title to it. A field of its own name, such as `category`, must agree too.
-        own = [field for field in fields if field.name == param.name and "TITLE" not in field.named]
+        own = [it for it in fields if it.name == param.name and not it.is_title and "TITLE" not in it.named]
         return [_found(param, own, Fit.SAME)] if own else []
     found, fit = best_fields(topic_of(param, params), [field for field in fields if _can_bind(param, field)])
     # A query's `price` is `price.now` rather than `unit_price.amount`.

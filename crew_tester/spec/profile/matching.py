@@ -140,4 +140,5 @@ def _fit(wanted: Terms, offered: Terms) -> Fit:
         return Fit.NONE
     if not lacking:
         return Fit.SAME if not extra else Fit.LOOSE if subjects_in(extra) else Fit.NARROWER
-    return Fit.NONE if extra and subjects_in(lacking | extra) else Fit.LOOSE
+    # `shopName` and `shop.rating` have only their owner in common.
+    return Fit.NONE if extra and (subjects_in(lacking | extra) or shared == {"SELLER"}) else Fit.LOOSE
