@@ -181,6 +181,8 @@ class CaseRecord:
     packed: PackedCase
     tags: tuple[str, ...]
     intent: str
+    # A conversation, or a simulated shopper's.
+    is_talk: bool
     attempts: list[Attempt]
     planned: int
     # Those made afterwards, to confirm a new failure. They are no fair sample, so no count or rate has them.

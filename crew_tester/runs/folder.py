@@ -8,7 +8,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from crew_tester.base.errors import CrewTesterError
@@ -157,6 +156,8 @@ class RunFolder:
     @contextmanager
     def journal(self, forget: Callable[[Result], bool] | None = None) -> Iterator["Journal"]:
         """The right to add results, which one process has at a time. `forget` picks results to drop first."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self.path / ".lock", blocking=False)
         try:
             lock.acquire()

@@ -86,7 +86,7 @@ class Summary:
         again = tuple(attempt for attempt in in_order if attempt.number > repeat)
         planned, case = [attempt for attempt in in_order if attempt.number <= repeat], packed.unpacked()
         intent = case.expectations[-1].implied_intent or "unstated"
-        return CaseRecord(packed, tuple(case.tags), intent, planned, repeat, again)
+        return CaseRecord(packed, tuple(case.tags), intent, len(case.turns) != 1, planned, repeat, again)
 
     def _collect(self, result: Result) -> None:
         self.usage_of_attempts.add(result.usage)

@@ -68,12 +68,15 @@ class CaseDetails:
         }
 
     def _attempt(self, result: Result, row: Row) -> dict[str, Any]:
-        words = self._words
+        words, is_talk = self._words, row.record.is_talk
         script = replay([turn.exchange for turn in result.turns])
         worsening = row.worsening if row.worsening and row.worsening.attempt.number == result.attempt else None
         is_one_of_several = row.record.planned > 1 or row.record.again
         turns = [
-            {"title": in_turn(at, result.turns[at].exchange.question, words) if row.is_talk else "", "reasons": reasons}
+            {
+                "title": in_turn(at, result.turns[at].exchange.question, words) if is_talk else "",
+                "reasons": reasons,
+            }
             | self._turn(result.turns[at])
             for at, reasons in reasons_by_turn(result, words, worsening).items()
         ]

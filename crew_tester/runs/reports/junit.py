@@ -1,7 +1,7 @@
 """`junit.xml`: one test for each attempt."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from crew_tester.runs.attempts import Attempt
@@ -14,24 +14,31 @@ from crew_tester.target.replay import replay
 _ELEMENTS = {"fail": "failure", "error": "error", "review": "error", "not_run": "error", "known": "skipped"}
 
 
-def junit(overview: Overview, rows: Sequence[Row]) -> str:
-    suite = Element("testsuite", name="crew_tester", timestamp=f"{overview.summary.info.started:%Y-%m-%dT%H:%M:%S}")
-    properties = SubElement(suite, "properties")
+def junit(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
+    properties = Element("properties")
     stated = {"verdict": overview.headline, "target": overview.banner or overview.target, "judge": overview.judge}
     stated |= {heading: "\n".join(lines) for heading, lines in overview.rules.items()}
     for name, value in stated.items():
         SubElement(properties, "property", name=name, value=printable(value))
+    # Kept as text, which takes a fifth of an element's memory.
+    tests: list[str] = []
+    kinds: Counter[str] = Counter()
     for row in rows:
         attempts = {attempt.number: attempt for attempt in row.record.attempts}
-        suite.extend(_test(row, number, attempts.get(number), overview) for number in range(1, row.record.planned + 1))
-    tests = suite.findall("testcase")
-    kinds = Counter(child.tag for test in tests for child in test)
-    counts = {"tests": len(tests), "failures": kinds["failure"], "errors": kinds["error"], "skipped": kinds["skipped"]}
-    suite.attrib |= {name: str(count) for name, count in counts.items()}
-    root = Element("testsuites", {name: suite.attrib[name] for name in ("tests", "failures", "errors")})
-    root.append(suite)
-    indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode")
+        for number in range(1, row.record.planned + 1):
+            test = _test(row, number, attempts.get(number), overview)
+            kinds.update(child.tag for child in test)
+            tests.append(_in_the_suite(test))
+    counts = f'tests="{len(tests)}" failures="{kinds["failure"]}" errors="{kinds["error"]}"'
+    started = f"{overview.summary.info.started:%Y-%m-%dT%H:%M:%S}"
+    yield from ('<?xml version="1.0" encoding="UTF-8"?>', f"<testsuites {counts}>")
+    yield f'  <testsuite name="crew_tester" timestamp="{started}" {counts} skipped="{kinds["skipped"]}">'
+    yield from (_in_the_suite(properties), *tests, "  </testsuite>", "</testsuites>")
+
+
+def _in_the_suite(element: Element) -> str:
+    indent(element, level=2)
+    return "    " + tostring(element, encoding="unicode")
 
 
 def _test(row: Row, number: int, attempt: Attempt | None, overview: Overview) -> Element:

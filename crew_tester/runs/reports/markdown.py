@@ -34,9 +34,9 @@ def verdicts(overview: Overview, rows: Sequence[Row]) -> Iterator[str]:
         question = [f"{ICONS[row.record.standing]} {row.status}", row.question]
         yield table_row([question, row.expected, row.params, row.products, row.hint, row.cause])
     yield from _details(rows, words)
-    for row in rows:
-        if row.is_talk and row.record.worst:
-            yield from _conversation(overview.summary.folder.result_at(row.record.worst.offset), words)
+    for record in (row.record for row in rows):
+        if record.is_talk and record.worst:
+            yield from _conversation(overview.summary.folder.result_at(record.worst.offset), words)
     for heading, lines in overview.rules.items():
         yield from _section(heading, lines, words)
     yield from _section("notes", overview.notes, words)
@@ -108,7 +108,7 @@ def replies(overview: Overview) -> Iterator[str]:
                 place = [
                     record.id,
                     words("summary.attempt", number=attempt.number) if record.planned > 1 or record.again else "",
-                    words("cell.turn", number=number) if len(record.case.turns) != 1 else "",
+                    words("cell.turn", number=number) if record.is_talk else "",
                     words(f"standing.{turn.status}"),
                 ]
                 yield from (f"## {escape(words('summary.question', question=turn.exchange.question))}", "")

@@ -30,8 +30,6 @@ class Row:
     status: str
     question: str
     expected: list[str]
-    # A conversation, or a simulated shopper's.
-    is_talk: bool
     params: str = DASH
     products: str = DASH
     hint: str = DASH
@@ -85,7 +83,7 @@ def row_of(record: CaseRecord, summary: Summary, words: Words, comparison: Compa
     # An id that a person chose is how the team refers to the case.
     status = " · ".join(filter(None, [status_of(record, words), news, "" if case.id == derived_id(case) else case.id]))
     signs, history = case_history(record, summary.info, comparison, words)
-    row = Row(record, status, case_question(case), _expected(case, words), len(case.turns) != 1, shift=shift, news=news)
+    row = Row(record, status, case_question(case), _expected(case, words), shift=shift, news=news)
     row = replace(row, signs=signs, history=history)
     if record.worst is None:
         return _not_run(row, words)

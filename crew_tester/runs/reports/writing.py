@@ -41,7 +41,7 @@ REPORTS: dict[str, Callable[[Path, Overview, Sequence[Row]], None]] = {
     COMPARISON_FILE: lambda path, overview, _: (
         _write(path, comparison_markdown([overview])) if overview.comparison else None
     ),
-    "junit.xml": lambda path, overview, rows: _write(path, [junit(overview, rows)]),
+    "junit.xml": lambda path, overview, rows: _write(path, junit(overview, rows)),
     WORKBOOK_FILE: lambda path, overview, rows: _sheets().write_results(path, overview, rows),
     "undecided.xlsx": lambda path, overview, _: _sheets().write_undecided(path, overview),
 }
