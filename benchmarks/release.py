@@ -11,8 +11,7 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.harness import COMMAND, ROOT, Cost, measure, server
@@ -29,31 +28,29 @@ def check_out(commit: str, folder: Path) -> Path:
     return folder / "release"
 
 
-def one_round(code: Path, project: Path, url: str) -> Iterator[tuple[str, Cost]]:
-    path = {"PYTHONPATH": str(code)}
-    for count in (1, 1000):
-        yield f"run, {count:,}", run(project, write_cases(project, count), url, _CONCURRENCY, **path)
-    yield "validate", measure([*COMMAND, "validate", "--url", url], project, **path)
-    yield "report", measure([*COMMAND, "report", f"small-{code.name}"], project, **path)
+def by_turns(work: Callable[[Path], Cost], release: Path, rounds: int) -> tuple[Cost, Cost]:
+    """The release's and ours, close together in time, as a shared machine's speed drifts."""
+    before, now = zip(*((work(release), work(ROOT)) for _ in range(rounds)), strict=True)
+    return _median(before), _median(now)
 
 
-def measure_both(release: Path, project: Path, rounds: int) -> tuple[dict[str, Cost], dict[str, Cost]]:
-    costs: dict[Path, dict[str, list[Cost]]] = {release: defaultdict(list), ROOT: defaultdict(list)}
-    with server(*DEMO) as url:
-        for code in costs:
-            # The run that `report` is timed on. It also leaves the bytecode cached.
-            measure([*COMMAND, "run", "--url", url, "--out", f"small-{code.name}"], project, PYTHONPATH=str(code))
-        for code in list(costs) * rounds:
-            for name, cost in one_round(code, project, url):
-                costs[code][name].append(cost)
-        for code in costs:
-            many = run(project, write_cases(project, 10_000), url, _CONCURRENCY, PYTHONPATH=str(code))
-            costs[code]["run, 10,000"].append(many)
-    before, now = ({name: _median(each) for name, each in side.items()} for side in costs.values())
-    return before, now
+def measure_both(release: Path, project: Path, url: str, rounds: int) -> Iterator[tuple[str, tuple[Cost, Cost]]]:
+    def command(code: Path, *arguments: str) -> Cost:
+        return measure([*COMMAND, *arguments], project, PYTHONPATH=str(code))
+
+    def run_of(count: int) -> Callable[[Path], Cost]:
+        return lambda code: run(project, write_cases(project, count), url, _CONCURRENCY, PYTHONPATH=str(code))
+
+    # The runs that `report` is timed on. They also leave the bytecode cached.
+    by_turns(lambda code: command(code, "run", "--url", url, "--out", f"small-{code.name}"), release, 1)
+    yield "validate", by_turns(lambda code: command(code, "validate", "--url", url), release, 3 * rounds)
+    yield "report", by_turns(lambda code: command(code, "report", f"small-{code.name}"), release, 3 * rounds)
+    yield "run, 1", by_turns(run_of(1), release, rounds)
+    yield "run, 1,000", by_turns(run_of(1000), release, rounds)
+    yield "run, 10,000", by_turns(run_of(10_000), release, 1)
 
 
-def _median(costs: list[Cost]) -> Cost:
+def _median(costs: Sequence[Cost]) -> Cost:
     wall, cpu, mebibytes = map(statistics.median, zip(*((it.wall, it.cpu, it.mebibytes) for it in costs), strict=True))
     return Cost(costs[0].code, wall, cpu, mebibytes)
 
@@ -65,13 +62,15 @@ def _for_each_case(costs: dict[str, Cost]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit", nargs="?", default=RELEASE)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         release, project = check_out(arguments.commit, Path(scratch)), Path(scratch, "project")
         for name in ("cases", "knowledge"):
             shutil.copytree(release / name, project / name)
-        before, now = measure_both(release, project, arguments.rounds)
+        with server(*DEMO) as url:
+            both = dict(measure_both(release, project, url, arguments.rounds))
+    before, now = ({name: costs[side] for name, costs in both.items()} for side in (0, 1))
     print(f"{'':12} {arguments.commit:>30} {'this checkout':>30}")
     for name in now:
         cells = (f"{it.wall:.2f} s, {it.cpu:.2f} of CPU, {it.mebibytes:.0f} MiB" for it in (before[name], now[name]))
