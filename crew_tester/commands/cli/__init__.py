@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -109,6 +110,8 @@ def main() -> None:
             # Windows gives a pipe the system's code page. GBK lacks only emoji, but most others lack Chinese.
             lacks_chinese = not stream.isatty() and not "中".encode(stream.encoding, "ignore")
             stream.reconfigure(encoding="utf-8" if lacks_chinese else None, errors="replace")
+    # numpy would start a spinning thread on each core, for sums that are too small to need one.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A cancelled CI job gets its reports, as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # crewAI's import leaves so many objects that the default rhythm of collections costs a fifth of a run's CPU.
